@@ -1,0 +1,67 @@
+"""Who a folder in submitted/ is on the platform, kept in <assignment>.json beside the hand-in."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from coursepack.course import Course, CourseError, write_whole
+from coursepack.lms.archive import portable
+from coursepack.lms.platforms import PLAIN, Attempt
+
+
+@dataclass
+class Record:
+    platform: str
+    id: str
+    name: str
+    label: str = ""
+    late: bool = False
+    order: float = 0
+    # Fingerprints of the attempts collected so far; the one that counts comes last.
+    seen: list[str] = field(default_factory=list)
+
+
+class Roster:
+    def __init__(self, course: Course, assignment: str) -> None:
+        self.course, self.assignment = course, assignment
+        self.records: dict[str, Record] = {}
+        for folder in (course.root / course.directory.submitted_directory).glob("*"):
+            if (path := self._path(folder.name)).is_file():
+                try:
+                    self.records[folder.name] = Record(**json.loads(path.read_bytes()))
+                except (ValueError, TypeError) as error:
+                    raise CourseError(f"{path} is damaged. Delete it and collect again.") from error
+
+    def student_for(self, platform: str, attempt: Attempt, present: Collection[str]) -> str:
+        """The folder this person already has, or else a new name that is safe everywhere."""
+        for student, record in self.records.items():
+            if (record.platform, record.id) == (platform, attempt.id):
+                return student
+        # A file named after a student's folder is that student's, unless both are in the download.
+        named = self.records.get(attempt.id)
+        if platform == PLAIN and named and named.id not in present:
+            return attempt.id
+        wish = attempt.id
+        if platform not in (PLAIN, "Blackboard"):
+            wish = f"{attempt.name.lower()[:40]}-{attempt.id.partition('-')[0]}"
+        student = re.sub(r"[^\w@.]+", "-", without_accents(wish), flags=re.ASCII)[:80].strip("-.")
+        if not student or student.lower() in map(str.lower, self.records):
+            digest = hashlib.sha256(f"{platform} {attempt.id}".encode()).hexdigest()
+            student = f"{student or 'student'}-{digest[:6]}"
+        return portable(student)
+
+    def save(self, student: str, record: Record) -> None:
+        self.records[student] = record
+        write_whole(self._path(student), json.dumps(asdict(record), indent=1).encode())
+
+    def _path(self, student: str) -> Path:
+        return self.course.submitted(student, self.assignment).with_name(f"{self.assignment}.json")
+
+
+def without_accents(text: str) -> str:
+    """Apostrophes go too, as each platform writes them in its own way."""
+    return re.sub("[\u0300-\u036f'’`]", "", unicodedata.normalize("NFKD", text))

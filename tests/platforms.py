@@ -1,0 +1,96 @@
+"""A made-up class in each platform's format: its zip of hand-ins and its grade file.
+
+Model-written from descriptions of the formats, not from real exports.
+"""
+
+import csv
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+PLATFORMS = ["Canvas", "Brightspace", "Blackboard", "Moodle"]
+FIRST_TIME = datetime(2025, 10, 9, 21, 22)
+
+
+@dataclass
+class Student:
+    number: int
+    # Oldest first; each attempt is its files by name.
+    attempts: list[dict[str, bytes]]
+    first: str = "Studént"
+    last: str = ""
+
+    def __post_init__(self):
+        self.last = self.last or f"O'Nul {self.number:02}"
+        self.id = 1000 + self.number
+        self.username = f"student_{self.number:02}@example.org"
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def download(platform, students, title="Week_1 opdracht"):
+    """The files in the platform's zip, by path."""
+    files = {"index.html": b"<html></html>"} if platform == "Brightspace" else {}
+    for student in students:
+        name = f"{student.first} {student.last}"
+        for turn, attempt in enumerate(student.attempts):
+            # The attempts cross midnight, so they sort wrongly as text.
+            time = FIRST_TIME + timedelta(hours=5 * turn)
+            for index, (file, content) in enumerate(attempt.items()):
+                if platform == "Canvas":
+                    start = re.sub(r"\W", "", student.last + student.first).lower()
+                    file = file.replace(".", f"-{turn}.", 1) if turn else file
+                    files[f"{start}_{student.id}_{995 + 10 * turn + index}_{file}"] = content
+                elif platform == "Brightspace":
+                    when = f"{time:%b} {time.day}, {time.year} {time.hour % 12 or 12}{time:%M %p}"
+                    files[f"{student.id}-77 - {name} - {when}/{file}"] = content
+                elif platform == "Blackboard":
+                    start = f"{title}_{student.username}_attempt_{time:%Y-%m-%d-%H-%M-%S}"
+                    files[f"{start}_{file}"] = content
+                    files[f"{start}.txt"] = f"Name: {name} ({student.username})\r\n".encode()
+                elif attempt is student.attempts[-1]:
+                    files[f"{name}_{student.id}_assignsubmission_file_/{file}"] = content
+    return files
+
+
+def grade_file(platform, students, title="caesar", maximum=10, delimiter=","):
+    """The grade file's text. Where a platform allows it, another column already holds grades."""
+    mark = "," if delimiter == ";" else "."
+    most, other = f"{maximum}{mark}00", f"7{mark}50"
+    if platform == "Canvas":
+        rows = [
+            [
+                "Student",
+                "ID",
+                "SIS Login ID",
+                "Section",
+                "Toets (8)",
+                f"{title} (9)",
+                "Final Score",
+            ],
+            ["    Points Possible", "", "", "", f"40{mark}00", most, "(read only)"],
+        ]
+        rows += [[f"{s.last}, {s.first}", s.id, s.username, "A", other, "", ""] for s in students]
+    elif platform == "Brightspace":
+        items = [f"{t} Points Grade <Numeric MaxPoints:{maximum}>" for t in ("Toets", title)]
+        rows = [["OrgDefinedId", "Last Name", "First Name", *items, "End-of-Line Indicator"]]
+        rows += [[f"#{s.number + 500000}", s.last, s.first, other, "", "#"] for s in students]
+    elif platform == "Blackboard":
+        items = ["Toets [Total Pts: 40 Score] |8", f"{title} [Total Pts: {maximum} Score] |9"]
+        rows = [["Last Name", "First Name", "Username", *items]]
+        rows += [[s.last, s.first, s.username, other, ""] for s in students]
+    else:
+        rows = [["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]]
+        rows += [[f"Participant {s.id}", f"{s.first} {s.last}", "", most, "-"] for s in students]
+    text = io.StringIO()
+    quoting = csv.QUOTE_ALL if platform == "Blackboard" else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=delimiter, quoting=quoting).writerows(rows)
+    return text.getvalue()
