@@ -1,0 +1,18 @@
+"""The students' figures: plain data in, a matplotlib figure out.
+
+Data comes from students' code. What can't be drawn raises ValueError with a Dutch message.
+"""
+
+from .caesar import letter_bars, rotation_scores
+from .inventaris import count_bars, phrase_grid
+from .mendeleev import circles_numbered, circles_puzzle, circles_solved
+
+__all__ = [
+    "circles_numbered",
+    "circles_puzzle",
+    "circles_solved",
+    "count_bars",
+    "letter_bars",
+    "phrase_grid",
+    "rotation_scores",
+]
