@@ -217,6 +217,8 @@ def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
         f"{MOODLE}extra.zip": zipped({"..\\escaped.txt": b"", "/escaped.txt": b""}),
         "student 02_2_assignsubmission_file_/.ipynb_checkpoints/a.ipynb": b"2",
         "student 03_3_assignsubmission_file_/caesar.zip": b"cut short",
+        "student 04_4_assignsubmission_file_/a.ipynb": b"4",
+        f"student 04_4_assignsubmission_file_/{('deep' * 40 + '/') * 40}a.txt": b"4",
         "caesar.ipynb": b"whose?",
     }
     link = zipfile.ZipInfo(f"{MOODLE}link")
@@ -226,6 +228,7 @@ def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
     assert out.count("leaves the folder") == 3
     for line in ("02-2: the hand-in holds no", "zip: not unpacked", "tells no student", "a link"):
         assert line in out
+    assert "04-4: the hand-in can't be stored" in out
     assert notebooks(course) == {"student-01-1": b"1", "student-03-3": None}
     assert not list(course.root.parent.rglob("escaped.txt"))
 

@@ -7,7 +7,6 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -80,7 +79,7 @@ class Download:
     def _add(self, name: str, content: bytes, depth: int) -> None:
         self._count(0)
         if name in self.files:
-            name = unused(name, self.files)
+            name = unused(name, set(map(str.casefold, self.files)))
         if name.lower().endswith(".zip"):
             try:
                 archive = zipfile.ZipFile(io.BytesIO(content))
@@ -129,11 +128,10 @@ def legible(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text))
 
 
-def unused(path: str, taken: Collection[str]) -> str:
-    """The path, numbered if need be to differ from all that are taken, whatever the case."""
-    stem, suffix = os.path.splitext(path)
-    folded, number = {name.casefold() for name in taken}, 1
-    while path.casefold() in folded:
+def unused(path: str, taken: set[str]) -> str:
+    """The path, numbered if need be to differ from those taken, which are given case-folded."""
+    (stem, suffix), number = os.path.splitext(path), 1
+    while path.casefold() in taken:
         number += 1
         path = f"{stem} ({number}){suffix}"
     return path

@@ -46,7 +46,11 @@ def collect(course: Course, assignment: str, path: Path) -> int:
             if not last.files.keys() - {TIMESTAMP}:
                 problems.append(f"{student}: the hand-in holds no files")
                 continue
-            outcome = _place(roster, student, own)
+            try:
+                outcome = _place(roster, student, own)
+            except OSError as error:
+                problems.append(f"{student}: the hand-in can't be stored ({error.strerror})")
+                continue
             outcomes[outcome] += 1
             if outcome == "outdated":
                 remarks.append(f"{student}: a hand-in that replaced this one stays")
@@ -95,11 +99,13 @@ def _lay_out(attempt: Attempt, assignment: str) -> Files:
     if len(notebooks := list(filter(is_notebook, paths))) == 1:
         names[notebooks[0]] = f"{assignment}.ipynb"
     # A student's own timestamp.txt must not pass for the time of hand-in.
-    taken = {TIMESTAMP} | {str(up) for name in names.values() for up in Path(name).parents}
+    taken = {TIMESTAMP} | {
+        up.as_posix().casefold() for n in names.values() for up in Path(n).parents
+    }
     files = {}
     for path, name in names.items():
         name = unused(name.replace(f"{TIMESTAMP}/", "timestamp/"), taken)
-        taken.add(name)
+        taken.add(name.casefold())
         files[name] = attempt.files[path]
     if attempt.time:
         files[TIMESTAMP] = f"{attempt.time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
@@ -153,6 +159,6 @@ def _write(folder: Path, files: Files, shelf: Path) -> None:
         (draft / name).write_bytes(content)
     if folder.exists():
         shelf.mkdir(exist_ok=True)
-        folder.rename(shelf / unused("replaced", os.listdir(shelf)))
+        folder.rename(shelf / unused("replaced", set(os.listdir(shelf))))
     folder.parent.mkdir(exist_ok=True)
     draft.rename(folder)
