@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from . import style
-from .style import GLOW, GREY, INK, RED, all_of, number, require, short, write
+from .style import GLOW, INK, RED, all_of, number, require, short, write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -72,8 +72,8 @@ def count_bars(listed: dict[str, int], observed: dict[str, int]) -> Figure:
     top = 1.3 * max(1, *said, *seen)
     ax.set_ylim(min(0, *said, *seen), top)
     for x, counts in enumerate(zip(said, seen, strict=True)):
-        for side, count, colour in zip((-0.2, 0.2), counts, (GREY, INK), strict=True):
-            write(ax, x + side, count + top / 100, f"{count:g}", va="bottom", size=9, color=colour)
+        for side, count in zip((-0.2, 0.2) if x in wrong else (0,), counts, strict=False):
+            write(ax, x + side, count + top / 100, f"{count:g}", va="bottom", size=9)
     for x in wrong:
         ax.axvspan(x - 0.46, x + 0.46, color=GLOW, lw=0, zorder=0)
         write(ax, x, 0.94 * top, "≠", color=RED, size=14, weight="bold")
