@@ -1,0 +1,260 @@
+"""A test cell: groups of cases that are collected first and run by `score`."""
+
+import ast
+import random
+import sys
+import tempfile
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+from . import session, texts
+from .cases import Blocked, Case
+from .diagnosis import runaway, unavailable
+from .limits import TimeLimit, TimeUp
+from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
+from .rules import READY_MADE_SORTS, forbidden_use
+from .syntax import reachable
+
+RECURSION_LIMIT = 3000
+
+Generator = Callable[[random.Random], None]
+
+
+@dataclass
+class _Plan:
+    group: Group
+    generate: Generator | None = None
+    # Each entry holds cases and how many of them must pass: mostly one of one.
+    demands: list[tuple[int, list[Case]]] = field(default_factory=list)
+
+
+class Test:
+    """The checks for the function, class or `Class.method` called `name`.
+
+    Each hidden group earns its own points, all or nothing. The visible cases earn the rest,
+    so in a released notebook they are worth the whole cell, as nbgrader's Validate requires.
+    """
+
+    __test__ = False  # not one for pytest
+
+    def __init__(self, name: str, points: float, title: str = "", seconds: float = 3) -> None:
+        self.name = name
+        self.title = title or name
+        self.seconds = seconds
+        self._subject = name.partition(".")[0]
+        self._plans = [_Plan(Group(texts.EXAMPLES, points))]
+        self._open = self._plans[0]
+        self._hints: list[tuple[str, Callable[..., bool]]] = []
+        self._banned: set[str] = set()
+        self._stand_in: Callable[..., object] | None = None
+        self._support: Callable[[Any], object] | None = None
+        self._folder: Path | None = None
+        self._cleanup = ExitStack()
+
+    def call(self, *args: Any) -> Case:
+        """A case that calls the function with a copy of these arguments."""
+        text = f"{self.name}({', '.join(map(repr, args))})"
+        if self._folder:
+            text = text.replace(repr(str(self._folder / "_"))[1:-2], "")
+        return self._add(Case(text, lambda *copy: session.namespace()[self.name](*copy), args))
+
+    def run(self, *lines: str) -> Case:
+        """A case that runs lines of code. The last is an expression, which gives the result."""
+        text = "\n".join(textwrap.dedent(part).strip() for part in lines)
+
+        def action() -> Any:
+            *set_up, last = ast.parse(text).body
+            scope = {self._subject: session.namespace()[self._subject]}
+            try:
+                exec(compile(ast.Module(set_up, []), "<test>", "exec"), scope)
+            except Exception as error:
+                vars(error)["in_set_up"] = True
+                raise
+            return eval(ast.unparse(last), scope)
+
+        return self._add(Case(text, action))
+
+    def _add(self, case: Case) -> Case:
+        self._open.demands.append((1, [case]))
+        return case
+
+    def at_least(self, count: int, cases: list[Case]) -> None:
+        """Demand only `count` of these cases, for answers that may be wrong now and then."""
+        others = [demand for demand in self._open.demands if demand[1][0] not in cases]
+        self._open.demands = [*others, (count, cases)]
+
+    def file(self, name: str, content: str) -> str:
+        """The path of a temporary file that lasts as long as this test."""
+        if not self._folder:
+            folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            self._folder = Path(self._cleanup.enter_context(folder))
+        (self._folder / name).write_bytes(content.encode())
+        return str(self._folder / name)
+
+    def hint(self, text: str, when: Callable[..., bool]) -> None:
+        """A hint for each failure that `when(result or exception, *arguments)` recognises."""
+        self._hints.append((text, when))
+
+    def forbid_sorting(self, *also: str) -> None:
+        """Any ready-made sort, or a function named in `also`, costs all points."""
+        self._banned |= {*READY_MADE_SORTS, *also}
+
+    def hidden(self, name: str, points: float, reason: str) -> Callable[[Generator], None]:
+        """Decorates a function that adds a group's cases, given a seeded random generator."""
+
+        def register(generate: Generator) -> None:
+            self._plans.append(_Plan(Group(name, points, hidden=True, reason=reason), generate))
+            self._plans[0].group.points -= points
+            if self._plans[0].group.points < 0:
+                raise ValueError(f"The hidden groups of {self.title} are worth more than its cell")
+
+        return register
+
+    def stand_in(self, correct: Callable[..., object]) -> None:
+        """What later exercises get to call if this function fails its tests."""
+        self._stand_in = correct
+
+    def support(self, wrap: Callable[[Any], object]) -> None:
+        """Run each case on `wrap(the student's class)`, which stands in for failed methods."""
+        self._support = wrap
+
+    @staticmethod
+    def failed(name: str) -> bool:
+        """Whether a test cell for this exercise has failed."""
+        return any(o.name == name and not o.passed for o in session.outcomes.values())
+
+    def score(self) -> Outcome:
+        """Run the cases. End the cell with this: the result is its score and its feedback."""
+        outcome = Outcome(self.name, self.title, [plan.group for plan in self._plans])
+        session.stand_ins.pop(self.name, None)
+        session.outcomes.pop(self.title, None)
+        with self._cleanup:
+            if isinstance(session.verdict, Outcome):
+                outcome = session.verdict
+            elif failure := self._obstacle():
+                for group in outcome.groups:
+                    group.failure = failure
+            else:
+                self._run_groups()
+                outcome.remarks = self._remarks(outcome)
+        if self._stand_in and not outcome.passed:
+            session.stand_ins[self.name] = self._stand_in
+        session.outcomes[self.title] = outcome
+        session.tested[self.name] = session.namespace().get(self._subject), outcome
+        return outcome
+
+    def _obstacle(self) -> Failure | None:
+        if isinstance(session.verdict, Kind):
+            return runaway(session.verdict)
+        failure = unavailable(self.name)
+        return failure or (forbidden_use(self.name, self._banned) if self._banned else None)
+
+    def _run_groups(self) -> None:
+        for plan in self._plans:
+            self._open = plan
+            with _own_faults(plan.group):
+                if plan.generate:
+                    plan.generate(random.Random(f"{self.title}/{plan.group.name}"))
+                    plan.demands.sort(key=lambda demand: len(demand[1][0].text))
+        waiting = [plan for plan in self._plans if not plan.group.failure]
+        with suppress(TimeUp), _guards(), TimeLimit(self.seconds) as limit:
+            while waiting and not limit.expired:
+                plan = waiting[0]
+                with _own_faults(plan.group):
+                    self._run_group(plan, limit)
+                if waiting.pop(0).group.failure and _is_runaway(plan.group.failure):
+                    break
+        stopped = any(_is_runaway(plan.group.failure) for plan in self._plans)
+        for plan in waiting:
+            not_tried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
+            plan.group.failure = not_tried if stopped else runaway(Kind.TIMEOUT)
+
+    def _run_group(self, plan: _Plan, limit: TimeLimit) -> None:
+        group = plan.group
+        for needed, cases in plan.demands:
+            failures: list[Failure] = []
+            try:
+                for tried, case in enumerate(cases, start=1):
+                    failure = self._attempt(case)
+                    if limit.expired and not _is_runaway(failure):
+                        raise TimeUp  # the student's code caught it, and carried on
+                    failures += [failure] if failure else []
+                    if _is_runaway(failure) or len(failures) > len(cases) - needed:
+                        group.failure = failure if _is_runaway(failure) else failures[0]
+                        break
+                    if tried - len(failures) == needed:
+                        break
+            except Blocked:
+                group.excused += 1
+            if group.failure:
+                return
+        if not plan.demands and group.points:
+            raise ValueError("a group with points has no cases")
+        if plan.demands and group.excused == len(plan.demands):
+            group.failure = Failure(Kind.BLOCKED, texts.BLOCKED)
+
+    def _attempt(self, case: Case) -> Failure | None:
+        """A case passes with correct stand-ins, or else with all of the student's own code."""
+        helpers: dict[str, Any] = dict(session.stand_ins)
+        if self._support:
+            helpers[self._subject] = self._support(session.namespace()[self._subject])
+        with session.replaced(helpers):
+            failure = case.attempt()
+        if not failure or _is_runaway(failure):
+            return failure
+        for text, when in reversed(self._hints):
+            with suppress(Exception):  # a result of a shape that this hint is not about
+                failure.hint = text if when(case.got, *case.args) else failure.hint
+        safe = not any(RUNAWAY & {*session.tested[name][1].kinds} for name in session.stand_ins)
+        return None if session.stand_ins and safe and not case.attempt() else failure
+
+    def _remarks(self, outcome: Outcome) -> list[str]:
+        cases = [case for plan in self._plans for _, cases in plan.demands for case in cases]
+        remarks = [texts.CHANGED_ARGUMENT] if any(case.changed_arguments for case in cases) else []
+        used = {function.name for function in reachable(session.namespace()[self._subject])}
+        for name, (_, earlier) in session.tested.items():
+            if name in used and name != self.name and not earlier.passed:
+                if name in session.stand_ins:
+                    remarks.append(texts.STAND_IN.format(name=name))
+                elif not outcome.passed:
+                    remarks.append(texts.BUILDS_ON.format(name=name))
+        return remarks
+
+
+def _is_runaway(failure: Failure | None) -> bool:
+    return failure is not None and failure.kind in RUNAWAY
+
+
+@contextmanager
+def _own_faults(group: Group) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        group.failure = Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT, result=repr(error))
+
+
+@contextmanager
+def _guards() -> Iterator[None]:
+    """Keep the student's code from ending the kernel, waiting for keys or filling the stack."""
+
+    def no_input(*_: object) -> NoReturn:
+        raise EOFError(texts.NO_INPUT)
+
+    names = session.namespace()
+    guards = {"exit": sys.exit, "quit": sys.exit, "input": no_input}
+    free = {
+        name: guard
+        for name, guard in guards.items()
+        if name not in names or type(names[name]).__module__.startswith("IPython")
+    }
+    depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    try:
+        with session.replaced(free):
+            yield
+    finally:
+        sys.setrecursionlimit(depth)

@@ -1,0 +1,90 @@
+"""The result of a test cell, as data. Reports read this, never the Dutch text."""
+
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+MIME_TYPE = "application/vnd.puzzlekit.outcome.v1+json"
+
+
+class Kind(StrEnum):
+    NOT_STARTED = "not_started"
+    MISSING = "missing"
+    MISSPELT = "misspelt"
+    PRINTED = "printed"
+    WRONG_TYPE = "wrong_type"
+    WRONG_VALUE = "wrong_value"
+    EXCEPTION = "exception"
+    RECURSION = "recursion"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    EXIT = "exit"
+    RULE = "rule"
+    BLOCKED = "blocked"
+    GRADER_FAULT = "grader_fault"
+
+
+# Code that failed in one of these ways is not run again.
+RUNAWAY = {Kind.TIMEOUT, Kind.MEMORY, Kind.EXIT}
+
+
+@dataclass
+class Failure:
+    kind: Kind
+    message: str
+    line: str = ""
+    hint: str = ""
+    # These would give a hidden test away, so a student sees them for visible checks only.
+    call: str = ""
+    expected: str = ""
+    result: str = ""
+    printed: str = ""
+
+
+@dataclass
+class Group:
+    name: str
+    points: float
+    hidden: bool = False
+    reason: str = ""  # what a hidden group is about, shown in place of its cases
+    failure: Failure | None = None
+    excused: int = 0  # cases that a mistake in another exercise made impossible to judge
+
+
+@dataclass
+class Outcome:
+    name: str
+    title: str
+    groups: list[Group]
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def score(self) -> float:
+        return round(sum(group.points for group in self.groups if not group.failure), 6)
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return [group.failure.kind for group in self.groups if group.failure]
+
+    @property
+    def passed(self) -> bool:
+        return not self.kinds
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Outcome":
+        groups = []
+        for group in data["groups"]:
+            if failure := group["failure"]:
+                failure = Failure(**{**failure, "kind": Kind(failure["kind"])})
+            groups.append(Group(**{**group, "failure": failure}))
+        return cls(**{**data, "groups": groups})
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        from .render import outcome_html
+
+        # nbgrader reads the plain text as the cell's score.
+        return {
+            "text/plain": f"{self.score:g}",
+            "text/html": outcome_html(self),
+            MIME_TYPE: asdict(self),
+        }

@@ -1,0 +1,182 @@
+"""The rules of an exercise, judged on its syntax tree."""
+
+import ast
+import graphlib
+import linecache
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from . import session, texts
+from .outcome import Failure, Group, Kind, Outcome
+from .syntax import Function, parts, reachable
+
+READY_MADE_SORTS = frozenset(
+    {"sorted", "sort", "argsort", "sort_values", "SortedList", "PriorityQueue"}
+    | {"nsmallest", "nlargest", "heapify", "heappush", "heappop"}
+    | {"insort", "insort_left", "insort_right"}
+)
+
+Rule = Callable[[str, list[Function]], Failure | None]
+
+
+class Rules:
+    """A rules cell. It pays when the function passes its examples and keeps every rule."""
+
+    def __init__(self, name: str, points: float) -> None:
+        self.name = name
+        self.points = points
+        self._rules: list[Rule] = []
+
+    def no_loops(self) -> "Rules":
+        return self._add(_loop)
+
+    def docstring(self) -> "Rules":
+        return self._add(_missing_docstring)
+
+    def recursive(self) -> "Rules":
+        return self._add(_missing_recursion)
+
+    def comment_above(self) -> "Rules":
+        return self._add(_missing_comment)
+
+    def _add(self, rule: Rule) -> "Rules":
+        self._rules.append(rule)
+        return self
+
+    def score(self) -> Outcome:
+        names = session.namespace()
+        # Another exercise's function answers for itself: one mistake costs once.
+        functions = reachable(names.get(self.name), [names.get(name) for name in session.tested])
+        if failure := self._not_ready(functions):
+            failures, remarks = [failure], []
+        else:
+            failures = [found for rule in self._rules if (found := rule(self.name, functions))]
+            remarks = _helper_remarks(self.name, functions) * (_missing_docstring in self._rules)
+        groups = [Group(texts.RULES, self.points / len(failures), failure=f) for f in failures]
+        title = texts.RULES_TITLE.format(name=self.name)
+        outcome = Outcome(self.name, title, groups or [Group(texts.RULES, self.points)], remarks)
+        session.outcomes[title] = outcome
+        return outcome
+
+    def _not_ready(self, functions: list[Function]) -> Failure | None:
+        seen, outcome = session.tested.get(self.name, (None, None))
+        if not outcome or seen is not session.namespace().get(self.name):
+            return Failure(Kind.BLOCKED, texts.RUN_TEST_FIRST.format(name=self.name))
+        if failure := outcome.groups[0].failure:
+            kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
+            return Failure(kind, texts.EXAMPLES_FIRST.format(name=self.name))
+        if not functions:
+            return Failure(Kind.RULE, texts.NO_SOURCE.format(name=self.name))
+        return None
+
+
+def forbidden_use(name: str, banned: Collection[str]) -> Failure | None:
+    """The first use of a banned function by the exercise `name`, under whatever alias."""
+    names = session.namespace()
+    functions = reachable(names[name])
+    if not functions:
+        return Failure(Kind.RULE, texts.NO_SOURCE.format(name=name))
+    # The student's own `sort` is no ready-made one.
+    own = {function.name for function in functions} | {
+        alias for function in functions for alias, item in function.uses.items() if reachable(item)
+    }
+    banned = set(banned) - (own & READY_MADE_SORTS)
+    for function in functions:
+        for node in ast.walk(function.node):
+            for used in _names_behind(node, function):
+                if used in banned:
+                    message = texts.FORBIDDEN.format(used=used)
+                    return Failure(Kind.RULE, message, function.line(node))
+    return None
+
+
+def _names_behind(node: ast.AST, function: Function) -> Iterator[str]:
+    match node:
+        case ast.Name(id=name) if name in function.uses:
+            item = function.uses[name]
+            if item is None:
+                yield name  # not defined yet
+            yield from (getattr(part, "__name__", "") for part in [item, *parts(item)])
+        case ast.Attribute(attr=name, ctx=ast.Load()) | ast.alias(name=name):
+            yield name
+        case ast.Call(func=func, args=[*_, ast.Constant(value=str(name))]):
+            if ast.unparse(func).endswith(("getattr", "methodcaller")):
+                yield name
+
+
+def _loop(name: str, functions: list[Function]) -> Failure | None:
+    for function in functions:
+        for node in ast.walk(function.node):
+            if isinstance(node, ast.For | ast.AsyncFor | ast.While):
+                return Failure(Kind.RULE, texts.LOOP, function.line(node))
+    return None
+
+
+def _main(name: str, functions: list[Function]) -> Function:
+    """The exercise's own function, which a decorator may have wrapped."""
+    return next((function for function in functions if function.name == name), functions[0])
+
+
+def _documented(function: Function) -> bool:
+    node = function.node
+    return not isinstance(node, ast.Lambda) and bool((ast.get_docstring(node) or "").strip())
+
+
+def _missing_docstring(name: str, functions: list[Function]) -> Failure | None:
+    if _documented(_main(name, functions)):
+        return None
+    return Failure(Kind.RULE, texts.NO_DOCSTRING.format(name=name))
+
+
+def _helper_remarks(name: str, functions: list[Function]) -> list[str]:
+    bare = {function.name for function in functions if not _documented(function)}
+    return [texts.HELPER_DOCSTRING.format(name=n) for n in sorted(bare - {name, "<lambda>"})]
+
+
+def _missing_recursion(name: str, functions: list[Function]) -> Failure | None:
+    calls: dict[str, set[str]] = {}
+    for function in functions:
+        for node in ast.walk(function.node):
+            match node:
+                case ast.FunctionDef(name=caller) | ast.Assign([ast.Name(caller)], ast.Lambda()):
+                    calls.setdefault(caller, set()).update(_callees(node, function))
+        calls.setdefault(function.name, set()).update(_callees(function.node, function))
+    try:
+        graphlib.TopologicalSorter(calls).prepare()
+    except graphlib.CycleError:
+        return None
+    return Failure(Kind.RULE, texts.NOT_RECURSIVE.format(name=name))
+
+
+def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(id=name) if name in function.uses:
+                yield from (callee.name for callee in reachable(function.uses[name])[:1])
+        match node:
+            case ast.Call(func=ast.Name(name) | ast.Attribute(ast.Name("self" | "cls"), name)):
+                yield name
+            case ast.Call(func=ast.Name("map"), args=[ast.Name(name), *_]):
+                yield name
+
+
+def _missing_comment(name: str, functions: list[Function]) -> Failure | None:
+    main = _main(name, functions)
+    above = linecache.getlines(main.file)[: main.node.lineno - 1]
+    code = ast.parse("".join(linecache.getlines(main.file))).body
+    for number, line in enumerate(above, start=1):
+        inside = any(node.lineno <= number <= (node.end_lineno or 0) for node in code)
+        if not inside and _is_prose(line.strip(" #\t\n")):
+            return None
+    return Failure(Kind.RULE, texts.NO_COMMENT.format(name=name))
+
+
+def _is_prose(comment: str) -> bool:
+    """Whether a comment is words, and not a marker or code that was switched off."""
+    if re.match(r"(BEGIN|END) SOLUTION|YOUR CODE HERE|Schrijf hier je code|def \w+\(", comment):
+        return False
+    try:
+        ast.parse(comment)
+    except SyntaxError:
+        return len(re.findall(r"[^\W\d]+", comment)) >= 2
+    return ":" in comment and not re.search(r"[(=]", comment)  # such as "strategie: frequenties"

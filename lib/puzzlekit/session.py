@@ -1,0 +1,41 @@
+"""What the checks of one running notebook share."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from .outcome import Kind, Outcome
+
+# The latest outcome of each test cell, by title.
+outcomes: dict[str, Outcome] = {}
+# Per exercise: the object that its latest test saw, and the outcome.
+tested: dict[str, tuple[object, Outcome]] = {}
+# Correct versions of the exercises that failed. Only hidden tests provide them.
+stand_ins: dict[str, Callable[..., object]] = {}
+# Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
+# The cell then runs for its definitions and its stand-in, and leaves the student's code alone.
+verdict: Outcome | Kind | None = None
+
+
+def namespace() -> dict[str, Any]:
+    """The student's global names."""
+    return vars(sys.modules["__main__"])
+
+
+@contextmanager
+def replaced(replacements: dict[str, Any]) -> Iterator[None]:
+    """Give global names, and the student's aliases for them, another value for a while."""
+    names = namespace()
+    changes = dict(replacements)
+    for name, value in replacements.items():
+        if callable(own := names.get(name)):
+            changes.update({alias: value for alias, other in names.items() if other is own})
+    before = {name: names[name] for name in changes if name in names}
+    names.update(changes)
+    try:
+        yield
+    finally:
+        for name in changes:
+            names.pop(name, None)
+        names.update(before)

@@ -1,0 +1,126 @@
+"""Reads the syntax tree of a student's function, and of every helper that it can reach."""
+
+import ast
+import builtins
+import dis
+import functools
+import linecache
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from types import CodeType, FunctionType, MethodType
+
+from . import texts
+from .session import namespace
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+@dataclass
+class Function:
+    """One of the student's own functions."""
+
+    name: str
+    node: Definition
+    file: str
+    uses: dict[str, object]  # what its global and enclosed names and its defaults stand for
+
+    def line(self, node: ast.AST) -> str:
+        return own_line(self.file, getattr(node, "lineno", self.node.lineno), self.name)
+
+
+def own_line(file: str, number: int, function: str) -> str:
+    code = linecache.getline(file, number).strip()
+    return texts.LINE.format(number=number, function=function, code=code)
+
+
+def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:
+    """The student's functions behind `start`, nearest first, without going into `skip`."""
+    found, queue = [], [start]
+    seen = {id(item): item for item in skip if item is not start}
+    for item in queue:
+        if id(item) in seen:
+            continue
+        seen[id(item)] = item
+        if isinstance(item, FunctionType) and item.__globals__ is namespace():
+            uses = _uses(item)
+            queue += uses.values()
+            for node in _nodes(item.__code__):
+                found.append(Function(item.__code__.co_name, node, item.__code__.co_filename, uses))
+        else:
+            queue += parts(item)
+    return found
+
+
+def parts(item: object) -> list[object]:
+    """The callables inside a wrapper, a container, or one of the student's classes."""
+    inside: list[object]
+    if isinstance(item, functools.partial):
+        inside = [item.func, *item.args, *item.keywords.values()]
+    elif isinstance(item, MethodType):
+        inside = [item.__func__, type(item.__self__)]
+    elif isinstance(item, dict | list | tuple):
+        inside = list(item.values() if isinstance(item, dict) else item)
+    elif getattr(item, "__wrapped__", None):
+        inside = [getattr(item, "__wrapped__")]  # noqa: B009
+    elif getattr(item, "__module__", None) != "__main__":
+        inside = []
+    else:
+        inside = [*vars(item).values(), *item.__bases__] if isinstance(item, type) else [type(item)]
+    return [part for part in inside if callable(part) or isinstance(part, classmethod)]
+
+
+def is_skeleton(function: object) -> bool:
+    """Whether a function holds nothing but a docstring, `pass` or the skeleton's `raise`."""
+    nodes = _nodes(function.__code__) if isinstance(function, FunctionType) else []
+    return any(is_blank(node) for node in nodes)
+
+
+def is_blank(node: ast.AST) -> bool:
+    match node:
+        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
+            return all(is_blank(statement) for statement in body)
+        case ast.Raise(exc=ast.Name(id=error) | ast.Call(func=ast.Name(id=error))):
+            return error == "NotImplementedError"
+        case ast.Pass() | ast.Expr(value=ast.Constant()):
+            return True
+    return False
+
+
+def _nodes(code: CodeType) -> list[Definition]:
+    return [
+        node
+        for node in _definitions("".join(linecache.getlines(code.co_filename)))
+        if getattr(node, "name", "<lambda>") == code.co_name
+        and [*getattr(node, "decorator_list", []), node][0].lineno == code.co_firstlineno
+    ]
+
+
+@functools.lru_cache(maxsize=64)
+def _definitions(source: str) -> list[Definition]:
+    try:
+        return [node for node in ast.walk(ast.parse(source)) if isinstance(node, Definition)]
+    except SyntaxError:
+        return []
+
+
+def _uses(function: FunctionType) -> dict[str, object]:
+    code = function.__code__
+    visible = vars(builtins) | namespace()
+    uses = {name: visible.get(name) for name in _global_names(code)}
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # not assigned yet
+            uses[name] = cell.cell_contents
+    parameters = reversed(code.co_varnames[: code.co_argcount])
+    defaults = dict(zip(parameters, reversed(function.__defaults__ or ()), strict=False))
+    return uses | defaults | (function.__kwdefaults__ or {})
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    # The compiler has already told local names from global ones.
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _global_names(constant)

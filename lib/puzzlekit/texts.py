@@ -1,0 +1,106 @@
+"""Everything that the checks say to a student."""
+
+from .outcome import Kind
+
+EXAMPLES = "voorbeelden"
+PASSED = "geslaagd"
+ALL_PASSED = "alle controles geslaagd"
+HIDDEN = "verborgen test"
+NOT_RUN = "nog niet gecontroleerd"
+PROGRESS = "{passed} van de {total} opgaven doorstaan de controles."
+PROGRESS_NOTE = (
+    "Dit is de stand van je laatste controles. Bij het nakijken komen er verborgen tests bij."
+)
+LABELS = {
+    "call": "Aanroep",
+    "expected": "Verwacht",
+    "result": "Resultaat",
+    "printed": "Afgedrukt",
+    "line": "Jouw code",
+    "hint": "Tip",
+}
+KINDS = {
+    Kind.NOT_STARTED: "nog niet begonnen",
+    Kind.MISSING: "niet gevonden",
+    Kind.MISSPELT: "naam verkeerd gespeld",
+    Kind.PRINTED: "print in plaats van return",
+    Kind.WRONG_TYPE: "verkeerd type",
+    Kind.WRONG_VALUE: "verkeerde uitkomst",
+    Kind.EXCEPTION: "foutmelding",
+    Kind.RECURSION: "eindeloze recursie",
+    Kind.TIMEOUT: "tijdslimiet",
+    Kind.MEMORY: "geheugen vol",
+    Kind.EXIT: "programma gestopt",
+    Kind.RULE: "spelregel overtreden",
+    Kind.BLOCKED: "wacht op iets anders",
+    Kind.GRADER_FAULT: "fout in de controle zelf",
+}
+TYPES = {
+    bool: "`True` of `False`",
+    int: "een geheel getal (`int`)",
+    float: "een kommagetal (`float`)",
+    str: "een string",
+    list: "een lijst",
+    tuple: "een tuple",
+    set: "een verzameling (`set`)",
+    dict: "een dictionary",
+}
+
+NOT_STARTED = "Schrijf je code voor `{name}`, voer die cel uit en daarna deze controle."
+UNFINISHED = "In `{name}` staat nog `raise NotImplementedError`. Vervang die regel door je code."
+MISSING = "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
+MISSPELT = "`{name}` bestaat niet, `{found}` wel. Gebruik precies de naam uit de opgave."
+OVERWRITTEN = (
+    "`{name}` is geen functie meer: een variabele heeft dezelfde naam gekregen. "
+    "Hernoem die variabele en voer de cel met je code opnieuw uit."
+)
+PRINTED = "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
+NOTHING_RETURNED = "Je code geeft `None` terug. Eindigt elke weg door je code met een `return`?"
+WRONG_TYPE = "Je code geeft {found} terug, maar het moet {wanted} zijn."
+OTHER_TYPE = "iets van het type `{name}`"
+WRONG_INNER_TYPE = (
+    "De waarden kloppen, maar hun type niet: `0`, `0.0` en `False` zijn verschillend."
+)
+WRONG_VALUE = "De uitkomst is niet wat de opgave vraagt."
+NOT_RAISED = "Je code gaat gewoon door, maar moet hier een `{error}` geven."
+WRONG_MESSAGE = "Je code geeft een `{error}`, maar met een andere melding."
+EXCEPTION = "Je code stopt met een `{error}`."
+SIGNATURE = "Heeft je functie de parameters uit de opgave?"
+NO_INPUT = "gebruik de parameters van je functie in plaats van input()"
+RUNAWAY = {
+    Kind.RECURSION: "Je functie blijft zichzelf aanroepen. Is er een basisgeval, "
+    "en komt elke aanroep daar dichterbij?",
+    Kind.TIMEOUT: "Je code is gestopt omdat ze te lang bezig was. Zoek een lus die nooit eindigt, "
+    "of een berekening die je vaker doet dan nodig.",
+    Kind.MEMORY: "Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?",
+    Kind.EXIT: "Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`.",
+}
+NOT_TRIED = "Niet meer geprobeerd, omdat je code al eerder vastliep."
+BLOCKED = "Dit is pas te controleren als de vorige onderdelen werken."
+GRADER_FAULT = "Dit ligt niet aan jou: de controle zelf ging mis. Meld het aan je docent."
+LINE = "regel {number}, in {function}:  {code}"
+ONE_OF = "{first}  (of: {others})"
+ANY_ORDER = "{value}  (in willekeurige volgorde)"
+NO_ERROR = "geen foutmelding"
+CHANGED_ARGUMENT = (
+    "Je functie verandert het argument dat ze meekrijgt. Dat kost geen punten, "
+    "maar wie haar aanroept rekent daar niet op. Werk liever met een kopie."
+)
+BUILDS_ON = "Je code gebruikt `{name}`, en die werkt nog niet goed. Begin daar."
+STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
+
+RULES = "spelregels"
+RULES_TITLE = "{name}: spelregels"
+RUN_TEST_FIRST = "Voer eerst de controle van `{name}` hierboven uit."
+EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de voorbeelden goed heeft."
+NO_SOURCE = "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
+LOOP = "Een `for`- of `while`-lus mag hier niet. Gebruik recursie of een list comprehension."
+FORBIDDEN = "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie."
+NOT_RECURSIVE = "`{name}` moet recursief zijn: de functie of een hulpfunctie roept zichzelf aan."
+NO_DOCSTRING = 'Geef `{name}` een docstring: een zin tussen `"""` direct onder de regel met `def`.'
+HELPER_DOCSTRING = "Geef ook je hulpfunctie `{name}` een docstring. Dat kost geen punten."
+NO_COMMENT = "Beschrijf je strategie in een commentaar (`# ...`) boven `{name}`, in dezelfde cel."
+
+FIGURE_WAITS = "Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent."
+FIGURE_FAILS = "Deze figuur is nog niet te tekenen."
+AND = " en "
