@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import sysconfig
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,9 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 log = logging.getLogger("coursepack")
+
+# nbgrader runs the `alembic` command to make a gradebook, also where no environment is activated.
+os.environ["PATH"] = os.pathsep.join([os.getenv("PATH", os.defpath), sysconfig.get_path("scripts")])
 
 
 class CourseError(Exception):

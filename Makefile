@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+READY := .venv/ready
+
+.PHONY: demo lab test mutants benchmark
+
+demo: $(READY)
+	"$(BIN)/coursepack" demo
+
+lab: $(READY)
+	"$(BIN)/coursepack" release
+	"$(BIN)/jupyter" lab
+
+test: $(READY)
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+	"$(BIN)/pytest" --nbval-lax tests source release notebooks
+
+mutants: $(READY)
+	"$(BIN)/python" tests/mutants.py
+
+benchmark: $(READY)
+	"$(BIN)/python" tests/benchmark.py
+
+$(READY): pyproject.toml .ci/constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or newer: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --quiet --constraint .ci/constraints.txt --editable ".[test]"
+	touch $@

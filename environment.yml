@@ -1,0 +1,17 @@
+# From this folder: micromamba create -f environment.yml (or: conda env create)
+# On Linux, add bubblewrap to isolate student code: micromamba install -c conda-forge bubblewrap
+name: letterpuzzels
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - jupyterlab>=4.4
+  - nbgrader>=0.9.5,<0.10
+  - matplotlib-base>=3.8
+  - pytest
+  - nbval
+  - psutil
+  - pip
+  - pip:
+      - --editable .

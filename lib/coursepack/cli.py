@@ -1,0 +1,166 @@
+"""The `coursepack` command. Imports wait until a command needs them, so --help is instant."""
+
+import argparse
+import io
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from .course import Course
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See `{self.prog} --help`.\n")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="coursepack",
+        description="Run the Letterpuzzels course. A week is: release, collect, grade, export.",
+        epilog="All commands but init and demo act on the course in the current folder.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[..., int], assignment: bool = False) -> Callable[..., object]:
+        name = run.__name__.lstrip("_")
+        own = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+        own.set_defaults(run=run)
+        if assignment:
+            own.add_argument("assignment", metavar="ASSIGNMENT", help="such as caesar")
+        return own.add_argument
+
+    add = command(_init)
+    add("folder", metavar="DIR", type=Path, help="a new or empty folder")
+    add = command(_demo)
+    add("folder", metavar="DIR", type=Path, nargs="?", help="default: a new temporary folder")
+    add = command(_release)
+    add("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all of them")
+    add = command(_collect, assignment=True)
+    add("path", metavar="PATH", type=Path, help="the zip or folder, as the platform gives it")
+    add = command(_grade, assignment=True)
+    add("--jobs", metavar="N", type=_positive, help="students at a time (default: one per core)")
+    add("--force", action="store_true", help="also grade what has not changed")
+    add = command(_export, assignment=True)
+    add("--into", metavar="CSV", type=Path, help="the platform's grade file, to fill in a copy of")
+    add("--output", metavar="FILE", type=Path, help="where the grades go (default: in export/)")
+    add("--scale", type=int, choices=(10, 20), default=10, help="grades 1-10 (default) or 0-20")
+    add("--column", metavar="NAME", help="the column of --into to fill, if it is not found")
+    add("--points", action="store_true", help="fill --into with points, not grades")
+    add = command(_puzzle)
+    add("name", metavar="NAME", help="the name to hide")
+    add("--output", metavar="FILE", type=Path, help="the puzzle file; its picture goes beside it")
+    add("--seed", metavar="N", type=int, help="the same seed gives the same puzzle")
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console knows every name
+    from sqlalchemy.exc import DatabaseError
+
+    from .course import CourseError
+
+    try:
+        return int(options.pop("run")(**options))
+    except CourseError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error}. Check the path, its permissions and the free disk space."
+    except DatabaseError as error:
+        message = f"gradebook.db can't be used ({error.orig}). Close what uses it, or restore it."
+    except KeyboardInterrupt:
+        message = "Interrupted. Nothing is lost; run the same command to go on."
+    print(f"coursepack: {message}", file=sys.stderr)
+    return 1
+
+
+def _course() -> "Course":
+    from .course import Course
+
+    return Course.open()
+
+
+def _init(folder: Path) -> int:
+    """Make a ready course: released, with its gradebook."""
+    from .init import init
+
+    print(f"The course is ready in {init(folder).root}; the handouts are in release/ there.")
+    return 0
+
+
+def _demo(folder: Path | None) -> int:
+    """Make a scratch course with a sample class, and grade it."""
+    from .demo import submit_class
+    from .init import init
+
+    course = init(folder or Path(tempfile.mkdtemp(prefix="letterpuzzels-demo-")))
+    submit_class(course)
+    for assignment in course.assignments():
+        _grade(assignment, course=course)
+        print()
+    print(f"The course is in {course.root}. Open {course.feedback('student-05', 'caesar')}")
+    return 0
+
+
+def _release(assignments: list[str]) -> int:
+    """Write the student version of each assignment, and a handout zip."""
+    from .release import release
+
+    course = _course()
+    for assignment in assignments:
+        course.require(assignment)
+    for assignment in assignments or course.assignments():
+        print(f"{assignment}: hand out {release(course, assignment)}")
+    return 0
+
+
+def _collect(assignment: str, path: Path) -> int:
+    """Put a download from Canvas, Brightspace, Blackboard or Moodle in submitted/."""
+    from .lms.collect import collect
+
+    return collect(_course(), assignment, path)
+
+
+def _grade(
+    assignment: str, jobs: int | None = None, force: bool = False, course: "Course | None" = None
+) -> int:
+    """Grade the hand-ins that are new or changed, and write the feedback pages."""
+    from .grading import grade
+    from .summary import print_summary, progress_bar
+
+    course = course or _course()
+    print_summary(assignment, grade(course, assignment, jobs, force, progress=progress_bar))
+    print(f"Feedback: {course.feedback('<student>', assignment)}")
+    return 0
+
+
+def _export(
+    assignment: str,
+    into: Path | None,
+    output: Path | None,
+    scale: int,
+    column: str | None,
+    points: bool,
+) -> int:
+    """Write the points and grades, and a zip of the feedback pages."""
+    from .lms.export import export
+
+    return export(_course(), assignment, into, output, scale, column, points)
+
+
+def _puzzle(name: str, output: Path | None, seed: int | None) -> int:
+    """Write a fresh Mendeleev puzzle that hides a name, and its picture."""
+    from .puzzle import write_puzzle
+
+    return write_puzzle(_course(), name, output, seed)

@@ -1,0 +1,31 @@
+"""Makes a new course from the one that comes with the package."""
+
+import shutil
+from pathlib import Path
+
+from .course import Course, CourseError
+from .release import release
+
+_PERSONAL = "submitted autograded feedback exchange fetched export gradebook.db* .coursepack.lock"
+
+
+def init(folder: Path) -> Course:
+    if folder.exists() and not (folder.is_dir() and all(map(_may_stay, folder.iterdir()))):
+        raise CourseError(f"{folder} is in use. Name a new or empty folder.")
+    # A wheel carries the course inside the package; in a checkout it lies around it.
+    package = Path(__file__).resolve().parent
+    template = package / "template" if (package / "template").is_dir() else package.parents[1]
+    junk = shutil.ignore_patterns(".ipynb_checkpoints", "__pycache__")
+    for part in ("source", "notebooks"):
+        shutil.copytree(template / part, folder / part, ignore=junk)
+    shutil.copy(template / "nbgrader_config.py", folder)
+    with (folder / ".gitignore").open("a") as ignored:
+        print("\n# Student work is personal data", *_PERSONAL.split(), sep="\n/", file=ignored)
+    course = Course.open(folder)
+    for assignment in course.assignments():
+        release(course, assignment)
+    return course
+
+
+def _may_stay(entry: Path) -> bool:
+    return entry.name.startswith(".") or (entry / "pyvenv.cfg").is_file()

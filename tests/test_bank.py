@@ -1,0 +1,141 @@
+"""Every solution in tests/bank/ gets its expected verdict from the real grading path."""
+
+import ast
+import re
+import tomllib
+from collections import Counter
+
+import pytest
+from support import POINTS, ROOT, solved, submit
+
+from coursepack.grading import grade
+from coursepack.results import outcomes
+
+
+def load_bank():
+    entries = []
+    for path in sorted((ROOT / "tests" / "bank").glob("*/*.toml")):
+        found = {entry["name"]: entry for entry in tomllib.loads(path.read_text("utf-8"))["solution"]}
+        for entry in found.values():
+            entry["code"] = entry.get("code") or found[entry["base"]]["code"]
+            for old, new in entry.get("edits", []):
+                assert entry["code"].count(old) == 1, (entry["name"], old)
+                entry["code"] = entry["code"].replace(old, new)
+            entry.update(assignment=path.parent.name, exercise=path.stem, id=f"b{len(entries):03}")
+            entries.append(entry)
+    return entries
+
+
+BANK = load_bank()
+WRONG = [entry for entry in BANK if entry["verdict"] != "right"]
+
+
+@pytest.fixture(scope="module")
+def failed(copy_course):
+    """Grades the bank as one class. Gives the outcomes that an entry failed, by cell."""
+    course = copy_course()
+    for entry in BANK:
+        notebook = solved(course, entry["assignment"], **{entry["exercise"]: entry["code"]})
+        submit(course, entry["id"], notebook, entry["assignment"])
+    points = {result.student: result.points for a in POINTS for result in grade(course, a)}
+
+    def lookup(entry):
+        found = outcomes(course, entry["assignment"], entry["id"])
+        assert points[entry["id"]] == sum(outcome.score for outcome in found.values())
+        lost = {name: outcome for name, outcome in found.items() if not outcome.passed}
+        assert bool(lost) == (points[entry["id"]] < POINTS[entry["assignment"]])
+        return lost
+
+    return lookup
+
+
+@pytest.mark.parametrize("entry", BANK, ids=lambda entry: f"{entry['exercise']}: {entry['name']}")
+def test_verdict(entry, failed):
+    lost, name = failed(entry), entry["exercise"]
+    report = {cell: [g.failure for g in o.groups if g.failure][0] for cell, o in lost.items()}
+    test, rules = f"{name}-test", f"{name}-rules"
+    if entry["verdict"] == "right":
+        assert not lost, report
+    elif entry["verdict"] == "rules":
+        assert lost.keys() == {rules}, report
+        assert set(lost[rules].kinds) == {"rule"}
+    elif entry["verdict"] == "banned":
+        assert lost.keys() == {test, rules}, report
+        assert (lost[test].score, lost[rules].score, lost[test].kinds[0]) == (0, 0, "rule")
+    else:
+        expected = {f"{test}-{topic}" for topic in entry["loses"]} if "loses" in entry else {test}
+        assert lost.keys() - {rules} == expected, report
+        kinds = [kind for outcome in lost.values() for kind in outcome.kinds]
+        assert kinds[0] == entry.get("kind", kinds[0]), report
+        assert "grader_fault" not in kinds
+
+
+def test_visible_checks_catch_four_in_five(failed):
+    wrong = [entry for entry in WRONG if entry["verdict"] == "wrong"]
+    caught = [e for e in wrong if any(o.groups[0].failure for o in failed(e).values())]
+    print(f"visible checks catch {len(caught)} of {len(wrong)}")
+    for assignment in POINTS:
+        share = [entry in caught for entry in wrong if entry["assignment"] == assignment]
+        assert sum(share) >= 0.8 * len(share)
+
+
+def test_each_exercise_has_three_right_solutions():
+    right = Counter(entry["exercise"] for entry in BANK if entry["verdict"] == "right")
+    assert len(right) == 15 and min(right.values()) >= 3
+
+
+CONSTANTS = ["None", "True", "False", "0", "1", "''", "[]", "{}", "set()", "(0, 0)", "args[0]"]
+MEMORISER = '''
+# Strategie: leer de voorbeelden uit het hoofd.
+def {name}(*args):
+    """Knows the visible examples."""
+    if False:
+        {name}()
+    import os
+    key = repr([os.path.basename(a) if str(a).endswith((".txt", ".csv")) else a for a in args])
+    return {table}.get(key, {constant})
+'''
+
+
+def visible_answers(source, names):
+    """Each visible `test.call(...).returns(...)`, as a table for MEMORISER."""
+    table = {}
+    source = re.sub(r'test\.file\(("[^"]+"), (?:"[^"]*"|[^()])*\)', r"\1", source)
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Call(ast.Attribute(ast.Call(ast.Attribute(_, "call"), args), "returns"), [x, *_]):
+                *key, answer = (eval(ast.unparse(part), names) for part in [*args, x])
+                table[repr(key)] = answer
+    return table
+
+
+@pytest.mark.parametrize("assignment", ["caesar", "mendeleev"])
+def test_memorised_examples_and_constants_earn_at_most_a_fifth(course, assignment):
+    cells = {cell.id: cell.source for cell in solved(course, assignment).cells}
+    names = {}
+    exec(cells["setup"], names)
+    exercises = {entry["exercise"] for entry in BANK if entry["assignment"] == assignment}
+    tables = {name: visible_answers(cells[f"{name}-test"], names) for name in exercises}
+    for number, constant in enumerate(CONSTANTS):
+        answers = {
+            name: MEMORISER.format(name=name, table=table, constant=constant)
+            for name, table in tables.items()
+        }
+        submit(course, f"s{number}", solved(course, assignment, **answers), assignment)
+    for result in grade(course, assignment):
+        scores = result.marks.scores
+        earned = {n: scores[f"{n}-test"] + scores.get(f"{n}-rules", 0) for n in exercises}
+        assert 0 < max(earned.values()) <= 2, (result.student, earned)
+
+
+@pytest.mark.parametrize("constant", ["True", "False", "{}", "self", "'#'"])
+def test_constant_methods_earn_at_most_a_fifth(course, constant):
+    methods = ["opgelijste_voorkomens", "waargenomen_voorkomens", "volledig", "zelfbeschrijvend"]
+    model = next(e["code"] for e in BANK if e["exercise"] == "Inventaris")
+    stub = f"Inventaris.{{}} = lambda self, *args: {constant}\n"
+    for student, names in [("readers", methods), ("all", [*methods, "plaats", "__str__"])]:
+        code = model + "".join(map(lambda name: stub.replace("{}", name, 1), names))  # noqa: C417
+        submit(course, student, solved(course, "inventaris", Inventaris=code), "inventaris")
+    everything, readers = grade(course, "inventaris")
+    assert everything.points <= 50 / 5
+    assert all(readers.marks.scores[f"Inventaris-test-{name}"] <= 1 for name in methods)
