@@ -10,7 +10,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from coursepack.course import CourseError
+from ..course import CourseError
 
 MAX_MB, MAX_FILES = 1000, 100_000
 MAX_INNER_MB, MAX_INNER_FILES, MAX_DEPTH = 100, 5000, 3

@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from datetime import UTC
 from pathlib import Path
 
-from coursepack.course import Course, CourseError
-from coursepack.lms.archive import Download, Files, portable, unused
-from coursepack.lms.platforms import RECEIPT, Attempt, is_notebook, sort_out
-from coursepack.lms.roster import Record, Roster
+from ..course import Course, CourseError
+from .archive import Download, Files, portable, unused
+from .platforms import RECEIPT, Attempt, is_notebook, sort_out
+from .roster import Record, Roster
 
 TIMESTAMP = "timestamp.txt"
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from coursepack.lms.archive import Files
+from .archive import Files
 
 TOUR = "rondleiding"
 RECEIPT = "blackboard-receipt.txt"

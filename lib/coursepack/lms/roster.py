@@ -8,9 +8,9 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from coursepack.course import Course, CourseError, write_whole
-from coursepack.lms.archive import portable
-from coursepack.lms.platforms import PLAIN, Attempt
+from ..course import Course, CourseError, write_whole
+from .archive import portable
+from .platforms import PLAIN, Attempt
 
 
 @dataclass

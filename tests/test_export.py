@@ -1,0 +1,271 @@
+import csv
+import io
+import locale
+import shutil
+import zipfile
+
+import pytest
+
+from coursepack.course import Course, CourseError
+from coursepack.demo import hand_in
+from coursepack.grading import grade
+from coursepack.init import init
+from coursepack.lms.collect import collect
+from coursepack.lms.export import export, rescale
+from coursepack.lms.gradefile import GradeFile
+from coursepack.lms.matching import match
+from coursepack.lms.platforms import PLAIN
+from coursepack.lms.roster import Record, Roster
+from coursepack.results import Result, results
+from platforms import PLATFORMS, Student, download, grade_file, zipped
+
+# Full marks, some marks, a PDF, and nothing handed in.
+CLASS = [Student(1, []), Student(2, [], first="=1+1"), Student(3, []), Student(4, [])]
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("graded")
+    course = init(folder / "course")
+    work = [
+        {"caesar.ipynb": hand_in(course, "caesar")},
+        {"caesar.ipynb": hand_in(course, "caesar", {"lcs": "def lcs(s, t):\n    return 1"})},
+        {"caesar.pdf": b"%PDF-1.7"},
+    ]
+    students = [Student(s.number, [w], s.first) for s, w in zip(CLASS, work, strict=False)]
+    (folder / "in.zip").write_bytes(zipped(download("Moodle", students)))
+    collect(course, "caesar", folder / "in.zip")
+    grade(course, "caesar")
+    return course
+
+
+@pytest.fixture
+def course(graded, tmp_path, monkeypatch):
+    monkeypatch.setattr(locale, "localeconv", lambda: {"decimal_point": "."})
+    return Course.open(shutil.copytree(graded.root, tmp_path / "course"))
+
+
+@pytest.fixture
+def partial(graded):
+    """The points of student 2, and the assignment's total."""
+    [result] = [r for r in results(graded, "caesar") if r.student.endswith("1002")]
+    assert 0 < result.points < result.max_points
+    return result.points, result.max_points
+
+
+def table(path, **dialect):
+    return list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig")), **dialect))
+
+
+def saved(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "grades.csv").write_bytes(text.encode(encoding))
+    return tmp_path / "grades.csv"
+
+
+def test_our_own_list(course, partial, capsys):
+    assert export(course, "caesar") == 0
+    rows = {row["platform_id"]: row for row in table(course.root / "export/caesar.csv")}
+    points, total = partial
+    assert (rows["1001"]["grade"], float(rows["1001"]["points"])) == ("10", total)
+    assert float(rows["1002"]["grade"]) == pytest.approx(1 + 9 * points / total, abs=0.05)
+    assert rows["1002"]["name"] == "'=1+1 O'Nul 02"
+    assert rows["1003"]["grade"] == rows["1003"]["points"] == ""
+    [reason] = [r.reason for r in results(course, "caesar") if r.points is None]
+    assert reason in rows["1003"]["remarks"] and reason in capsys.readouterr().out
+
+
+def test_the_list_suits_a_dutch_spreadsheet(course, partial, tmp_path, monkeypatch):
+    monkeypatch.setattr(locale, "localeconv", lambda: {"decimal_point": ","})
+    export(course, "caesar", output=tmp_path / "cijfers.csv", scale=20)
+    row = table(tmp_path / "cijfers.csv", delimiter=";")[0]
+    assert "." not in row["grade"]
+    expected = 20 * partial[0] / partial[1]
+    assert float(row["grade"].replace(",", ".")) == pytest.approx(expected, abs=0.05)
+
+
+def test_the_feedback_zip_has_fresh_comments_under_the_platforms_names(course):
+    with course.gradebook() as book:
+        notebook = book.find_submission_notebook("caesar", "caesar", "student-onul-01-1001")
+        notebook.comments[0].manual_comment = "Mooi opgelost"
+        book.db.commit()
+    export(course, "caesar")
+    with zipfile.ZipFile(course.root / "export/caesar-feedback.zip") as archive:
+        pages = {name: b"Mooi opgelost" in archive.read(name) for name in archive.namelist()}
+    assert pages == {
+        "Studént O'Nul 01_1001_assignsubmission_file_/caesar.html": True,
+        "=1+1 O'Nul 02_1002_assignsubmission_file_/caesar.html": False,
+        "Studént O'Nul 03_1003_assignsubmission_file_/caesar.html": False,
+    }
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_into_changes_only_the_grades(course, tmp_path, partial, platform):
+    text = grade_file(platform, CLASS, delimiter=";")
+    into = saved(tmp_path, text, "cp1252")
+    assert export(course, "caesar", into) == 0
+    assert into.read_bytes() == text.encode("cp1252")
+    filled = (course.root / "export/caesar-upload.csv").read_bytes().decode("cp1252")
+    pairs = zip(*(t.replace("\r\n", ";").split(";") for t in (text, filled)), strict=True)
+    changes = [(old.strip('"'), new.strip('"')) for old, new in pairs if old != new]
+    second = f"{round(1 + 9 * partial[0] / partial[1], 1):g}".replace(".", ",")
+    assert changes == [("", "10"), ("", second)]
+
+
+@pytest.mark.parametrize(
+    ("maximum", "options", "lowest", "said"),
+    [
+        (10, {}, 1, "grades from 1 to 10"),
+        (20, {}, 0, "grades from 0 to 20"),
+        (10, {"points": True}, 0, "scaled to 10"),
+        (10, {"scale": 20}, 0, "scaled to 10"),
+        (250, {}, 0, "scaled to 250"),
+        (None, {}, 0, "points out of"),
+    ],
+)
+def test_the_value_fits_the_column(
+    course, tmp_path, capsys, partial, maximum, options, lowest, said
+):
+    points, total = partial
+    maximum = maximum or int(total)
+    into = saved(tmp_path, grade_file("Moodle", CLASS, maximum=maximum))
+    export(course, "caesar", into, output=into, **options)
+    first, second, *others = (row["Grade"] for row in table(into))
+    assert (float(first), others) == (maximum, ["", ""])
+    assert float(second) == pytest.approx(lowest + (maximum - lowest) * points / total, abs=0.05)
+    assert said in capsys.readouterr().out.splitlines()[2]
+
+
+def test_the_unmatched_and_the_overwritten_are_named(course, tmp_path, capsys):
+    into = saved(tmp_path, "Identificatie,Cijfer\nDeelnemer1001,4\nDeelnemer1003,6\n")
+    assert export(course, "caesar", into, output=into) == 1
+    assert into.read_text() == "Identificatie,Cijfer\nDeelnemer1001,10\nDeelnemer1003,6\n"
+    out = capsys.readouterr().out
+    assert "(=1+1 O'Nul 02)" in out and "1001: 4 becomes 10" in out and "1003: 6 stays" in out
+
+
+def test_mistakes_get_one_line(course, tmp_path):
+    (course.root / "export").mkdir()
+    into = course.root / "export/caesar.csv"
+    into.write_text(text := grade_file("Canvas", CLASS), "utf-8", newline="")
+    (tmp_path / "grades.xlsx").write_bytes(zipped({"sheet.xml": b""}))
+    for options, cause in [
+        ({"into": into}, "would overwrite"),
+        ({"into": tmp_path / "absent.csv"}, "Give the grade file"),
+        ({"into": tmp_path / "grades.xlsx"}, "Save the grades as CSV"),
+        ({"into": saved(tmp_path, "")}, "no heading"),
+        ({"column": "caesar"}, "Add --into"),
+        ({"output": tmp_path}, "is a folder"),
+    ]:
+        with pytest.raises(CourseError, match=cause):
+            export(course, "caesar", **options)
+    assert into.read_bytes() == text.encode()
+    with pytest.raises(CourseError, match="coursepack collect mendeleev"):
+        export(course, "mendeleev")
+
+
+@pytest.mark.parametrize(
+    ("points", "total", "expected"),
+    [
+        (0, 40, "1"),
+        (20, 40, "5.5"),
+        (89, 180, "5.5"),
+        (1, 4, "3.3"),
+        (40, 40, "10"),
+        (None, 40, ""),
+    ],
+)
+def test_the_dutch_scale_rounds_halves_up(points, total, expected):
+    assert rescale(Result("student-01", points, total, "", [], []), 1, 10, 1) == expected
+
+
+SAVED_AS = {
+    "plain": lambda text: text.encode(),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "Windows": lambda text: text.encode("cp1252"),
+    "garbled": lambda text: text.encode().decode("cp1252").encode(),
+    "title": lambda text: f"sep=,\nCijfers, blok 1\n\n{text}\n \n".encode(),
+    "CR": lambda text: text.replace("\r\n", "\r").rstrip().encode(),
+    "capitals": lambda text: text.upper().encode(),
+}
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_files_as_people_save_them(tmp_path, platform, delimiter):
+    for form, save in SAVED_AS.items():
+        content = save(grade_file(platform, CLASS, maximum=13, delimiter=delimiter))
+        (tmp_path / "grades.csv").write_bytes(content)
+        file = GradeFile(tmp_path / "grades.csv")
+        column = file.grade_column("caesar", [], None)
+        assert (file.platform, file.maximum(column)) == (platform, 13), form
+        assert [row[column] for row in file.rows] == [""] * 4, form
+        assert "studént" in file.name(file.rows[0]).lower(), form
+        assert file.decimal_mark() == ("," if delimiter == ";" else "."), form
+        assert file.content() == content, form
+
+
+def test_a_decimal_comma_between_commas_is_quoted(tmp_path):
+    text = 'Identificatie,Tekst,Maximumcijfer,Cijfer\nDeelnemer1,"a\n""b"",c","10,00"'
+    file = GradeFile(saved(tmp_path, text))
+    file.set(file.rows[0], 3, f"7{file.decimal_mark()}5")
+    assert file.content().decode() == f'{text},"7,5"'
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "wanted", "expected"),
+    [
+        ("Toets (1),Week 1: Caesar op orde (2),Caesar Current Score", ",,", None, 4),
+        ("caesar herkansing (1),caesar (2)", ",", None, 4),
+        ("caesar 1 (1),caesar 2 (2)", ",", None, "several columns"),
+        ("caesar 1 (1),caesar 2 (2)", ",", "Caesar 2", 4),
+        ("Opdracht 1 (1)", "", None, 3),
+        ("Opdracht 1 (1)", "7", None, "no column.*'Opdracht 1"),
+        ("Mendeleev (1)", "", None, "no column"),
+        ("caesar (1)", "", "ID", "names students"),
+    ],
+)
+def test_finding_the_column(tmp_path, headings, cells, wanted, expected):
+    file = GradeFile(saved(tmp_path, f"Student,ID,Section,{headings}\nstudent-01,1,A,{cells}\n"))
+    if isinstance(expected, int):
+        assert file.grade_column("caesar", ["mendeleev"], wanted) == expected
+    else:
+        with pytest.raises(CourseError, match=expected):
+            file.grade_column("caesar", ["mendeleev"], wanted)
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_collected_students_find_their_own_row(course, tmp_path, platform):
+    work = [{"werk.ipynb": b"{}"}]
+    students = [Student(n, work, last="Dubbel" if n > 2 else "") for n in range(1, 5)]
+    (tmp_path / "in.zip").write_bytes(zipped(download(platform, students)))
+    collect(course, "mendeleev", tmp_path / "in.zip")
+    records = Roster(course, "mendeleev").records
+    file = GradeFile(saved(tmp_path, grade_file(platform, students[::-1])))
+    rows, unmatched = match(file, records)
+    places = [
+        file.rows.index(rows[student]) for student in sorted(rows, key=lambda s: records[s].id)
+    ]
+    if platform == "Brightspace":
+        assert (places, list(unmatched.values())) == ([3, 2], ["2 rows fit"] * 2)
+    else:
+        assert (places, unmatched) == ([3, 2, 1, 0], {})
+
+
+@pytest.mark.parametrize(
+    ("platform", "people", "expected"),
+    [
+        ("Brightspace", [("1-9", "student dubbel"), ("2-9", "student dubbel")], [0, 1]),
+        ("Brightspace", [("1-9", "student 08"), ("8-9", "Student 03")], [None, 2]),
+        ("Brightspace", [("1-9", "student 03"), ("2-9", "student dubbel")], [None, 1]),
+        (PLAIN, [("S2", ""), ("003", "")], [1, 2]),
+        (PLAIN, [("s3", ""), ("student-03", "student-03")], [None, None]),
+        ("Canvas", [("1", "dubbelstudent")], [None]),
+    ],
+    ids=["ids agree", "id by chance", "id against name", "any id", "shared row", "foreign id"],
+)
+def test_matching_never_guesses(tmp_path, platform, people, expected):
+    text = "OrgDefinedId,Username,Name\n#1,#s1,student dubbel\n#2,#s2,student dubbel\n"
+    file = GradeFile(saved(tmp_path, text + "3.0,#s3,Studént 03\n"))
+    rows, unmatched = match(file, {id: Record(platform, id, name) for id, name in people})
+    assert [None if id in unmatched else file.rows.index(rows[id]) for id, _ in people] == expected
