@@ -201,13 +201,16 @@ def test_one_students_folder_is_not_a_class(course):
     assert notebooks(course) == {"student-01": b"1"}
 
 
-def test_a_mailed_notebook_joins_the_platforms_student(course, tmp_path):
-    run(course, {f"{MOODLE}verslag.pdf": b"pdf"})
-    (tmp_path / "student-01-1.ipynb").write_bytes(b"mailed")
-    assert collect(course, "caesar", tmp_path / "student-01-1.ipynb") == 0
-    run(course, {f"{MOODLE}verslag.pdf": b"pdf"})
-    assert notebooks(course) == {"student-01-1": b"mailed"}
-    assert Roster(course, "caesar").records["student-01-1"].platform == "Moodle"
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_a_mailed_notebook_joins_the_platforms_student(course, tmp_path, platform):
+    files = download(platform, [Student(1, [{"verslag.pdf": b"pdf"}])])
+    run(course, files)
+    [student] = course.students("caesar")
+    (tmp_path / f"{student}.ipynb").write_bytes(b"mailed")
+    assert collect(course, "caesar", tmp_path / f"{student}.ipynb") == 0
+    run(course, files)
+    assert notebooks(course) == {student: b"mailed"}
+    assert Roster(course, "caesar").records[student].platform == platform
 
 
 def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):

@@ -62,7 +62,9 @@ def export(
         unmatched = _fill(file, number, upload, found, records, scale, points) if into else []
 
     show("Not graded, so no grade", [f"{r.student}: {r.reason}" for r in found if r.points is None])
-    show("Worth a look", [f"{r.student}: {'; '.join(r.concerns)}" for r in graded if r.concerns])
+    if doubtful := [result for result in graded if result.concerns]:
+        first = f"{doubtful[0].student}: {doubtful[0].concerns[0]}"
+        print(f"Worth a look ({len(doubtful)}), see the remarks in {listed}. The first:\n  {first}")
     show("Not matched, enter these on the platform yourself", unmatched)
     return 1 if unmatched else 0
 

@@ -43,7 +43,7 @@ class Roster:
                 return student
         # A file named after a student's folder is that student's, unless both are in the download.
         named = self.records.get(attempt.id)
-        if platform == PLAIN and named and named.id not in present:
+        if platform == PLAIN and named and (named.id == attempt.id or named.id not in present):
             return attempt.id
         wish = attempt.id
         if platform not in (PLAIN, "Blackboard"):
