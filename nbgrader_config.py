@@ -11,11 +11,16 @@ c.ClearSolutions.code_stub = {"python": "# Schrijf hier je code.\nraise NotImple
 c.ClearSolutions.text_stub = "Schrijf hier je antwoord."
 
 # An exchange inside the course lets one person try nbgrader's whole route on one machine.
-# On a JupyterHub, replace these four lines with the hub's shared exchange.
-(root / "exchange").mkdir(exist_ok=True)
-c.Exchange.root = str(root / "exchange")
-c.Exchange.cache = str(root / "exchange" / ".cache")
-c.Exchange.assignment_dir = "fetched"
+# On a JupyterHub, replace this block with the hub's shared exchange.
+exchange, fetched = root / "exchange", root / "fetched"
+exchange.mkdir(exist_ok=True)
+fetched.mkdir(exist_ok=True)
+c.Exchange.root = str(exchange)
+c.Exchange.cache = str(exchange / ".cache")
+c.Exchange.assignment_dir = str(fetched)
+# The Assignment List reads its settings from the folder that it fetches into.
+if not (pointer := fetched / "nbgrader_config.py").exists():
+    pointer.write_text('load_subconfig("../nbgrader_config.py")\n')
 
 # nbgrader's commands and the Formgrader now release, grade and give feedback as coursepack does.
 plug_in(c)
