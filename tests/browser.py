@@ -1,0 +1,130 @@
+"""A real JupyterLab in a real Chromium, which reaches nothing but that server."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sysconfig
+import time
+from contextlib import contextmanager
+from urllib.parse import quote
+
+from playwright.sync_api import expect, sync_playwright
+
+from support import require
+
+PATIENCE = 180  # seconds before a wait gives up; only a failing test waits this long
+OFFLINE = [
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+    "--LabApp.news_url=None",
+]
+NO_NEWS_PROMPT = "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+
+
+@contextmanager
+def launch_chromium():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    require(program, "Chromium or Google Chrome")
+    expect.set_options(timeout=PATIENCE * 1000)
+    no_lookups = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[no_lookups])
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+    return result
+
+
+@contextmanager
+def start_lab(chromium, folder, home):
+    """`jupyter lab` in `folder`, with all of Jupyter's own files in `home`."""
+    scripts = sysconfig.get_path("scripts")
+    names = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR IPYTHONDIR".split()
+    env = os.environ | {name: str(home / name) for name in names}
+    env["PATH"] = os.pathsep.join([scripts, env["PATH"]])
+    settings = home / "JUPYTER_CONFIG_DIR" / NO_NEWS_PROMPT
+    settings.parent.mkdir(parents=True)
+    settings.write_text('{"fetchNews": "false"}')
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = ["--ip=127.0.0.1", f"--port={free.getsockname()[1]}"]
+    command = [shutil.which("jupyter", path=scripts), "lab", "--no-browser", "--allow-root"]
+    server = subprocess.Popen(command + address + OFFLINE, cwd=folder, env=env)
+
+    def listening():
+        assert server.poll() is None, "JupyterLab stopped"
+        try:
+            info = json.loads(next(home.glob("*/jpserver-*.json")).read_text())
+            socket.create_connection(("127.0.0.1", info["port"])).close()
+        except (StopIteration, ValueError, OSError):
+            return None
+        return info
+
+    try:
+        info = wait_until(listening)
+        with chromium.new_context(viewport={"width": 1400, "height": 1000}) as context:
+            context.set_default_timeout(PATIENCE * 1000)
+            # The Formgrader asks the internet for MathJax.
+            elsewhere = re.compile(f"^(?!file:|{re.escape(info['url'])})")
+            context.route(elsewhere, lambda route: route.abort())
+            yield Lab(context.new_page(), info["url"], info["token"])
+    finally:
+        server.terminate()  # Jupyter then stops its kernels
+        try:
+            server.wait(PATIENCE)
+        finally:
+            server.kill()
+
+
+class Lab:
+    def __init__(self, page, url, token):
+        self.page, self._url, self._token = page, url, token
+
+    def visit(self, path):
+        self.page.goto(f"{self._url}{quote(path)}?token={self._token}")
+        return self.page
+
+    def menu(self, title, item):
+        self.page.get_by_role("menuitem", name=title, exact=True).click()
+        self.page.locator(".lm-Menu").get_by_text(item, exact=True).click()
+
+    def formgrader(self):
+        self.menu("Nbgrader", "Formgrader")
+        return self.page.frame_locator("iframe[src*=formgrader]")
+
+    def answer_dialog(self, button):
+        self.page.locator(".jp-Dialog").get_by_role("button").filter(has_text=button).click()
+
+    def notebook(self):
+        """The notebook in front, once its kernel is ready."""
+        panel = self.page.locator(".jp-NotebookPanel:visible")
+        expect(panel.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
+            "data-status", "idle"
+        )
+        return panel
+
+    def run_all(self):
+        """Run the notebook in front as its text tells students to. Returns it when it is done."""
+        panel = self.notebook()
+        self.menu("Kernel", "Restart Kernel and Run All Cells…")
+        self.answer_dialog("Restart")
+        last_prompt = panel.locator(".jp-CodeCell .jp-InputPrompt").last
+        expect(last_prompt).to_have_text(re.compile(r"\[\d+\]"))
+        return panel
+
+
+def press(formgrader, row, column, outcome="success"):
+    """Click a button in one of the Formgrader's tables. Returns the text of its dialog."""
+    formgrader.locator("tbody tr", has_text=row).locator(f"td.{column} a").click()
+    dialog = formgrader.locator(".modal.in")
+    text = dialog.inner_text()
+    assert dialog.get_attribute("id") == f"{outcome}-modal", text
+    dialog.get_by_role("button", name="OK").click()
+    expect(formgrader.locator(".modal, .modal-backdrop")).to_have_count(0)
+    return text

@@ -1,0 +1,217 @@
+"""What teachers and students do with a mouse, in Chromium."""
+
+import getpass
+import re
+import zipfile
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from browser import launch_chromium, press, start_lab
+from coursepack.demo import hand_in
+from support import POINTS, blank, cell, solved, submit
+
+FULL = POINTS["caesar"]
+COMMENT = "Netjes, maar één <b>geval</b> kan korter."
+MARKUP = "<script>window.ran = true</script><img src=nowhere.png onerror='window.ran = true'>"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    # Not for the whole session: Playwright's event loop would be in the way of other tests.
+    with launch_chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def lab(chromium, course, tmp_path):
+    with start_lab(chromium, course.root, tmp_path) as lab:
+        yield lab
+
+
+def test_nbgraders_route_from_release_to_feedback(lab, course):
+    page, student = lab.visit("lab"), getpass.getuser()
+    handout = course.release("caesar").with_suffix(".zip")
+    handout.unlink()
+    formgrader = lab.formgrader()
+    press(formgrader, "caesar", "assign")
+    assert handout.is_file()
+    press(formgrader, "caesar", "release")
+
+    lab.menu("Nbgrader", "Assignment List")
+    page.get_by_role("button", name="Fetch", exact=True).click()
+    fetched = page.locator("#fetched_assignments_list")
+    fetched.locator(".assignment-notebooks-link").click()
+    notebook = course.root / "fetched" / "caesar" / "caesar.ipynb"
+    assert nbformat.read(notebook, 4) == blank(course)
+    notebook.write_bytes(hand_in(course, "caesar"))
+    fetched.locator(".assignment-notebooks").get_by_text("caesar").click()
+    panel = lab.run_all()
+    expect(panel.locator(".jp-OutputArea-output").last).to_contain_text("make_change")
+    expect(panel.locator(".puzzlekit", has_text=re.compile("[✗○]"))).to_have_count(0)
+    panel.get_by_role("button", name="Validate").click()
+    expect(page.locator(".jp-Dialog")).to_contain_text(
+        "Success! Your notebook passes all the tests"
+    )
+    lab.answer_dialog("Ok")
+    lab.menu("Nbgrader", "Assignment List")
+    fetched.get_by_role("button", name="Submit").click()
+    fetch_feedback = page.get_by_role("button", name="Fetch Feedback")
+    expect(fetch_feedback).to_be_visible()
+
+    lab.formgrader()
+    press(formgrader, "caesar", "collect")
+    formgrader.locator("td.num-submissions a").click()
+    press(formgrader, student, "autograde")
+    expect(formgrader.locator("td.score")).to_have_text(f"{FULL} / {FULL}")
+    formgrader.locator("td.student-name a").click()
+    formgrader.locator("td.name a").click()
+    score = formgrader.locator("input#rot-test")
+    for field, text in [(score, "6.5"), (formgrader.locator("#rot-comment"), COMMENT)]:
+        expect(field).to_have_attribute("placeholder", re.compile("."))  # its mark has arrived
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            field.fill(text)
+            field.blur()
+    formgrader.get_by_role("link", name="Manual Grading").click()
+    formgrader.get_by_role("link", name="Manage Assignments").click()
+    press(formgrader, "caesar", "generate-feedback")
+    press(formgrader, "caesar", "release-feedback")
+
+    lab.menu("Nbgrader", "Assignment List")
+    fetch_feedback.click()
+    page.get_by_text("(view feedback)").click()
+    page.locator(".jp-DirListing-item", has_text="caesar.html").dblclick()
+    feedback = page.frame_locator(".jp-HTMLViewer iframe")
+    expect(feedback.locator(".total")).to_have_text(f"Je hebt {FULL - 3},5 van de {FULL} punten.")
+    expect(feedback.locator(".comment")).to_contain_text(COMMENT)
+    text = feedback.locator("body").text_content()
+    hidden = _hidden_lines(course)
+    assert hidden and [line for line in hidden if line in text] == []
+
+
+def _hidden_lines(course):
+    """The lines that only the master's hidden tests have."""
+    known = "\n".join(c.source for c in solved(course).cells)
+    master = "\n".join(c.source for c in nbformat.read(course.master("caesar"), 4).cells)
+    regions = re.findall(r"### BEGIN HIDDEN TESTS.*?### END HIDDEN TESTS", master, re.DOTALL)
+    lines = {line.strip() for region in regions for line in region.splitlines()}
+    return [line for line in lines if len(line) > 15 and line not in known]
+
+
+def _submissions(lab):
+    lab.visit("lab")
+    formgrader = lab.formgrader()
+    formgrader.locator("td.num-submissions a").click()
+    return formgrader
+
+
+def test_the_autograde_button_repairs_a_hand_in_or_says_why_not(lab, course):
+    untidy = solved(course)
+    untidy.cells.append(cell(untidy, "rot-test"))
+    submit(course, "student-01", untidy, name="week 1/mijn versie (2).ipynb")
+    submit(course, "student-02", hand_in(course, "caesar")[:5000])
+    page = _submissions(lab)
+
+    log = press(page, "student-01", "autograde")
+    assert "week 1/mijn versie (2).ipynb" in log and "rot-test was duplicated" in log
+    scores = page.locator("tbody tr", has_text="student-01").locator("td.score")
+    expect(scores).to_have_text(f"{FULL} / {FULL}")
+
+    assert "caesar.ipynb is cut short" in press(page, "student-02", "autograde", outcome="error")
+    expect(page.locator("tbody tr", has_text="student-02")).to_contain_text("needs autograding")
+
+
+def test_markup_in_a_hand_in_stays_text(lab, course):
+    notebook = solved(
+        course,
+        rot=f"def rot(c, n):\n    print('printed', {MARKUP!r})\n    return {MARKUP!r}",
+        lingo=f"def lingo(s, t):\n    raise ValueError({MARKUP!r})",
+    )
+    new = nbformat.v4
+    shows = f"from IPython.display import HTML, display\ndisplay(HTML({MARKUP!r}))"
+    saved = new.new_output("display_data", {"text/html": MARKUP})
+    next(c for c in notebook.cells if c.cell_type == "markdown").source += MARKUP
+    notebook.cells += [
+        new.new_markdown_cell(MARKUP),
+        new.new_code_cell(shows, outputs=[saved]),
+        new.new_code_cell(f"print({MARKUP!r})\nraise ValueError({MARKUP!r})"),
+    ]
+    submit(course, "student-01", notebook)
+    page = _submissions(lab)
+    press(page, "student-01", "autograde")
+    page.locator("td.student-name a").click()
+    page.locator("td.name a").click()
+    # The marks are asked for once the page has loaded.
+    expect(page.locator("input#rot-test")).to_have_attribute("placeholder", "0")
+    _assert_markup_is_text(page)
+
+    page, requests = lab.page.context.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    feedback = course.feedback("student-01", "caesar").as_uri()
+    page.goto(feedback)
+    _assert_markup_is_text(page)
+    assert requests == [feedback]
+
+
+def _assert_markup_is_text(page):
+    """The page has loaded, so a script or a broken picture has had its turn."""
+    assert page.locator("body").evaluate("() => window.ran") is None
+    assert page.locator("[onerror]").count() == 0
+    assert not any("window.ran" in text for text in page.locator("script").all_text_contents())
+    for exercise, shown in [("rot", "printed <script>"), ("lingo", "ValueError: <script>")]:
+        assert shown in page.locator(".puzzlekit", has_text=f"{exercise}:").first.inner_text()
+
+
+@pytest.fixture(scope="module")
+def handout(pristine, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("downloads")
+    with zipfile.ZipFile(pristine.release("caesar").with_suffix(".zip")) as archive:
+        archive.extractall(folder)
+    return folder / "caesar"
+
+
+@pytest.fixture(scope="module")
+def student_lab(chromium, handout, tmp_path_factory):
+    with start_lab(chromium, handout, tmp_path_factory.mktemp("jupyter")) as lab:
+        yield lab
+
+
+def test_the_untouched_handout_welcomes_a_student(student_lab):
+    student_lab.visit("lab/tree/caesar.ipynb")
+    panel = student_lab.notebook()
+    picture = panel.locator(".jp-RenderedMarkdown img").first
+    expect(picture).to_be_visible()
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
+
+    hint = panel.locator("details", has_text="Tip 1").first
+    expect(hint.locator("p").first).to_be_hidden()
+    hint.locator("summary").click()
+    expect(hint.locator("p").first).to_be_visible()
+
+    student_lab.run_all()
+    expect(panel.locator(".puzzlekit").first).to_contain_text("rot: nog niet begonnen")
+    expect(panel.locator(".puzzlekit", has_text="✗")).to_have_count(0)
+    expect(panel.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["pass", "try:\n            while True: pass\n        except:\n            pass"],
+    ids=["plain", "bare_except"],
+)
+def test_an_endless_loop_ends_and_the_kernel_lives_on(
+    student_lab, pristine, handout, body, request
+):
+    endless = f"def rot(c, n):\n    while True:\n        {body}"
+    notebook = solved(pristine, rot=endless)
+    ids = [c.id for c in notebook.cells]
+    notebook.cells = notebook.cells[: ids.index("rot-test") + 1]
+    notebook.cells.append(nbformat.v4.new_code_cell("count(1, [1] * 1234)"))
+    name = f"{request.node.callspec.id}.ipynb"
+    nbformat.write(notebook, handout / name)
+    student_lab.visit(f"lab/workspaces/{request.node.callspec.id}/tree/{name}")
+    panel = student_lab.run_all()
+    expect(panel.locator(".puzzlekit")).to_contain_text("rot: tijdslimiet")
+    # `count` is from before the loop, so this is still the same kernel.
+    expect(panel.locator(".jp-OutputArea-output").last).to_have_text("1234")
