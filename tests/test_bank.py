@@ -6,16 +6,18 @@ import tomllib
 from collections import Counter
 
 import pytest
-from support import POINTS, ROOT, solved, submit
 
 from coursepack.grading import grade
 from coursepack.results import outcomes
+from support import POINTS, ROOT, solved, submit
 
 
 def load_bank():
     entries = []
     for path in sorted((ROOT / "tests" / "bank").glob("*/*.toml")):
-        found = {entry["name"]: entry for entry in tomllib.loads(path.read_text("utf-8"))["solution"]}
+        found = {
+            entry["name"]: entry for entry in tomllib.loads(path.read_text("utf-8"))["solution"]
+        }
         for entry in found.values():
             entry["code"] = entry.get("code") or found[entry["base"]]["code"]
             for old, new in entry.get("edits", []):
@@ -103,7 +105,9 @@ def visible_answers(source, names):
     source = re.sub(r'test\.file\(("[^"]+"), (?:"[^"]*"|[^()])*\)', r"\1", source)
     for node in ast.walk(ast.parse(source)):
         match node:
-            case ast.Call(ast.Attribute(ast.Call(ast.Attribute(_, "call"), args), "returns"), [x, *_]):
+            case ast.Call(
+                ast.Attribute(ast.Call(ast.Attribute(_, "call"), args), "returns"), [x, *_]
+            ):
                 *key, answer = (eval(ast.unparse(part), names) for part in [*args, x])
                 table[repr(key)] = answer
     return table

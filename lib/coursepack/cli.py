@@ -55,9 +55,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--output", metavar="FILE", type=Path, help="where the grades go (default: in export/)")
     add("--scale", type=int, choices=(10, 20), default=10, help="grades 1-10 (default) or 0-20")
     add("--column", metavar="NAME", help="the column of --into to fill, if it is not found")
-    add("--points", action="store_true", help="fill --into with points, not grades")
+    add("--points", action="store_true", help="fill --into with points, scaled to its column")
     add = command(_puzzle)
-    add("name", metavar="NAME", help="the name to hide")
+    add("name", metavar="NAME", help="such as Dijkstra")
     add("--output", metavar="FILE", type=Path, help="the puzzle file; its picture goes beside it")
     add("--seed", metavar="N", type=int, help="the same seed gives the same puzzle")
     return parser
@@ -75,6 +75,8 @@ def main(arguments: list[str] | None = None) -> int:
         return int(options.pop("run")(**options))
     except CourseError as error:
         message = str(error)
+    except BrokenPipeError:  # such as `| head`
+        return 1
     except OSError as error:
         message = f"{error}. Check the path, its permissions and the free disk space."
     except DatabaseError as error:

@@ -26,6 +26,7 @@ class CourseError(Exception):
 @dataclass(frozen=True)
 class Course:
     directory: CourseDirectory
+    config: Config  # under nbgrader's own commands, the directory holds only a part of it
 
     @classmethod
     def open(cls, folder: Path | str = ".") -> "Course":
@@ -40,7 +41,7 @@ class Course:
             config.merge(PyFileConfigLoader("nbgrader_config.py", str(root)).load_config())
         except Exception as error:
             raise CourseError(f"nbgrader_config.py fails ({error}). Mend that file.") from error
-        return cls(CourseDirectory(config=config))
+        return cls(CourseDirectory(config=config), config)
 
     @property
     def root(self) -> Path:

@@ -125,7 +125,7 @@ class Ledger:
         if handed_in and self.duedate and handed_in > self.duedate:
             names = {"notebook": self._assignment, "assignment": self._assignment}
             names |= {"student": student, "db_url": self._course.directory.db_url}
-            penalties = AssignLatePenalties(config=self._course.directory.config)
+            penalties = AssignLatePenalties(config=self._course.config)
             penalties.preprocess(notebook, {"nbgrader": names})
 
     def _put(self, table: Table, keys: dict[str, Any], **values: Any) -> str:

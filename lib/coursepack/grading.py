@@ -156,7 +156,8 @@ def _concerns(notebook: NotebookNode) -> Iterator[str]:
     doubtful = {*RUNAWAY, Kind.GRADER_FAULT, Kind.MISSPELT, Kind.MISSING}
     for cell in notebook.cells:
         if outcome := outcome_of(cell):
-            if kinds := doubtful & {*outcome.kinds}:
+            kinds = doubtful & {*outcome.kinds}
+            if Kind.BLOCKED in outcome.kinds and any(group.excused for group in outcome.groups):
+                kinds.add(Kind.BLOCKED)
+            if kinds:
                 yield f"{master.grade_id(cell)}: {', '.join(sorted(kinds))}"
-            elif excused := sum(group.excused for group in outcome.groups):
-                yield f"{master.grade_id(cell)}: {excused} cases excused after another mistake"

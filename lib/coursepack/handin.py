@@ -8,7 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from nbgrader.utils import parse_utc
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum, is_locked, parse_utc
 
 from .code import Code
 
@@ -31,6 +32,7 @@ class Cell:
     is_code: bool
     grade_id: str
     id: str
+    is_ours: bool  # locked and unedited, though perhaps from an earlier release
 
 
 @dataclass
@@ -145,6 +147,7 @@ def _cells(path: Path) -> list[Cell]:
             _get(cell, "cell_type") == "code",
             _text(_get(cell, "metadata", "nbgrader", "grade_id")),
             _text(_get(cell, "id")),
+            _is_ours(cell),
         )
         for cell in raw
     ]
@@ -153,6 +156,14 @@ def _cells(path: Path) -> list[Cell]:
     if (length := sum(len(cell.source) for cell in cells)) > MAX_CODE_CHARACTERS:
         raise NotGraded(f"has {length} characters in its cells; the limit is {MAX_CODE_CHARACTERS}")
     return cells
+
+
+def _is_ours(raw: Any) -> bool:
+    try:
+        cell = from_dict({**raw, "source": _text(raw["source"]), "outputs": []})
+        return bool(is_locked(cell) and compute_checksum(cell) == cell.metadata.nbgrader.checksum)
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        return False
 
 
 def _get(data: Any, *keys: str) -> Any:

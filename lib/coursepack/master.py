@@ -89,7 +89,7 @@ def _apply(
 ) -> NotebookNode:
     try:
         for step in steps:
-            notebook, _ = step(config=course.directory.config).preprocess(notebook, {})
+            notebook, _ = step(config=course.config).preprocess(notebook, {})
     except (RuntimeError, ValueError) as error:
         path = course.master(assignment)
         raise CourseError(f"{path} can't be used ({error}). Mend it in JupyterLab.") from error

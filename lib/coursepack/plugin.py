@@ -5,30 +5,25 @@ or for what a failed release deletes, and its preprocessors run too late for all
 `plug_in` wraps the `start` of three converters. A course without it keeps nbgrader's own.
 """
 
-import csv
 import functools
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.converters.base import BaseConverter, NbGraderException
-from nbgrader.plugins import ExportPlugin
 from traitlets.config import Config
 
 from .course import Course, CourseError, log
 from .feedback import write_pages
 from .grading import grade
-from .handin import timestamp
 from .release import release
-from .results import results
 
 Action = Callable[[BaseConverter, Course, str], None]
 
 
 def plug_in(config: Config) -> None:
     config.Coursepack.enabled = True
-    config.ExportApp.plugin_class = Export
+    config.ExportApp.plugin_class = "coursepack.lms.nbgrader_export.Export"
     _take_over(GenerateAssignment, _release)
     _take_over(Autograde, _autograde)
     _take_over(GenerateFeedback, _feedback)
@@ -42,7 +37,7 @@ def _take_over(converter: type[BaseConverter], action: Action) -> None:
         if "Coursepack" not in self.config:
             own_start(self)
             return
-        course, pattern = Course(self.coursedir), self.coursedir.assignment_id
+        course, pattern = Course(self.coursedir, self.config), self.coursedir.assignment_id
         log.parent = self.log  # so that the Formgrader shows our warnings
         try:
             matches = [name for name in course.assignments() if fnmatchcase(name, pattern)]
@@ -90,37 +85,3 @@ def _feedback(converter: BaseConverter, course: Course, assignment: str) -> None
     with course.lock():
         pages = write_pages(course, assignment, _students(course, assignment))
     converter.log.info("Wrote %d feedback pages for %s", len(pages), assignment)
-
-
-class Export(ExportPlugin):
-    """`nbgrader export`, but "not graded" is no 0 and a name is no formula."""
-
-    def export(self, gradebook: Gradebook) -> None:
-        from .lms.export import _as_text as as_text
-
-        course = Course(self.parent.coursedir)
-        known = {student.id: student for student in gradebook.students}
-        with open(self.to or "grades.csv", "w", newline="", encoding="utf-8") as file:
-            table = csv.writer(file)
-            table.writerow(
-                "assignment duedate timestamp student_id last_name first_name email raw_score "
-                "late_submission_penalty score max_score not_graded".split()
-            )
-            for entry in gradebook.assignments:
-                if self.assignment and entry.name not in map(str, self.assignment):
-                    continue
-                found = {result.student: result for result in results(course, entry.name)}
-                for name in sorted(known.keys() | found.keys()):
-                    if self.student and name not in map(str, self.student):
-                        continue
-                    keys = ("last_name", "first_name", "email")
-                    person = [name, *(getattr(known.get(name), key, None) or "" for key in keys)]
-                    result = found.get(name)
-                    scores: list[float | None] = [None, None, None]
-                    if result and result.points is not None:
-                        marks = result.marks
-                        scores = [sum(marks.scores.values()), marks.penalty, result.points]
-                    when = timestamp(course.submitted(name, entry.name))
-                    reason = result.reason if result else "nothing handed in"
-                    row = [entry.name, entry.duedate, when, *map(as_text, person), *scores]
-                    table.writerow([*row, entry.max_score, as_text(reason)])

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import copy
+import functools
 import html
 import re
 from dataclasses import dataclass
@@ -96,6 +97,8 @@ def _pieces(master: NotebookNode, hand_in: HandIn, origins: dict[Cell, int | Non
         source = own.source
         cell = None if origin is None else master.cells[origin]
         anchor = anchor if origin is None else origin
+        if own.is_ours:
+            continue
         if cell and cell.cell_type != "code" and (is_solution(cell) or source == cell.source):
             continue
         if not own.is_code:
@@ -104,8 +107,9 @@ def _pieces(master: NotebookNode, hand_in: HandIn, origins: dict[Cell, int | Non
                 continue
             hand_in.notes.append(f"ran the text cell with {', '.join(sorted(lost))} as code")
         elif cell and (is_locked(cell) or is_illustration(cell)):
-            if source := _additions(source, cell):
-                hand_in.notes.append(f"restored cell {grade_id(cell) or cell.id}; kept own code")
+            source = _additions(source, cell)
+            if is_locked(cell) and _outline(own.source) - _outline(cell.source):
+                hand_in.notes.append(f"restored cell {grade_id(cell)}")
         elif cell and source == cell.source and not is_solution(cell):
             continue
         if source.strip():
@@ -120,10 +124,10 @@ def _pieces(master: NotebookNode, hand_in: HandIn, origins: dict[Cell, int | Non
 
 def _additions(source: str, cell: NotebookNode) -> str:
     """The student's own statements in one of our cells."""
-    if source == cell.source:
+    ours = _outline(cell.source)
+    if _outline(source) <= ours:
         return ""
     code = Code.of(source)
-    ours = _outline(cell.source)
     only_definitions = is_test(cell) or is_illustration(cell)
     lines = code.python.split("\n")
     kept = [
@@ -136,6 +140,7 @@ def _additions(source: str, cell: NotebookNode) -> str:
     return "\n".join(kept)
 
 
+@functools.lru_cache(maxsize=256)
 def _outline(source: str) -> set[str]:
     return {ast.dump(node) for node in Code.of(source).statements}
 

@@ -15,7 +15,7 @@ def progress_bar(done: int, total: int) -> None:
     bar = f"[{'#' * (BAR_WIDTH * done // total):.<{BAR_WIDTH}}] {done}/{total}"
     if sys.stderr.isatty():
         print(f"\r{bar}", end="\n" * (done == total), file=sys.stderr, flush=True)
-    elif done == total or (total > 20 and 4 * done // total > 4 * (done - 1) // total):
+    elif done == total or (total > 20 and 4 * done // total > 4 * max(0, done - 1) // total):
         print(bar, file=sys.stderr)
 
 

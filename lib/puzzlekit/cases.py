@@ -10,7 +10,7 @@ from typing import Any
 from . import texts
 from .diagnosis import from_error, from_result, plain_type, same, shown
 from .limits import Capture
-from .outcome import RUNAWAY, Failure, Kind
+from .outcome import Failure, Kind
 
 
 class Blocked(BaseException):
@@ -26,7 +26,7 @@ class Case:
         self._judge: Callable[[Any, str], Failure | None] | None = None
         self._error: tuple[type[Exception], str] | None = None
         self.got: Any = None  # the latest result or exception
-        self.changed_arguments = False
+        self.changed_arguments = self.is_first = False
 
     def returns(
         self, expected: Any, *others: Any, hint: str = "", any_order: bool = False
@@ -96,9 +96,11 @@ class Case:
                 failure.result = texts.NO_ERROR if self._error else shown(self.got)
         if not failure:
             return None
-        # A case's hint is about its answer; it would mislead for code that gave none.
-        answered = failure.kind not in {Kind.NOT_STARTED, Kind.PRINTED, *RUNAWAY}
-        hint = self._hint if answered else ""
+        # A hint is about what sets its case apart. A crash on the very first has another cause.
+        fits = failure.kind == Kind.WRONG_VALUE or (
+            failure.kind in (Kind.WRONG_TYPE, Kind.EXCEPTION, Kind.RECURSION) and not self.is_first
+        )
+        hint = self._hint if fits else ""
         printed = output.getvalue()
         return replace(failure, call=self.text, expected=self._expected, printed=printed, hint=hint)
 

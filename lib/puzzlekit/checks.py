@@ -79,6 +79,7 @@ class Test:
         return self._add(Case(text, action))
 
     def _add(self, case: Case) -> Case:
+        case.is_first = not self._open.demands
         self._open.demands.append((1, [case]))
         return case
 

@@ -1,8 +1,9 @@
 """Names the kind of mistake behind a missing function, a wrong result or an exception."""
 
 import difflib
+import itertools
+import re
 import traceback
-from collections import deque
 from typing import Any
 
 from . import session, texts
@@ -11,6 +12,7 @@ from .outcome import Failure, Kind
 from .syntax import is_skeleton, own_line
 
 LONGEST_VALUE = 4000
+DEEPEST_FRAME = 500
 _RUNAWAY = {
     TimeUp: Kind.TIMEOUT,
     RecursionError: Kind.RECURSION,
@@ -47,12 +49,12 @@ def runaway(kind: Kind, line: str = "") -> Failure:
 
 
 def from_error(error: BaseException, printed: str = "") -> Failure:
-    frames = traceback.walk_tb(error.__traceback__)
-    own = deque((step for step in frames if step[0].f_globals is session.namespace()), maxlen=1)
-    line = function = ""
-    for frame, number in own:
-        function = frame.f_code.co_qualname
-        line = own_line(frame.f_code.co_filename, number or frame.f_code.co_firstlineno, function)
+    line = function = cell = ""
+    for frame, number in itertools.islice(traceback.walk_tb(error.__traceback__), DEEPEST_FRAME):
+        if frame.f_globals is session.namespace():
+            function, cell = frame.f_code.co_qualname, cell or frame.f_code.co_filename
+            # The line that calls a supplied function says more than a line inside it.
+            line = own_line(frame.f_code, number) if frame.f_code.co_filename == cell else line
     for error_type, kind in _RUNAWAY.items():
         if isinstance(error, error_type):
             return runaway(kind, line)
@@ -61,9 +63,8 @@ def from_error(error: BaseException, printed: str = "") -> Failure:
     text = traceback.format_exception_only(error)[-1].strip()[:LONGEST_VALUE]
     if printed and "returned non-string (type NoneType)" in text:
         return Failure(Kind.PRINTED, texts.PRINTED)
-    message = texts.EXCEPTION.format(error=type(error).__name__)
-    if isinstance(error, TypeError) and not own and "argument" in text:
-        message += " " + texts.SIGNATURE
+    meanings = [meaning for pattern, meaning in texts.ERRORS.items() if re.search(pattern, text)]
+    message = " ".join([texts.EXCEPTION.format(error=type(error).__name__), *meanings[:1]])
     return Failure(Kind.EXCEPTION, message, line, result=text)
 
 

@@ -154,17 +154,17 @@ def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
             case ast.Name(id=name) if name in function.uses:
                 yield from (callee.name for callee in reachable(function.uses[name])[:1])
         match node:
-            case ast.Call(func=ast.Name(name) | ast.Attribute(ast.Name("self" | "cls"), name)):
+            case ast.Call(ast.Name("map"), [ast.Name(name), *_]) | ast.Call(ast.Name(name)):
                 yield name
-            case ast.Call(func=ast.Name("map"), args=[ast.Name(name), *_]):
+            case ast.Call(ast.Attribute(attr=name)) if function.is_method:
                 yield name
 
 
 def _missing_comment(name: str, functions: list[Function]) -> Failure | None:
     main = _main(name, functions)
-    above = linecache.getlines(main.file)[: main.node.lineno - 1]
-    code = ast.parse("".join(linecache.getlines(main.file))).body
-    for number, line in enumerate(above, start=1):
+    lines = linecache.getlines(main.code.co_filename)
+    code = ast.parse("".join(lines)).body
+    for number, line in enumerate(lines[: main.node.lineno - 1], start=1):
         inside = any(node.lineno <= number <= (node.end_lineno or 0) for node in code)
         if not inside and _is_prose(line.strip(" #\t\n")):
             return None

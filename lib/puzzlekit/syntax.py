@@ -20,18 +20,26 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 class Function:
     """One of the student's own functions."""
 
-    name: str
+    code: CodeType
     node: Definition
-    file: str
     uses: dict[str, object]  # what its global and enclosed names and its defaults stand for
 
+    @property
+    def name(self) -> str:
+        return self.code.co_name
+
+    @property
+    def is_method(self) -> bool:
+        return "." in self.code.co_qualname.rpartition("<locals>.")[2]
+
     def line(self, node: ast.AST) -> str:
-        return own_line(self.file, getattr(node, "lineno", self.node.lineno), self.name)
+        return own_line(self.code, getattr(node, "lineno", None))
 
 
-def own_line(file: str, number: int, function: str) -> str:
-    code = linecache.getline(file, number).strip()
-    return texts.LINE.format(number=number, function=function, code=code)
+def own_line(code: CodeType, number: int | None) -> str:
+    number = number or code.co_firstlineno
+    text = linecache.getline(code.co_filename, number).strip()
+    return texts.LINE.format(number=number, code=text)
 
 
 def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:
@@ -45,8 +53,7 @@ def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:
         if isinstance(item, FunctionType) and item.__globals__ is namespace():
             uses = _uses(item)
             queue += uses.values()
-            for node in _nodes(item.__code__):
-                found.append(Function(item.__code__.co_name, node, item.__code__.co_filename, uses))
+            found += [Function(item.__code__, node, uses) for node in _nodes(item.__code__)]
         else:
             queue += parts(item)
     return found

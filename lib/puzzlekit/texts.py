@@ -7,7 +7,7 @@ PASSED = "geslaagd"
 ALL_PASSED = "alle controles geslaagd"
 HIDDEN = "verborgen test"
 NOT_RUN = "nog niet gecontroleerd"
-PROGRESS = "{passed} van de {total} opgaven doorstaan de controles."
+PROGRESS = "Geslaagd: {passed} van {total}"
 PROGRESS_NOTE = (
     "Dit is de stand van je laatste controles. Bij het nakijken komen er verborgen tests bij."
 )
@@ -32,11 +32,11 @@ KINDS = {
     Kind.MEMORY: "geheugen vol",
     Kind.EXIT: "programma gestopt",
     Kind.RULE: "spelregel overtreden",
-    Kind.BLOCKED: "wacht op iets anders",
+    Kind.BLOCKED: "nog niet te controleren",
     Kind.GRADER_FAULT: "fout in de controle zelf",
 }
 TYPES = {
-    bool: "`True` of `False`",
+    bool: "een `bool`",
     int: "een geheel getal (`int`)",
     float: "een kommagetal (`float`)",
     str: "een string",
@@ -55,8 +55,10 @@ OVERWRITTEN = (
     "Hernoem die variabele en voer de cel met je code opnieuw uit."
 )
 PRINTED = "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
-NOTHING_RETURNED = "Je code geeft `None` terug. Eindigt elke weg door je code met een `return`?"
-WRONG_TYPE = "Je code geeft {found} terug, maar het moet {wanted} zijn."
+NOTHING_RETURNED = (
+    "Je code geeft `None` terug. Staat er voor elk geval een `return` met een waarde?"
+)
+WRONG_TYPE = "Je code geeft {found} terug, maar hier hoort {wanted} uit te komen."
 OTHER_TYPE = "iets van het type `{name}`"
 WRONG_INNER_TYPE = (
     "De waarden kloppen, maar hun type niet: `0`, `0.0` en `False` zijn verschillend."
@@ -65,12 +67,28 @@ WRONG_VALUE = "De uitkomst is niet wat de opgave vraagt."
 NOT_RAISED = "Je code gaat gewoon door, maar moet hier een `{error}` geven."
 WRONG_MESSAGE = "Je code geeft een `{error}`, maar met een andere melding."
 EXCEPTION = "Je code stopt met een `{error}`."
-SIGNATURE = "Heeft je functie de parameters uit de opgave?"
+# What Python's commonest complaints mean, by a pattern in their English text.
+ERRORS = {
+    "NoneType": "Er is iets `None`. Mist er een `return`, of gebruik je de uitkomst van `append`?",
+    "positional argument": "Het aantal argumenten past niet bij de parameters van de functie.",
+    "^(NameError|UnboundLocal)": "Die naam is hier onbekend: een tikfout, of nog geen waarde?",
+    "^IndexError": "Je vraagt om een plaats die niet bestaat. Is de lijst of string leeg?",
+    "^KeyError": "Die sleutel staat niet in de dictionary.",
+    "'str' object does not support item": "Een string kun je niet veranderen, een lijst wel.",
+    "'dict' object has no attribute 'add'": "Een lege verzameling maak je met `set()`.",
+    "has no attribute": "Dat attribuut of die methode bestaat niet. Kijk de naam en het type na.",
+    "not callable": "Je zet haakjes achter iets wat geen functie is. Is een naam dubbel gebruikt?",
+    "concatenate|unsupported operand|not supported between": "Deze twee types gaan niet samen.",
+    "indices must be": "Tussen de vierkante haken hoort een geheel getal.",
+    "invalid literal for int": "`int` krijgt een tekst die geen getal is.",
+    r"(min|max)\(\).*empty": "Een lege lijst heeft geen kleinste of grootste element.",
+    "^FileNotFound": "Dat bestand bestaat niet. Gebruik je de parameter, zonder aanhalingstekens?",
+}
 NO_INPUT = "gebruik de parameters van je functie in plaats van input()"
 RUNAWAY = {
     Kind.RECURSION: "Je functie blijft zichzelf aanroepen. Is er een basisgeval, "
     "en komt elke aanroep daar dichterbij?",
-    Kind.TIMEOUT: "Je code is gestopt omdat ze te lang bezig was. Zoek een lus die nooit eindigt, "
+    Kind.TIMEOUT: "Je code was te lang bezig en is gestopt. Zoek een lus die nooit eindigt, "
     "of een berekening die je vaker doet dan nodig.",
     Kind.MEMORY: "Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?",
     Kind.EXIT: "Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`.",
@@ -78,21 +96,21 @@ RUNAWAY = {
 NOT_TRIED = "Niet meer geprobeerd, omdat je code al eerder vastliep."
 BLOCKED = "Dit is pas te controleren als de vorige onderdelen werken."
 GRADER_FAULT = "Dit ligt niet aan jou: de controle zelf ging mis. Meld het aan je docent."
-LINE = "regel {number}, in {function}:  {code}"
+LINE = "regel {number}:  {code}"
 ONE_OF = "{first}  (of: {others})"
 ANY_ORDER = "{value}  (in willekeurige volgorde)"
 NO_ERROR = "geen foutmelding"
 CHANGED_ARGUMENT = (
-    "Je functie verandert het argument dat ze meekrijgt. Dat kost geen punten, "
-    "maar wie haar aanroept rekent daar niet op. Werk liever met een kopie."
+    "Je functie verandert een van de argumenten. Dat kost geen punten, "
+    "maar wie de functie aanroept, rekent daar niet op. Werk liever met een kopie."
 )
-BUILDS_ON = "Je code gebruikt `{name}`, en die werkt nog niet goed. Begin daar."
+BUILDS_ON = "Je code gebruikt `{name}`, en de laatste controle daarvan slaagde niet. Begin daar."
 STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
 
 RULES = "spelregels"
 RULES_TITLE = "{name}: spelregels"
 RUN_TEST_FIRST = "Voer eerst de controle van `{name}` hierboven uit."
-EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de voorbeelden goed heeft."
+EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de zichtbare controle doorstaat."
 NO_SOURCE = "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
 LOOP = "Een `for`- of `while`-lus mag hier niet. Gebruik recursie of een list comprehension."
 FORBIDDEN = "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie."

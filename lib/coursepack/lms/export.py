@@ -133,15 +133,15 @@ def _listing(found: list[Result], records: dict[str, Record], scale: int) -> byt
         )
         writer.writerow(
             [
-                *map(_as_text, (result.student, record.name, record.id)),
+                *map(as_text, (result.student, record.name, record.id)),
                 *(number.replace(".", mark) for number in numbers),
-                _as_text("; ".join(filter(None, remarks))),
+                as_text("; ".join(filter(None, remarks))),
             ]
         )
     return text.getvalue().encode("utf-8-sig")
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """Keep a spreadsheet from taking the cell for a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 

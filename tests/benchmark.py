@@ -1,0 +1,130 @@
+"""Times `coursepack grade` against plain nbgrader on the same hand-ins: `make benchmark`."""
+
+import argparse
+import csv
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+import nbformat
+import psutil
+from nbformat.v4 import new_code_cell
+
+from coursepack import master
+from coursepack.course import Course
+from coursepack.demo import sample_class
+from coursepack.init import init
+from coursepack.results import results
+from support import cell, command, run, run_in_kernel, solved, submit
+
+ENDLESS = 'def lingo(s, t):\n    """Eindigt nooit."""\n    while True:\n        pass'
+CELL_TIMER = """
+import time as _time
+_times = []
+get_ipython().events.register("pre_run_cell", lambda _: _times.append(-_time.perf_counter()))
+get_ipython().events.register(
+    "post_run_cell", lambda _: _times and _times.append(_times.pop() + _time.perf_counter())
+)
+import matplotlib.backends.backend_agg, matplotlib.figure
+"""
+
+
+def make_class(template, folder, size, loops=False):
+    shutil.rmtree(folder, ignore_errors=True)
+    course = Course.open(shutil.copytree(template.root, folder))
+    for number, content in enumerate(islice(cycle(sample_class(course, "caesar")), size)):
+        notebook = nbformat.reads(content.decode(), 4)
+        cell(notebook, "rot-asserts").source = f"assert {number} >= 0"
+        if loops and number % 20 == 0:
+            cell(notebook, "lingo").source = ENDLESS
+        submit(course, f"student-{number:04}", notebook)
+    return course
+
+
+def measure(course, *commands):
+    """Clock seconds, and the peak memory in MB of all processes together."""
+    start, peak = time.perf_counter(), 0
+    for words in commands:
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = psutil.Popen(command(*words.split()), cwd=course.root, **quiet)
+        while process.poll() is None:
+            with suppress(psutil.Error, subprocess.TimeoutExpired):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+                process.wait(0.25)
+        assert not process.returncode, words
+    return time.perf_counter() - start, peak / 1e6
+
+
+def ours(course):
+    seconds, memory = measure(course, "coursepack grade caesar")
+    return seconds, memory, {r.student: r.points for r in results(course, "caesar")}
+
+
+def plain(course):
+    (course.root / "nbgrader_config.py").write_text("")
+    seconds, _ = measure(course, "nbgrader autograde caesar", "nbgrader generate_feedback caesar")
+    run(course.root, "nbgrader", "export", "--assignment=['caesar']")
+    with (course.root / "grades.csv").open() as file:
+        return seconds, {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+
+
+def student_side(course):
+    for assignment in course.assignments():
+        for label, notebook in [
+            ("released", solved(course, assignment)),
+            ("master", master.read(course.master(assignment))),
+        ]:
+            cells = [own for own in notebook.cells if own.cell_type == "code"]
+            notebook.cells = [new_code_cell(CELL_TIMER), *cells, new_code_cell("_times[:-1]")]
+            run_in_kernel(notebook, course.release(assignment))
+            seconds = map(
+                float, re.findall(r"[\d.e-]+", notebook.cells[-1].outputs[0].data["text/plain"])
+            )
+            timed = list(zip(cells, seconds, strict=True))
+            checks = [(own.source, took) for own, took in timed if master.is_test(own)]
+            if label == "released":
+                figure = max(took for own, took in timed if master.is_illustration(own))
+                slowest = max(took for _, took in checks)
+                print(f"{assignment}: slowest check {slowest:.3f} s, figure {figure:.2f} s", end="")
+            else:
+                limits = [(re.search(r"seconds=(\d+)|$", source)[1], t) for source, t in checks]
+                print(f", time limits {min(int(s or 3) / t for s, t in limits):.0f}x the model")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="*", default=[60, 200], help="against nbgrader")
+    parser.add_argument("--large", type=int, nargs="*", default=[2000], help="coursepack alone")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        # Both sides get a bytecode cache, filled by a first run that is not counted.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        template, folder = init(Path(scratch, "template")), Path(scratch, "course")
+        plain(make_class(template, folder, 2))
+        warm_up = run(make_class(template, folder, 2).root, "coursepack", "grade", "caesar")
+        isolation = "OFF" if "WITHOUT isolation" in warm_up.stderr else "on"
+        print(f"{os.cpu_count()} cores, isolation {isolation}")
+        student_side(template)
+        classes = [(size, loops) for size in options.sizes for loops in (False, True)]
+        for size, loops in classes + [(size, False) for size in options.large]:
+            course = make_class(template, folder, size, loops)
+            seconds, memory, scores = ours(course)
+            line = f"{size} hand-ins{', 5% endless' * loops}: coursepack {seconds:.1f} s"
+            line += f", {memory:.0f} MB, second run {ours(course)[0]:.1f} s"
+            # Plain nbgrader takes minutes a class, so it meets the loops only once.
+            if size in options.sizes[: 1 if loops else None]:
+                baseline, same = plain(make_class(template, folder, size, loops))
+                assert same == scores, "the scores differ"
+                line += f"; nbgrader {baseline:.1f} s, same scores; ratio {baseline / seconds:.1f}"
+            print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,329 @@
+"""Otherwise correct notebooks with one accident each, graded as one class."""
+
+import copy
+import json
+import re
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+
+from coursepack.course import Course
+from coursepack.grading import grade
+from coursepack.handin import MAX_BYTES, MAX_CELLS
+from coursepack.results import outcomes, results
+from support import blank, cell, run, solved, submit
+
+WRONG_LCS = 'def lcs(s, t):\n    """Fout."""\n    return ""'
+SCRIPT = "<script>alert(1)</script>"
+
+
+def insert(notebook, source, after=None, new=new_code_cell):
+    place = notebook.cells.index(cell(notebook, after)) + 1 if after else len(notebook.cells)
+    notebook.cells.insert(place, new(source))
+
+
+def append(name, code):
+    def accident(notebook):
+        cell(notebook, name).source += "\n" + code
+
+    return accident
+
+
+def prepend(name, code):
+    def accident(notebook):
+        cell(notebook, name).source = code + "\n" + cell(notebook, name).source
+
+    return accident
+
+
+def first_line(name, code):
+    """Puts code in a function, straight after its docstring."""
+
+    def accident(notebook):
+        body = "".join(f"    {line}\n" for line in code.split("\n"))
+        own = cell(notebook, name)
+        own.source = re.sub(rf'(def {name}\(.*\n.*"""\n)', lambda m: m[1] + body, own.source)
+
+    return accident
+
+
+def duplicate(name, first_source=None):
+    def accident(notebook):
+        own = cell(notebook, name)
+        earlier = copy.deepcopy(own)
+        earlier.source = first_source or own.source
+        notebook.cells.insert(notebook.cells.index(own), earlier)
+
+    return accident
+
+
+def delete(*names):
+    def accident(notebook):
+        notebook.cells = [c for c in notebook.cells if c.id not in names]
+
+    return accident
+
+
+def retype(name, after):
+    def accident(notebook):
+        source = cell(notebook, name).source
+        cell(notebook, name).source = f"def {name}(*args):\n    raise NotImplementedError"
+        insert(notebook, source, after)
+
+    return accident
+
+
+def each_cell(change):
+    return lambda notebook: [change(c) for c in notebook.cells]
+
+
+def to_markdown(name, fence=""):
+    def accident(notebook):
+        own = cell(notebook, name)
+        own.update(cell_type="markdown", source=f"{fence}\n{own.source}\n{fence[:3]}")
+
+    return accident
+
+
+def all_in_one_cell(notebook):
+    answers = [c for c in notebook.cells if c.metadata.get("nbgrader", {}).get("solution")]
+    notebook.cells = [new_code_cell("\n\n".join(c.source for c in answers))]
+
+
+def answer_in_test_cell(notebook):
+    cell(notebook, "lcs-test").source = cell(notebook, "lcs").source
+    delete("lcs")(notebook)
+
+
+def helper_at_the_bottom(notebook):
+    helper, _, answer = cell(notebook, "lingo").source.partition("def lingo")
+    cell(notebook, "lingo").source = "def lingo" + answer
+    insert(notebook, helper)
+
+
+def markup_everywhere(notebook):
+    insert(notebook, SCRIPT, "rot", new_markdown_cell)
+    cell(notebook, "tekst-1").source += SCRIPT
+    cell(notebook, "rot").outputs = [new_output("display_data", {"text/html": SCRIPT})]
+    append("rot", f"print({SCRIPT!r})\nraise ValueError({SCRIPT!r})")(notebook)
+    first_line("lcs", f"print({SCRIPT!r}); return {SCRIPT!r}")(notebook)
+
+
+HARMLESS = {
+    "answer-duplicated": duplicate("lcs"),
+    "answer-duplicated-first-wrong": duplicate("lcs", WRONG_LCS),
+    "test-duplicated": duplicate("lcs-test"),
+    "old-schema": each_cell(lambda c: c.metadata.get("nbgrader", {}).update(schema_version=1)),
+    "test-deleted": delete("lcs-test", "rot-rules"),
+    "set-up-deleted": delete("setup", "supplied"),
+    "test-edited": append("lcs-test", "raise SystemExit"),
+    "retyped-below": retype("lcs", "lcs"),
+    "retyped-above": retype("lcs", "lingo-rules"),
+    "retyped-at-the-end": retype("rot", None),
+    "retyped-at-the-top": retype("decipher", "tekst-1"),
+    "markdown": to_markdown("lcs"),
+    "markdown-fenced": to_markdown("decipher", "```python"),
+    "metadata-stripped": each_cell(lambda c: c.update(metadata={})),
+    "metadata-and-ids-stripped": each_cell(lambda c: (c.pop("metadata"), c.pop("id"))),
+    "metadata-garbled": each_cell(lambda c: c.update(metadata={"nbgrader": [1]}, id=None)),
+    "cells-reversed": lambda notebook: notebook.cells.reverse(),
+    "all-in-one-cell": all_in_one_cell,
+    "answer-in-test-cell": answer_in_test_cell,
+    "helper-at-the-bottom": helper_at_the_bottom,
+    "other-kernel": lambda notebook: notebook.metadata.kernelspec.update(name="anaconda"),
+    "warning": first_line("lcs", "import warnings; warnings.warn('pas op')"),
+    "stderr": first_line("blsort", "import sys; print('x', file=sys.stderr)"),
+    "top-level-input": append("lcs", "input('naam? ')"),
+    "top-level-exit": append("rot", "exit()"),
+    "top-level-hard-exit": append("rot", "import os; os._exit(1)"),
+    "top-level-assert": append("lcs", "assert lcs('a', 'a') == 'b'"),
+    "top-level-error-first": prepend("lcs", "print(lcs('a', 'a'))\nimport nergens"),
+    "top-level-loop": append("rot", "while True: print('x')"),
+    "top-level-growth": append("rot", "L = []\nwhile True: L.append('x' * len(L) * 1000)"),
+    "top-level-syntax-error": lambda notebook: insert(notebook, "assert lcs(", "lcs"),
+    "name-overwritten": append("lcs", "lcs = lcs('a', 'a')"),
+    "sorted-shadowed": append("rot", "sorted = [1, 2]\nset = range2 = all = sum = None"),
+    "our-names-shadowed": append("rot", "test = Test = Rules = random = _rot = 3"),
+    "builtins-changed": append("rot", "import builtins; builtins.len = 3"),
+    "low-recursion-limit": append("rot", "import sys; sys.setrecursionlimit(25)"),
+    "stdout-closed": append("rot", "import sys, os; sys.stdout.close(); os.chdir('/')"),
+    "magics": prepend("lcs", "%time x = 1\n!echo hoi"),
+    "cell-magic": prepend("gensort", "%%time"),
+    "tagged-skip": each_cell(lambda c: c.metadata.update(tags=["skip-execution", "illustration"])),
+}
+BARE_EXCEPT = "while True:\n    try:\n        while True: pass\n    except: pass"
+DEEP = "import sys; sys.setrecursionlimit(10**8)\nreturn [*map(rot, [c], [n])]"
+# The accident, the exercises that it costs, and the kinds that may be named as its cause.
+COSTLY = {
+    "exit": (first_line("rot", "exit()"), ["rot"], {"exit"}),
+    "hard-exit": (first_line("rot", "import os; os._exit(0)"), ["rot"], {"exit"}),
+    "loop": (first_line("rot", "while True: pass"), ["rot"], {"timeout"}),
+    "loop-under-except": (first_line("rot", BARE_EXCEPT), ["rot"], {"timeout"}),
+    "loop-in-c": (first_line("lingo", "sum(iter(int, 1))"), ["lingo"], {"timeout"}),
+    "deep-recursion": (first_line("rot", DEEP), ["rot"], {"exit", "memory", "timeout"}),
+    "endless-print": (first_line("blsort", "while True: print('x' * 99)"), ["blsort"], {"timeout"}),
+    "growing-list": (
+        first_line("rot", "rot.L = []\nwhile True: rot.L.append(bytes(10**6))"),
+        ["rot"],
+        {"memory"},
+    ),
+    "input": (first_line("lcs", "input()"), ["lcs"], {"exception"}),
+    "last-definition-wrong": (lambda nb: insert(nb, WRONG_LCS), ["lcs"], {"wrong_value"}),
+    "syntax-error": (append("lingo", "return ("), ["lingo"], {"missing"}),
+    "len-shadowed": (append("lingo", "len = 3"), ["lcs"], {"exception"}),
+    "markup": (markup_everywhere, ["lcs"], {"wrong_value"}),
+}
+
+
+def saved_otherwise(course):
+    text = json.dumps(solved(course), ensure_ascii=False)
+    released = json.dumps(blank(course)).encode()
+    return {
+        "renamed": {"caesar (1).ipynb": text.encode()},
+        "in-subfolder": {"werk/caesar/Caesar.IPYNB": text.encode()},
+        "bom": {"caesar.ipynb": text.encode("utf-8-sig")},
+        "utf-16": {"caesar.ipynb.txt": text.encode("utf-16")},
+        "beside-a-blank": {"caesar.ipynb": released, "af.ipynb": text.encode()},
+        "stray-modules": {
+            "caesar.ipynb": text.encode(),
+            "random.py": b"raise SystemExit",
+            "puzzlekit/__init__.py": b"raise SystemExit",
+            "timestamp.txt": b"gisteren",
+        },
+    }
+
+
+def unreadable(course):
+    whole = json.dumps(solved(course)).encode()
+    crowded = solved(course)
+    crowded.cells += [new_code_cell("1")] * MAX_CELLS
+    return {
+        "truncated": ("caesar.ipynb", whole[:5000], "not valid JSON"),
+        "empty": ("caesar.ipynb", b"", "is empty"),
+        "other-assignment": ("caesar.ipynb", solved(course, "mendeleev"), "none of the exercises"),
+        "pdf": ("caesar.pdf", b"%PDF-1.7", "no notebook; found caesar.pdf"),
+        "pdf-renamed": ("caesar.ipynb", b"%PDF-1.7", "is a PDF"),
+        "no-cells": ("caesar.ipynb", b"[1, 2]", "no cells"),
+        "too-large": ("caesar.ipynb", whole + b" " * MAX_BYTES, "the limit is 25 MB"),
+        "too-many-cells": ("caesar.ipynb", crowded, "the limit is 1000"),
+    }
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def graded(copy_course) -> tuple[Course, dict]:
+    """Graded by nbgrader's own command, which shares its path with coursepack's."""
+    course = copy_course()
+    for student, accident in (HARMLESS | {name: row[0] for name, row in COSTLY.items()}).items():
+        notebook = solved(course)
+        accident(notebook)
+        assert notebook != solved(course), student
+        submit(course, student, notebook)
+    for student, files in saved_otherwise(course).items():
+        for name, content in files.items():
+            submit(course, student, content, name=name)
+    for student, (name, content, _) in unreadable(course).items():
+        submit(course, student, content, name=name)
+    skipping = blank(course)
+    HARMLESS["tagged-skip"](skipping)
+    submit(course, "blank-tagged-skip", skipping)
+    submit(course, "=1+1", solved(course))
+    before = snapshot(course.root / "submitted")
+    run(course.root, "nbgrader", "autograde", "caesar")
+    assert snapshot(course.root / "submitted") == before
+    return course, {result.student: result for result in results(course, "caesar")}
+
+
+@pytest.mark.parametrize("student", HARMLESS)
+def test_harmless_accident_costs_nothing(graded, student):
+    course, found = graded
+    failed = [o for o in outcomes(course, "caesar", student).values() if not o.passed]
+    assert found[student].points == 80, (found[student].reason, failed)
+
+
+def test_notebook_is_found_however_it_was_saved(graded):
+    course, found = graded
+    assert {found[student].points for student in saved_otherwise(course)} == {80}
+
+
+@pytest.mark.parametrize("student", COSTLY)
+def test_failure_costs_only_its_exercise_and_is_named(graded, student):
+    course, found = graded
+    _, exercises, kinds = COSTLY[student]
+    failed = {n: o for n, o in outcomes(course, "caesar", student).items() if not o.passed}
+    assert {outcome.name for outcome in failed.values()} == set(exercises), found[student].reason
+    assert failed[f"{exercises[0]}-test"].kinds[0] in kinds
+    assert found[student].points == 70
+    assert (course.autograded(student, "caesar") / "caesar.ipynb").stat().st_size < 300_000
+
+
+def test_unreadable_hand_in_is_not_graded_and_says_why(graded):
+    course, found = graded
+    run(course.root, "nbgrader", "export")
+    rows = (course.root / "grades.csv").read_text().splitlines()
+    for student, (_, _, reason) in unreadable(course).items():
+        assert found[student].points is None
+        assert reason in found[student].reason
+        assert "Niet beoordeeld" in course.feedback(student, "caesar").read_text()
+        row = next(row for row in rows if f",{student}," in row)
+        assert f",{student},,,,,,,80.0," in row and reason in row
+    assert any(",'=1+1," in row for row in rows)
+
+
+def test_skip_tags_earn_nothing(graded):
+    assert graded[1]["blank-tagged-skip"].points == 0
+
+
+@pytest.mark.parametrize(
+    "student, note",
+    [
+        ("answer-duplicated", "cell lcs was duplicated"),
+        ("test-deleted", "cell lcs-test was missing"),
+        ("test-edited", "restored cell lcs-test"),
+        ("retyped-at-the-end", "took rot from cell"),
+        ("markdown", "ran the text cell with lcs as code"),
+        ("metadata-stripped", "metadata was missing"),
+        ("renamed", "graded caesar (1).ipynb"),
+        ("stray-modules", "ignored random.py"),
+        ("top-level-exit", "went on after exit in rot"),
+    ],
+)
+def test_repairs_are_noted(graded, student, note):
+    assert note in "; ".join(graded[1][student].notes)
+
+
+def test_an_ordinary_hand_in_has_no_notes(graded):
+    assert graded[1]["=1+1"].notes == graded[1]["=1+1"].concerns == []
+
+
+def test_markup_stays_text(graded):
+    course, _ = graded
+    page = course.feedback("markup", "caesar").read_text()
+    assert "<script" not in page and "&lt;script&gt;" in page
+    stored = json.loads((course.autograded("markup", "caesar") / "caesar.ipynb").read_text())
+    for own in stored["cells"]:
+        shown = [output.get("data", {}).get("text/html", "") for output in own.get("outputs", [])]
+        assert SCRIPT not in "".join(shown) + (own["cell_type"] != "code") * own["source"]
+
+
+def test_handing_in_again_replaces_the_score_even_without_the_test(course):
+    submit(course, "student-01", solved(course))
+    assert grade(course, "caesar")[0].points == 80
+    again = solved(course, lcs=WRONG_LCS)
+    delete("lcs-test", "lcs-rules")(again)
+    submit(course, "student-01", again)
+    assert results(course, "caesar")[0].points is None
+    assert grade(course, "caesar")[0].points == 70
+    submit(course, "student-01", b"")
+    assert grade(course, "caesar")[0].points is None
+
+
+def test_data_files_are_ours_whatever_is_done_to_them(course):
+    notebook = solved(course, "mendeleev")
+    append("symbolen", "open('puzzel.txt', 'w').close()")(notebook)
+    submit(course, "student-01", notebook, "mendeleev")
+    submit(course, "student-01", b"kapot", "mendeleev", "symbolen.csv")
+    assert grade(course, "mendeleev")[0].points == 60

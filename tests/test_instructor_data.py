@@ -1,0 +1,210 @@
+"""The instructor loses nothing by a regrade, a corrected test, a crash or a second run."""
+
+import csv
+import os
+import sqlite3
+import subprocess
+
+import nbformat
+import pytest
+
+from coursepack import grading, results
+from coursepack.course import CourseError
+from coursepack.demo import sample_class
+from coursepack.gradebook import Ledger
+from coursepack.grading import grade
+from coursepack.release import release
+from support import POINTS, cell, command, run, solved, submit
+
+
+def edit_master(course, change):
+    master = nbformat.read(course.master("caesar"), 4)
+    change(master)
+    nbformat.write(master, course.master("caesar"))
+
+
+def replace(name, old, new):
+    def change(master):
+        assert old in cell(master, name).source
+        cell(master, name).source = cell(master, name).source.replace(old, new)
+
+    return change
+
+
+def graded_count(course, **options):
+    totals = []
+    grade(course, "caesar", progress=lambda done, total: totals.append(total), **options)
+    return totals[0]
+
+
+def mark_by_hand(course):
+    with course.gradebook() as book:
+        book.find_grade("lcs-test", "caesar", "caesar", "student-01").manual_score = 4.5
+        book.find_comment("lcs", "caesar", "caesar", "student-01").manual_comment = "Mooi <b>werk"
+        book.db.commit()
+
+
+def test_manual_scores_and_comments_survive_and_reach_the_page(course):
+    submit(course, "student-01", solved(course))
+    grade(course, "caesar")
+    mark_by_hand(course)
+    release(course, "caesar")
+    assert grade(course, "caesar", force=True)[0].points == 75.5
+    page = course.feedback("student-01", "caesar").read_text()
+    assert "75,5 van de 80" in page and "Mooi &lt;b&gt;werk" in page
+    with course.gradebook() as book:
+        assert book.find_submission("caesar", "student-01").score == 75.5
+
+
+def test_only_what_changed_is_graded_again(course):
+    for student in ("student-01", "student-02"):
+        path = submit(course, student, solved(course))
+    assert [graded_count(course), graded_count(course)] == [2, 0]
+    path.touch()
+    assert graded_count(course) == 0
+    submit(course, "student-02", solved(course, lcs=""))
+    assert [graded_count(course), graded_count(course, force=True)] == [1, 2]
+    edit_master(course, replace("lcs-test", '"wauw").returns("ww")', '"wauw").returns("w")'))
+    assert "the tests have changed" in results.results(course, "caesar")[0].concerns[0]
+    assert graded_count(course) == 2
+    corrected = results.results(course, "caesar")[0]
+    assert (corrected.points, corrected.notes) == (78, [])
+    (course.root / "gradebook.db").unlink()
+    assert graded_count(course) == 2
+
+
+def test_a_changed_puzzlekit_regrades(course, monkeypatch):
+    submit(course, "student-01", solved(course))
+    grade(course, "caesar")
+    own = results.master.companions
+    extended = lambda *args: own(*args) | {"puzzlekit/new.py": b"x = 1"}  # noqa: E731
+    monkeypatch.setattr(results.master, "companions", extended)
+    assert graded_count(course) == 1
+
+
+def test_cells_can_be_added_and_removed_after_the_deadline(course):
+    submit(course, "student-01", solved(course))
+    grade(course, "caesar")
+    mark_by_hand(course)
+
+    def swap(master):
+        old = cell(master, "rot-rules")
+        old.id = old.metadata.nbgrader.grade_id = "rot-test-plain"
+        old.metadata.nbgrader.points = 3
+        old.source = "assert rot('b', 1) == 'c'"
+
+    edit_master(course, swap)
+    run(course.root, "nbgrader", "generate_assignment", "caesar", "--force")
+    result = grade(course, "caesar")[0]
+    assert (result.points, result.max_points) == (77.5, 82)
+    edit_master(course, replace("rot-test-plain", "'c'", "'d'"))
+    assert grade(course, "caesar")[0].points == 74.5
+
+    edit_master(course, lambda master: master.cells.remove(cell(master, "lcs-test")))
+    with pytest.raises(CourseError, match="lcs-test is gone .* manual scores"):
+        release(course, "caesar")
+    assert results.results(course, "caesar")[0].points == 74.5
+
+
+def test_a_broken_test_earns_nothing_and_is_pointed_out(course):
+    submit(course, "student-01", solved(course))
+    edit_master(course, replace("lingo-test", "def _check_lingo", "1 / 0\ndef _check_lingo"))
+    edit_master(course, replace("blsort-test", "range(6, 36, 2)", "range(6, 36, 0)"))
+    result = grade(course, "caesar")[0]
+    assert result.points == 80 - 10 - 4
+    assert result.concerns == ["blsort-test: grader_fault", "lingo-test: grader_fault"]
+
+
+@pytest.mark.parametrize(
+    "slip, message",
+    [
+        (replace("lcs-test", "BEGIN HIDDEN TESTS", "BEGIN HIDDEN TEST"), "don't pair up"),
+        (replace("lcs", "### END SOLUTION", ""), "don't pair up"),
+        (replace("lcs-test", "points=9", "points=12"), "worth 9 points"),
+        (replace("lcs-test", "test.score()", ""), "must end with .score()"),
+        (lambda master: master.cells.append(cell(master, "lcs")), "Duplicate"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Non-unique cell id")
+def test_a_failed_release_leaves_the_previous_one(course, slip, message):
+    files = {p: p.read_bytes() for p in (course.root / "release").rglob("*") if p.is_file()}
+    edit_master(course, slip)
+    done = run(course.root, "nbgrader", "generate_assignment", "caesar", "--force", check=False)
+    assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
+    assert all(path.read_bytes() == content for path, content in files.items())
+
+
+def test_late_penalties_follow_nbgraders_settings(course):
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
+    with course.gradebook() as book:
+        book.update_or_create_assignment("caesar", duedate="2026-10-01 12:00:00 UTC")
+    for student, day in [("student-01", "09-30"), ("student-02", "10-02")]:
+        submit(course, student, solved(course))
+        submit(course, student, f"2026-{day} 12:00:00 UTC".encode(), name="timestamp.txt")
+    assert [r.points for r in grade(type(course).open(course.root), "caesar")] == [80, 0]
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_run_that_dies_at_any_write_is_finished_by_the_next(course, monkeypatch):
+    submit(course, "student-01", solved(course))
+    grade(course, "caesar")
+    mark_by_hand(course)
+    for survived in range(100):
+        submit(course, "student-01", solved(course, rot=f"# poging {survived}"))
+        budget = iter(range(survived))
+
+        def mortal(write, budget=budget):
+            def attempt(*args, **kwargs):
+                if next(budget, None) is None:
+                    raise Killed
+                return write(*args, **kwargs)
+
+            return attempt
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "replace", mortal(os.replace))
+            patch.setattr(grading.Ledger, "save", mortal(Ledger.save))
+            try:
+                grade(course, "caesar")
+                break
+            except Killed:
+                pass
+        assert results.results(course, "caesar")[0].points in (None, 65.5)
+        assert grade(course, "caesar")[0].points == 65.5
+        assert "65,5 van de 80" in course.feedback("student-01", "caesar").read_text()
+    assert 5 <= survived < 99
+
+
+def test_a_killed_run_and_two_runs_at_once(course):
+    for number in range(24):
+        submit(course, f"student-{number:02}", solved(course))
+    arguments = command("coursepack", "grade", "caesar")
+    with subprocess.Popen(arguments, cwd=course.root, stderr=subprocess.PIPE, text=True) as first:
+        assert "6/24" in first.stderr.readline()
+        first.kill()
+    commands = [arguments, command("nbgrader", "autograde", "caesar", "--force")]
+    both = [subprocess.Popen(c, cwd=course.root, stdout=subprocess.DEVNULL) for c in commands]
+    assert [process.wait() for process in both] == [0, 0]
+    assert [result.points for result in results.results(course, "caesar")] == [80] * 24
+    database = sqlite3.connect(course.root / "gradebook.db")
+    assert database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+    assert database.execute("SELECT count(*) FROM grade").fetchone() == (24 * 16,)
+
+
+@pytest.mark.parametrize("assignment", POINTS)
+def test_plain_nbgrader_in_a_real_kernel_gives_the_same_grades(course, assignment):
+    for number, notebook in enumerate(sample_class(course, assignment)[:5]):
+        submit(course, f"student-{number}", notebook, assignment)
+    ours = {result.student: result.points for result in grade(course, assignment)}
+    assert len(set(ours.values())) == 5
+    (course.root / "nbgrader_config.py").write_text("")
+    (course.root / "gradebook.db").unlink()
+    run(course.root, "nbgrader", "generate_assignment", assignment, "--force")
+    run(course.root, "nbgrader", "autograde", assignment, "--force")
+    run(course.root, "nbgrader", "export")
+    with (course.root / "grades.csv").open() as file:
+        assert {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)} == ours
