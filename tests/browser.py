@@ -103,11 +103,8 @@ class Lab:
 
     def notebook(self):
         """The notebook in front, once its kernel is ready."""
-        panel = self.page.locator(".jp-NotebookPanel:visible")
-        expect(panel.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
-            "data-status", "idle"
-        )
-        return panel
+        expect(self.page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+        return self.page.locator(".jp-NotebookPanel:visible")
 
     def run_all(self):
         """Run the notebook in front as its text tells students to. Returns it when it is done."""

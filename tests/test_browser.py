@@ -152,6 +152,8 @@ def test_markup_in_a_hand_in_stays_text(lab, course):
     page.goto(feedback)
     _assert_markup_is_text(page)
     assert requests == [feedback]
+    # All of rot's tests fail, but only the visible one shows its call.
+    assert page.locator(".puzzlekit").first.inner_text().count("rot(") == 1
 
 
 def _assert_markup_is_text(page):
