@@ -1,6 +1,7 @@
 """Times `coursepack grade` against plain nbgrader on the same hand-ins: `make benchmark`."""
 
 import argparse
+import ast
 import csv
 import os
 import re
@@ -15,6 +16,7 @@ from pathlib import Path
 import nbformat
 import psutil
 from nbformat.v4 import new_code_cell
+from nbgrader.utils import is_solution
 
 from coursepack import master
 from coursepack.course import Course
@@ -40,7 +42,8 @@ def make_class(template, folder, size, loops=False):
     course = Course.open(shutil.copytree(template.root, folder))
     for number, content in enumerate(islice(cycle(sample_class(course, "caesar")), size)):
         notebook = nbformat.reads(content.decode(), 4)
-        cell(notebook, "rot-asserts").source = f"assert {number} >= 0"
+        for answer in filter(is_solution, notebook.cells):
+            answer.source += f"\n# {number}"  # no two hand-ins share a cell, so no cache helps
         if loops and number % 20 == 0:
             cell(notebook, "lingo").source = ENDLESS
         submit(course, f"student-{number:04}", notebook)
@@ -84,9 +87,7 @@ def student_side(course):
             cells = [own for own in notebook.cells if own.cell_type == "code"]
             notebook.cells = [new_code_cell(CELL_TIMER), *cells, new_code_cell("_times[:-1]")]
             run_in_kernel(notebook, course.release(assignment))
-            seconds = map(
-                float, re.findall(r"[\d.e-]+", notebook.cells[-1].outputs[0].data["text/plain"])
-            )
+            seconds = ast.literal_eval(notebook.cells[-1].outputs[0].data["text/plain"])
             timed = list(zip(cells, seconds, strict=True))
             checks = [(own.source, took) for own, took in timed if master.is_test(own)]
             if label == "released":

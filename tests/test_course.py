@@ -52,7 +52,7 @@ def test_examples_in_the_text_are_what_the_model_gives(assignment, monkeypatch):
     path = ROOT / "source" / assignment / f"{assignment}.ipynb"
     monkeypatch.chdir(path.parent)
     text = "\n".join(cell.source for cell in master.read(path).cells)
-    examples = "\n".join(re.findall(r"```python\n(.*?)```", text, re.S))
+    examples = "\n".join(re.findall(r"```\w+\n(>>> .*?)```", text, re.S))
     names = vars(master.solutions(path))
     result = doctest.DocTestRunner().run(
         doctest.DocTestParser().get_doctest(examples, names, assignment, None, 0)

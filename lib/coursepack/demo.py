@@ -41,7 +41,7 @@ HALF_RIGHT = [(0,), (1, 2), (1, 3, 4), (0, 1, 2, 5), (1, 2, 3, 4, 5, 6), (1, 4)]
 def model_answers(course: Course, assignment: str) -> dict[str, str]:
     cells = filter(is_solution, master.read(course.master(assignment)).cells)
     marker = re.compile(r"^ *#+ (BEGIN|END) SOLUTION\n?", re.M)
-    return {master.grade_id(cell): marker.sub("", cell.source) for cell in cells}
+    return {master.grade_id(cell): marker.sub("", cell.source).rstrip() for cell in cells}
 
 
 def hand_in(course: Course, assignment: str, answers: dict[str, str] | None = None) -> bytes:

@@ -28,6 +28,7 @@ class Exercise:
     worth: float = 0
     by_hand: bool = False
     comment: str = ""
+    parts: list[tuple[str, float, float]] = field(default_factory=list)  # title, score, worth
     checks: list[Markup] = field(default_factory=list)
     code: list[tuple[Markup, str]] = field(default_factory=list)  # with the error that it gave
 
@@ -59,10 +60,12 @@ def _exercises(cells: list[NotebookNode], result: Result) -> list[Exercise]:
             ahead = []
         if is_grade(cell) or is_task(cell):
             exercise = exercises[-1]
-            exercise.score += result.marks.scores.get(name, 0)
-            exercise.worth += cell.metadata.nbgrader.points
+            score, worth = result.marks.scores.get(name, 0), cell.metadata.nbgrader.points
+            exercise.score += score
+            exercise.worth += worth
             exercise.by_hand |= name in result.marks.by_hand
             if outcome := outcome_of(cell):
+                exercise.parts.append((outcome.title, score, worth))
                 exercise.checks.append(Markup(outcome_html(outcome)))
         if _is_own_code(cell):
             errors = [line for output in cell.outputs for line in output.get("traceback", [])]

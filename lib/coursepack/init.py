@@ -6,7 +6,8 @@ from pathlib import Path
 from .course import Course, CourseError
 from .release import release
 
-_PERSONAL = "submitted autograded feedback exchange fetched export gradebook.db* .coursepack.lock"
+_PERSONAL = """submitted autograded feedback exchange fetched export grades.csv gradebook.db*
+.coursepack.lock"""
 
 
 def init(folder: Path) -> Course:

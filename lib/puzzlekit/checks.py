@@ -1,6 +1,7 @@
 """A test cell: groups of cases that are collected first and run by `score`."""
 
 import ast
+import copy
 import random
 import sys
 import tempfile
@@ -60,15 +61,15 @@ class Test:
         text = f"{self.name}({', '.join(map(repr, args))})"
         if self._folder:
             text = text.replace(repr(str(self._folder / "_"))[1:-2], "")
-        return self._add(Case(text, lambda *copy: session.namespace()[self.name](*copy), args))
+        return self._add(Case(text, lambda *own: session.namespace()[self.name](*own), args))
 
-    def run(self, *lines: str) -> Case:
-        """A case that runs lines of code. The last is an expression, which gives the result."""
+    def run(self, *lines: str, **values: Any) -> Case:
+        """A case that runs lines of code, which can use `values`. The last gives the result."""
         text = "\n".join(textwrap.dedent(part).strip() for part in lines)
 
         def action() -> Any:
             *set_up, last = ast.parse(text).body
-            scope = {self._subject: session.namespace()[self._subject]}
+            scope = copy.deepcopy(values) | {self._subject: session.namespace()[self._subject]}
             try:
                 exec(compile(ast.Module(set_up, []), "<test>", "exec"), scope)
             except Exception as error:

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 from .session import namespace
 
@@ -22,8 +22,10 @@ class _StillRunning(TimeUp):
     """For code with a bare `except`: also raises from its next line, which is in the handler."""
 
     def __init__(self) -> None:
-        def strike(*_: object) -> NoReturn:
-            raise TimeUp
+        def strike(frame: FrameType, event: str, argument: object) -> Any:
+            if event == "line":
+                raise TimeUp
+            return strike
 
         frame: FrameType | None = sys._getframe(1)
         while frame:

@@ -70,7 +70,8 @@ def failure_html(failure: Failure, with_case: bool = True) -> str:
         cells["hint"] = f"<div>{prose(failure.hint)}</div>"
     grid = "".join(f"<div>{texts.LABELS[key]}</div>{cell}" for key, cell in cells.items())
     layout = "display:grid;grid-template-columns:6em 1fr;gap:.2em .5em;align-items:baseline"
-    return f'<div>{prose(failure.message)}</div><div style="{layout}">{grid}</div>'
+    message = "" if failure.message == texts.WRONG_VALUE and not with_case else failure.message
+    return f'<div>{prose(message)}</div><div style="{layout}">{grid}</div>'
 
 
 def _differences(expected: str, result: str) -> tuple[str, str]:
