@@ -141,6 +141,7 @@ HARMLESS = {
     "top-level-loop": append("rot", "while True: print('x')"),
     "top-level-growth": append("rot", "L = []\nwhile True: L.append('x' * len(L) * 1000)"),
     "top-level-syntax-error": lambda notebook: insert(notebook, "assert lcs(", "lcs"),
+    "syntax-error-beside": append("lcs", "assert lcs('a', 'a') = 'a'\nklaar!"),
     "name-overwritten": append("lcs", "lcs = lcs('a', 'a')"),
     "sorted-shadowed": append("rot", "sorted = [1, 2]\nset = range2 = all = sum = None"),
     "our-names-shadowed": append("rot", "test = Test = Rules = random = _rot = 3"),
@@ -169,7 +170,7 @@ COSTLY = {
     ),
     "input": (first_line("lcs", "input()"), ["lcs"], {"exception"}),
     "last-definition-wrong": (lambda nb: insert(nb, WRONG_LCS), ["lcs"], {"wrong_value"}),
-    "syntax-error": (append("lingo", "return ("), ["lingo"], {"missing"}),
+    "syntax-error": (first_line("lingo", "return ("), ["lingo"], {"missing"}),
     "len-shadowed": (append("lingo", "len = 3"), ["lcs"], {"exception"}),
     "markup": (markup_everywhere, ["lcs"], {"wrong_value"}),
 }

@@ -37,7 +37,8 @@ def failed(copy_course):
     """Grades the bank as one class. Gives the outcomes that an entry failed, by cell."""
     course = copy_course()
     for entry in BANK:
-        notebook = solved(course, entry["assignment"], **{entry["exercise"]: entry["code"]})
+        answers = {entry["exercise"]: entry["code"], **entry.get("with", {})}
+        notebook = solved(course, entry["assignment"], **answers)
         submit(course, entry["id"], notebook, entry["assignment"])
     points = {result.student: result.points for a in POINTS for result in grade(course, a)}
 
@@ -46,7 +47,7 @@ def failed(copy_course):
         assert points[entry["id"]] == sum(outcome.score for outcome in found.values())
         lost = {name: outcome for name, outcome in found.items() if not outcome.passed}
         assert bool(lost) == (points[entry["id"]] < POINTS[entry["assignment"]])
-        return lost
+        return {name: o for name, o in lost.items() if o.name not in entry.get("with", {})}
 
     return lookup
 

@@ -109,7 +109,7 @@ def test_cells_can_be_added_and_removed_after_the_deadline(course):
 def test_a_broken_test_earns_nothing_and_is_pointed_out(course):
     submit(course, "student-01", solved(course))
     edit_master(course, replace("lingo-test", "def _check_lingo", "1 / 0\ndef _check_lingo"))
-    edit_master(course, replace("blsort-test", "range(6, 36, 2)", "range(6, 36, 0)"))
+    edit_master(course, replace("blsort-test", "range(6, 12)", "range(6, 12, 0)"))
     result = grade(course, "caesar")[0]
     assert result.points == 80 - 10 - 4
     assert result.concerns == ["blsort-test: grader_fault", "lingo-test: grader_fault"]

@@ -6,11 +6,14 @@ import re
 import symtable
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from puzzlekit.syntax import is_blank
 
+MOST_SYNTAX_ERRORS = 20
 _FILE = "<cell>"
+_STATEMENT_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
 warnings.filterwarnings("ignore", module=_FILE)  # such as a student's "\d"
 
@@ -23,7 +26,7 @@ class Code:
     uses: frozenset[str] = frozenset()  # every global name that it reads
     defines: frozenset[str] = frozenset()  # its functions and classes
     started: frozenset[str] = frozenset()  # those that are more than a skeleton
-    error: SyntaxError | None = None
+    error: SyntaxError | None = None  # the first; `python` is what could be saved
 
     @staticmethod
     @functools.lru_cache(maxsize=256)
@@ -32,11 +35,23 @@ class Code:
         if code.error and re.search(r"\A\s*[ \t]|^\s*[%!?]|^>>>|\?\s*$|= *[%!]", source, re.M):
             from IPython.core.inputtransformer2 import TransformerManager  # slow to import
 
-            try:
-                return _analyse(TransformerManager().transform_cell(code.python))
-            except Exception:  # its tokenizer fails in many ways; the syntax error says more
-                return code
-        return code
+            with suppress(Exception):  # its tokenizer fails in many ways
+                code = _analyse(TransformerManager().transform_cell(code.python))
+        return replace(_salvage(code), error=code.error)
+
+
+def _salvage(code: Code) -> Code:
+    """Blank each top-level statement that has a syntax error, so that its neighbours still run."""
+    for _ in range(MOST_SYNTAX_ERRORS):
+        if not code.error or not code.error.lineno:
+            break
+        lines = code.python.split("\n")
+        starts = [n for n, line in enumerate(lines) if _STATEMENT_START.match(line)]
+        first = max((n for n in starts if n < code.error.lineno), default=0)
+        end = min((n for n in starts if n > first), default=len(lines))
+        lines[first:end] = [""] * (end - first)
+        code = _analyse("\n".join(lines))
+    return Code("") if code.error else code
 
 
 def _analyse(python: str) -> Code:

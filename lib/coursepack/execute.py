@@ -62,13 +62,12 @@ class Execution:
     def _plan(self, index: int, cell: NotebookNode) -> list[Step]:
         if is_locked(cell):
             return [Step("test" if is_test(cell) else "supplied", index)]
-        code = Code.of(cell.source)
+        code, steps = Code.of(cell.source), []
         if error := code.error:
             message = texts.EXCEPTION.format(error=type(error).__name__)
             line = f"{error.lineno}: {(error.text or '').strip()}"
             failure = Failure(Kind.EXCEPTION, message, line, result=f"SyntaxError: {error.msg}")
-            return [Step("student", index, done=True, failure=failure)]
-        steps = []
+            steps.append(Step("student", index, done=True, failure=failure))
         for number, node in enumerate(code.statements):
             if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
                 steps.append(Step("student", index, number))

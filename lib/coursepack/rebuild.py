@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked, is_solution
 
+from puzzlekit.syntax import first_line
+
 from .code import Code
 from .handin import Cell, HandIn
 from .master import grade_id, is_illustration, is_test
@@ -103,7 +105,7 @@ def _pieces(master: NotebookNode, hand_in: HandIn, origins: dict[Cell, int | Non
             continue
         if not own.is_code:
             source = re.sub(r"^```\w*\s*$", "", source, flags=re.M)
-            if not (lost := Code.of(source).started - started):
+            if Code.of(source).error or not (lost := Code.of(source).started - started):
                 continue
             hand_in.notes.append(f"ran the text cell with {', '.join(sorted(lost))} as code")
         elif cell and (is_locked(cell) or is_illustration(cell)):
@@ -131,9 +133,7 @@ def _additions(source: str, cell: NotebookNode) -> str:
     only_definitions = is_test(cell) or is_illustration(cell)
     lines = code.python.split("\n")
     kept = [
-        "\n".join(
-            lines[[*getattr(node, "decorator_list", []), node][0].lineno - 1 : node.end_lineno]
-        )
+        "\n".join(lines[first_line(node) - 1 : node.end_lineno])
         for node in code.statements
         if (isinstance(node, _DEFINITIONS) or not only_definitions) and ast.dump(node) not in ours
     ]

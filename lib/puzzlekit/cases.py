@@ -25,6 +25,7 @@ class Case:
         self._hint = self._expected = ""
         self._judge: Callable[[Any, str], Failure | None] | None = None
         self._error: tuple[type[Exception], str] | None = None
+        self.type: type | None = None  # of the right result
         self.got: Any = None  # the latest result or exception
         self.changed_arguments = self.is_first = False
 
@@ -43,6 +44,7 @@ class Case:
                 return Failure(Kind.WRONG_TYPE, texts.WRONG_INNER_TYPE)
             return from_result(result, plain_type(expected), printed)
 
+        self.type = plain_type(expected)
         text = texts.ANY_ORDER.format(value=shown(expected)) if any_order else shown(expected)
         if others:
             text = texts.ONE_OF.format(first=text, others=", ".join(map(shown, others)))
@@ -58,6 +60,7 @@ class Case:
                 return None
             return from_result(result, kind, printed)
 
+        self.type = kind
         return self._expect(judge, expected, hint)
 
     def raises(self, error: type[Exception], message: str, hint: str = "") -> "Case":
@@ -100,7 +103,7 @@ class Case:
         fits = failure.kind == Kind.WRONG_VALUE or (
             failure.kind in (Kind.WRONG_TYPE, Kind.EXCEPTION, Kind.RECURSION) and not self.is_first
         )
-        hint = self._hint if fits else ""
+        hint = self._hint if fits and not hasattr(self.got, "in_set_up") else ""
         printed = output.getvalue()
         return replace(failure, call=self.text, expected=self._expected, printed=printed, hint=hint)
 

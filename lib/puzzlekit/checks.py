@@ -3,24 +3,20 @@
 import ast
 import copy
 import random
-import sys
 import tempfile
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from . import session, texts
+from . import session, standins, texts
 from .cases import Blocked, Case
-from .diagnosis import runaway, unavailable
-from .limits import TimeLimit, TimeUp
+from .diagnosis import plain_type, runaway, unavailable
+from .limits import TimeLimit, TimeUp, guards
 from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
 from .rules import READY_MADE_SORTS, forbidden_use
-from .syntax import reachable
-
-RECURSION_LIMIT = 3000
 
 Generator = Callable[[random.Random], None]
 
@@ -53,6 +49,7 @@ class Test:
         self._banned: set[str] = set()
         self._stand_in: Callable[..., object] | None = None
         self._support: Callable[[Any], object] | None = None
+        self._choices: list[dict[str, Any]] = []
         self._folder: Path | None = None
         self._cleanup = ExitStack()
 
@@ -132,7 +129,6 @@ class Test:
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
         outcome = Outcome(self.name, self.title, [plan.group for plan in self._plans])
-        session.stand_ins.pop(self.name, None)
         session.outcomes.pop(self.title, None)
         with self._cleanup:
             if isinstance(session.verdict, Outcome):
@@ -141,9 +137,10 @@ class Test:
                 for group in outcome.groups:
                     group.failure = failure
             else:
+                self._choices = standins.choices(self._subject)
                 self._run_groups()
                 outcome.remarks = self._remarks(outcome)
-        if self._stand_in and not outcome.passed:
+        if self._stand_in:
             session.stand_ins[self.name] = self._stand_in
         session.outcomes[self.title] = outcome
         session.tested[self.name] = session.namespace().get(self._subject), outcome
@@ -163,7 +160,7 @@ class Test:
                     plan.generate(random.Random(f"{self.title}/{plan.group.name}"))
                     plan.demands.sort(key=lambda demand: len(demand[1][0].text))
         waiting = [plan for plan in self._plans if not plan.group.failure]
-        with suppress(TimeUp), _guards(), TimeLimit(self.seconds) as limit:
+        with suppress(TimeUp), guards(), TimeLimit(self.seconds) as limit:
             while waiting and not limit.expired:
                 plan = waiting[0]
                 with _own_faults(plan.group):
@@ -200,30 +197,38 @@ class Test:
             group.failure = Failure(Kind.BLOCKED, texts.BLOCKED)
 
     def _attempt(self, case: Case) -> Failure | None:
-        """A case passes with correct stand-ins, or else with all of the student's own code."""
-        helpers: dict[str, Any] = dict(session.stand_ins)
+        first, *others = self._choices
         if self._support:
-            helpers[self._subject] = self._support(session.namespace()[self._subject])
-        with session.replaced(helpers):
+            first, others = {self._subject: self._support(session.namespace()[self._subject])}, [{}]
+        with session.replaced(first):
             failure = case.attempt()
         if not failure or _is_runaway(failure):
             return failure
+        if failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in self._types() - {case.type}:
+            failure.kind, failure.message = Kind.WRONG_VALUE, texts.WRONG_VALUE
         for text, when in reversed(self._hints):
             with suppress(Exception):  # a result of a shape that this hint is not about
                 failure.hint = text if when(case.got, *case.args) else failure.hint
-        safe = not any(RUNAWAY & {*session.tested[name][1].kinds} for name in session.stand_ins)
-        return None if session.stand_ins and safe and not case.attempt() else failure
+        for stand_ins in others:
+            with session.replaced(stand_ins):
+                if not case.attempt():
+                    return None
+        return failure
+
+    def _cases(self) -> list[Case]:
+        return [case for plan in self._plans for _, cases in plan.demands for case in cases]
+
+    def _types(self) -> set[type | None]:
+        """What the function gives for some input: `make_change` gives a list or a bool."""
+        return {case.type for case in self._cases()} if self._subject == self.name else set()
 
     def _remarks(self, outcome: Outcome) -> list[str]:
-        cases = [case for plan in self._plans for _, cases in plan.demands for case in cases]
-        remarks = [texts.CHANGED_ARGUMENT] if any(case.changed_arguments for case in cases) else []
-        used = {function.name for function in reachable(session.namespace()[self._subject])}
-        for name, (_, earlier) in session.tested.items():
-            if name in used and name != self.name and not earlier.passed:
-                if name in session.stand_ins:
-                    remarks.append(texts.STAND_IN.format(name=name))
-                elif not outcome.passed:
-                    remarks.append(texts.BUILDS_ON.format(name=name))
+        remarks = [texts.CHANGED_ARGUMENT] * any(case.changed_arguments for case in self._cases())
+        for name in standins.used_by(self._subject):
+            if name in self._choices[0]:
+                remarks.append(texts.STAND_IN.format(name=name))
+            elif not outcome.passed and not session.tested[name][1].passed:
+                remarks.append(texts.BUILDS_ON.format(name=name))
         return remarks
 
 
@@ -237,26 +242,3 @@ def _own_faults(group: Group) -> Iterator[None]:
         yield
     except Exception as error:
         group.failure = Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT, result=repr(error))
-
-
-@contextmanager
-def _guards() -> Iterator[None]:
-    """Keep the student's code from ending the kernel, waiting for keys or filling the stack."""
-
-    def no_input(*_: object) -> NoReturn:
-        raise EOFError(texts.NO_INPUT)
-
-    names = session.namespace()
-    guards = {"exit": sys.exit, "quit": sys.exit, "input": no_input}
-    free = {
-        name: guard
-        for name, guard in guards.items()
-        if name not in names or type(names[name]).__module__.startswith("IPython")
-    }
-    depth = sys.getrecursionlimit()
-    sys.setrecursionlimit(RECURSION_LIMIT)
-    try:
-        with session.replaced(free):
-            yield
-    finally:
-        sys.setrecursionlimit(depth)

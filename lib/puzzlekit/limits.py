@@ -1,17 +1,21 @@
-"""Bounds on the time and the output of a student's code, on every platform."""
+"""Bounds on the time, the stack and the output of a student's code, on every platform."""
 
 import ctypes
 import io
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
-from typing import Any
+from typing import Any, NoReturn
 
-from .session import namespace
+from . import texts
+from .session import namespace, replaced
 
 # Limits count CPU time, so a busy machine changes no grade. The clock only ends code that sleeps.
 CLOCK_FACTOR = 5
+RECURSION_LIMIT = 3000
 
 
 class TimeUp(BaseException):
@@ -87,3 +91,26 @@ class Capture(io.StringIO):
 
     def close(self) -> None:
         """Stay readable, whatever the student's code does with its output stream."""
+
+
+@contextmanager
+def guards() -> Iterator[None]:
+    """Keep the student's code from ending the kernel, waiting for keys or filling the stack."""
+
+    def no_input(*_: object) -> NoReturn:
+        raise EOFError(texts.NO_INPUT)
+
+    names = namespace()
+    guards = {"exit": sys.exit, "quit": sys.exit, "input": no_input}
+    free = {
+        name: guard
+        for name, guard in guards.items()
+        if name not in names or type(names[name]).__module__.startswith("IPython")
+    }
+    depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    try:
+        with replaced(free):
+            yield
+    finally:
+        sys.setrecursionlimit(depth)

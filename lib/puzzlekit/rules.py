@@ -106,10 +106,21 @@ def _names_behind(node: ast.AST, function: Function) -> Iterator[str]:
 
 def _loop(name: str, functions: list[Function]) -> Failure | None:
     for function in functions:
-        for node in ast.walk(function.node):
+        # A loop beside the function counts only if it fills a table for it.
+        beside = [node for node in function.cell.body if function.uses.keys() & _filled(node)]
+        for node in [*ast.walk(function.node), *beside]:
             if isinstance(node, ast.For | ast.AsyncFor | ast.While):
                 return Failure(Kind.RULE, texts.LOOP, function.line(node))
     return None
+
+
+def _filled(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        match node:
+            case ast.Subscript(ast.Name(name), ctx=ast.Store()) | ast.AugAssign(ast.Name(name)):
+                yield name
+            case ast.Attribute(ast.Name(name), "append" | "extend" | "add" | "update"):
+                yield name
 
 
 def _main(name: str, functions: list[Function]) -> Function:
@@ -162,12 +173,9 @@ def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
 
 def _missing_comment(name: str, functions: list[Function]) -> Failure | None:
     main = _main(name, functions)
-    lines = linecache.getlines(main.code.co_filename)
-    code = ast.parse("".join(lines)).body
-    for number, line in enumerate(lines[: main.node.lineno - 1], start=1):
-        inside = any(node.lineno <= number <= (node.end_lineno or 0) for node in code)
-        if not inside and _is_prose(line.strip(" #\t\n")):
-            return None
+    above = linecache.getlines(main.code.co_filename)[: main.node.lineno - 1]
+    if any(line.lstrip().startswith("#") and _is_prose(line.strip(" #\t\n")) for line in above):
+        return None
     return Failure(Kind.RULE, texts.NO_COMMENT.format(name=name))
 
 
@@ -179,4 +187,4 @@ def _is_prose(comment: str) -> bool:
         ast.parse(comment)
     except SyntaxError:
         return len(re.findall(r"[^\W\d]+", comment)) >= 2
-    return ":" in comment and not re.search(r"[(=]", comment)  # such as "strategie: frequenties"
+    return bool(re.match(r"\w+ *:", comment))  # "strategie: frequenties" happens to be Python

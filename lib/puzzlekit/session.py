@@ -11,7 +11,7 @@ from .outcome import Kind, Outcome
 outcomes: dict[str, Outcome] = {}
 # Per exercise: the object that its latest test saw, and the outcome.
 tested: dict[str, tuple[object, Outcome]] = {}
-# Correct versions of the exercises that failed. Only hidden tests provide them.
+# Correct versions of the exercises so far. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
 # The cell then runs for its definitions and its stand-in, and leaves the student's code alone.

@@ -32,6 +32,10 @@ class Function:
     def is_method(self) -> bool:
         return "." in self.code.co_qualname.rpartition("<locals>.")[2]
 
+    @property
+    def cell(self) -> ast.Module:
+        return _cell(self.code)
+
     def line(self, node: ast.AST) -> str:
         return own_line(self.code, getattr(node, "lineno", None))
 
@@ -97,18 +101,27 @@ def is_blank(node: ast.AST) -> bool:
 def _nodes(code: CodeType) -> list[Definition]:
     return [
         node
-        for node in _definitions("".join(linecache.getlines(code.co_filename)))
-        if getattr(node, "name", "<lambda>") == code.co_name
-        and [*getattr(node, "decorator_list", []), node][0].lineno == code.co_firstlineno
+        for node in ast.walk(_cell(code))
+        if isinstance(node, Definition)
+        and getattr(node, "name", "<lambda>") == code.co_name
+        and first_line(node) == code.co_firstlineno
     ]
 
 
+def first_line(node: ast.stmt | ast.expr) -> int:
+    return int([*getattr(node, "decorator_list", []), node][0].lineno)
+
+
+def _cell(code: CodeType) -> ast.Module:
+    return _parse("".join(linecache.getlines(code.co_filename)))
+
+
 @functools.lru_cache(maxsize=64)
-def _definitions(source: str) -> list[Definition]:
+def _parse(source: str) -> ast.Module:
     try:
-        return [node for node in ast.walk(ast.parse(source)) if isinstance(node, Definition)]
+        return ast.parse(source)
     except SyntaxError:
-        return []
+        return ast.Module([], [])
 
 
 def _uses(function: FunctionType) -> dict[str, object]:

@@ -89,7 +89,7 @@ RUNAWAY = {
     Kind.RECURSION: "Je functie blijft zichzelf aanroepen. Is er een basisgeval, "
     "en komt elke aanroep daar dichterbij?",
     Kind.TIMEOUT: "Je code was te lang bezig en is gestopt. Zoek een lus die nooit eindigt, "
-    "of een berekening die je vaker doet dan nodig.",
+    "of een recursieve aanroep die je herhaalt in plaats van de uitkomst te bewaren.",
     Kind.MEMORY: "Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?",
     Kind.EXIT: "Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`.",
 }
