@@ -2,7 +2,9 @@
 
 import copy
 import json
+import os
 import re
+import textwrap
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
@@ -101,6 +103,49 @@ def helper_at_the_bottom(notebook):
     insert(notebook, helper)
 
 
+TABLE = 'ABC = "abcdefghijklmnopqrstuvwxyz"\n'
+ROT_BY_TABLE = """def rot(c, n):
+    "Schuift."
+    for_case = [abc for abc in (ABC, ABC.upper()) if c in abc]
+    return for_case[0][(for_case[0].index(c) + n) % 26] if for_case else c
+"""
+
+
+def rot_in_cells(answer_cell, *sources, after=None, copy_of=None):
+    """The answer cell keeps its skeleton, and `rot` is written in new or pasted cells."""
+
+    def accident(notebook):
+        cell(notebook, "rot").source = answer_cell + "def rot(c, n):\n    raise NotImplementedError"
+        labels = cell(notebook, copy_of).metadata if copy_of else {}
+        for source in reversed(sources) if after else sources:
+            insert(notebook, source, after, lambda text: new_code_cell(text, metadata=labels))
+
+    return accident
+
+
+def merged_upwards(notebook):
+    cell(notebook, "encipher-rules").source += "\n" + cell(notebook, "decipher").source
+    delete("decipher")(notebook)
+
+
+def pasted_check_before_helper(notebook):
+    for name in ("lingo", "lcs"):
+        cell(notebook, name).source = cell(notebook, name).source.replace("zonder_eerste", "hulp")
+    cell(notebook, "lcs").source = cell(notebook, "lcs").source.replace("max(", "hulp(")
+    insert(notebook, "hulp = max", "lingo-rules")
+    pasted = copy.deepcopy(cell(notebook, "rot-test")) | {"id": "geplakt"}
+    insert(notebook, "", "lingo-rules", lambda _: pasted)
+
+
+def outdated_supplied_cell(notebook):
+    cell(notebook, "supplied").source = cell(notebook, "supplied").source.replace("x == e", "0")
+
+
+def wrong_rot_with_pasted_check(notebook):
+    cell(notebook, "rot").source = 'def rot(c, n):\n    """Fout."""\n    return "?"'
+    insert(notebook, "# nog eens\n" + cell(notebook, "rot-test").source, "rot-rules")
+
+
 def markup_everywhere(notebook):
     insert(notebook, SCRIPT, "rot", new_markdown_cell)
     cell(notebook, "tekst-1").source += SCRIPT
@@ -130,6 +175,27 @@ HARMLESS = {
     "all-in-one-cell": all_in_one_cell,
     "answer-in-test-cell": answer_in_test_cell,
     "helper-at-the-bottom": helper_at_the_bottom,
+    "table-above-skeleton": rot_in_cells(TABLE, ROT_BY_TABLE, after="rot"),
+    "in-pasted-test-cell": rot_in_cells("", TABLE + ROT_BY_TABLE, after="rot", copy_of="lcs-test"),
+    "table-filled-at-the-end": rot_in_cells(
+        "", "ABC = ''", "ABC += 'abcdefghijklm'", "if 1: ABC += 'nopqrstuvwxyz'", ROT_BY_TABLE
+    ),
+    "star-import-at-the-end": rot_in_cells(
+        "", "from string import *", ROT_BY_TABLE.replace("ABC", "ascii_lowercase")
+    ),
+    "own-module": rot_in_cells(
+        "", "%%writefile hulp.py\n" + TABLE, "from hulp import ABC\n" + ROT_BY_TABLE, after="rot"
+    ),
+    "table-after-endless-try-out": rot_in_cells(
+        "", TABLE + ROT_BY_TABLE, "while rot('a', 1): pass", "T = rot('a', 1)", after="rot"
+    ),
+    "skeleton-left-below": append("lcs", "def lcs(s, t):\n    raise NotImplementedError"),
+    "old-attempt-parked": lambda notebook: insert(
+        notebook, "def hulp(): pass\n" + WRONG_LCS, "lcs", new_markdown_cell
+    ),
+    "merged-upwards": merged_upwards,
+    "pasted-check-before-helper": pasted_check_before_helper,
+    "outdated-supplied-cell": outdated_supplied_cell,
     "other-kernel": lambda notebook: notebook.metadata.kernelspec.update(name="anaconda"),
     "warning": first_line("lcs", "import warnings; warnings.warn('pas op')"),
     "stderr": first_line("blsort", "import sys; print('x', file=sys.stderr)"),
@@ -172,6 +238,7 @@ COSTLY = {
     "last-definition-wrong": (lambda nb: insert(nb, WRONG_LCS), ["lcs"], {"wrong_value"}),
     "syntax-error": (first_line("lingo", "return ("), ["lingo"], {"missing"}),
     "len-shadowed": (append("lingo", "len = 3"), ["lcs"], {"exception"}),
+    "pasted-check": (wrong_rot_with_pasted_check, ["rot"], {"wrong_value"}),
     "markup": (markup_everywhere, ["lcs"], {"wrong_value"}),
 }
 
@@ -185,6 +252,8 @@ def saved_otherwise(course):
         "bom": {"caesar.ipynb": text.encode("utf-8-sig")},
         "utf-16": {"caesar.ipynb.txt": text.encode("utf-16")},
         "beside-a-blank": {"caesar.ipynb": released, "af.ipynb": text.encode()},
+        "beside-settings": {"caesar.ipynb": text.encode(), ".vscode/settings.json": b"{}"},
+        "name-not-utf-8": {os.fsdecode(b"c\xe9sar.ipynb"): text.encode()},
         "stray-modules": {
             "caesar.ipynb": text.encode(),
             "random.py": b"raise SystemExit",
@@ -328,3 +397,27 @@ def test_data_files_are_ours_whatever_is_done_to_them(course):
     submit(course, "student-01", notebook, "mendeleev")
     submit(course, "student-01", b"kapot", "mendeleev", "symbolen.csv")
     assert grade(course, "mendeleev")[0].points == 60
+
+
+def test_a_class_that_grows_over_several_cells(course):
+    whole = cell(solved(course, "inventaris"), "Inventaris").source
+    head, _, last = whole.rpartition("    def ")
+    endings = {
+        "subclass": f"class Inventaris(Inventaris):\n    def {last}",
+        "patch": textwrap.dedent(f"    def {last}")
+        + "\nInventaris.zelfbeschrijvend = zelfbeschrijvend",
+    }
+    for student, ending in endings.items():
+        notebook = solved(course, "inventaris", Inventaris=head)
+        insert(notebook, ending)
+        submit(course, student, notebook, "inventaris")
+    assert [result.points for result in grade(course, "inventaris")] == [50, 50]
+
+
+def test_a_syntax_error_costs_only_its_method(course):
+    notebook = solved(course, "inventaris")
+    own = cell(notebook, "Inventaris")
+    own.source = own.source.replace("def volledig(self):", "def volledig(self)")
+    submit(course, "student-01", notebook, "inventaris")
+    assert grade(course, "inventaris")[0].points == 45
+    assert "SyntaxError" in course.feedback("student-01", "inventaris").read_text()

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from coursepack import grading, results
-from coursepack.course import CourseError
+from coursepack.course import Course, CourseError
 from coursepack.demo import sample_class
 from coursepack.gradebook import Ledger
 from coursepack.grading import grade
@@ -91,7 +91,7 @@ def test_cells_can_be_added_and_removed_after_the_deadline(course):
         old = cell(master, "rot-rules")
         old.id = old.metadata.nbgrader.grade_id = "rot-test-plain"
         old.metadata.nbgrader.points = 3
-        old.source = "assert rot('b', 1) == 'c'"
+        old.source = "assert rot('b', 1) == 'c', 'geheim'"
 
     edit_master(course, swap)
     run(course.root, "nbgrader", "generate_assignment", "caesar", "--force")
@@ -99,6 +99,7 @@ def test_cells_can_be_added_and_removed_after_the_deadline(course):
     assert (result.points, result.max_points) == (77.5, 82)
     edit_master(course, replace("rot-test-plain", "'c'", "'d'"))
     assert grade(course, "caesar")[0].points == 74.5
+    assert "geheim" not in course.feedback("student-01", "caesar").read_text()
 
     edit_master(course, lambda master: master.cells.remove(cell(master, "lcs-test")))
     with pytest.raises(CourseError, match="lcs-test is gone .* manual scores"):
@@ -122,6 +123,8 @@ def test_a_broken_test_earns_nothing_and_is_pointed_out(course):
         (replace("lcs", "### END SOLUTION", ""), "don't pair up"),
         (replace("lcs-test", "points=9", "points=12"), "worth 9 points"),
         (replace("lcs-test", "test.score()", ""), "must end with .score()"),
+        (replace("supplied", "def count(e, L):", "def count(e, L)"), "syntax error on line"),
+        (lambda master: cell(master, "lcs-test").metadata.clear(), "is no test cell"),
         (lambda master: master.cells.append(cell(master, "lcs")), "Duplicate"),
     ],
 )
@@ -142,7 +145,21 @@ def test_late_penalties_follow_nbgraders_settings(course):
     for student, day in [("student-01", "09-30"), ("student-02", "10-02")]:
         submit(course, student, solved(course))
         submit(course, student, f"2026-{day} 12:00:00 UTC".encode(), name="timestamp.txt")
-    assert [r.points for r in grade(type(course).open(course.root), "caesar")] == [80, 0]
+    course = Course.open(course.root)
+    assert [result.points for result in grade(course, "caesar")] == [80, 0]
+    with course.gradebook() as book:
+        book.update_or_create_assignment("caesar", duedate="2026-10-08 12:00:00 UTC")
+    assert [result.points for result in grade(course, "caesar")] == [80, 80]
+
+
+def test_a_copy_of_the_master_is_never_handed_out(course):
+    secret = course.master("caesar").read_bytes()
+    (course.source("caesar") / "caesar.ipynb.bak").write_bytes(secret)
+    release(course, "caesar")
+    assert not list(course.release("caesar").glob("*.bak"))
+    (course.source("caesar") / "caesar.html").write_bytes(secret)
+    with pytest.raises(CourseError, match="caesar.html would give students the solutions"):
+        release(course, "caesar")
 
 
 class Killed(BaseException):

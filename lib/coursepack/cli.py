@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     from .course import Course
@@ -67,6 +67,14 @@ def main(arguments: list[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every console knows every name
+    try:
+        return _run(options)
+    except KeyboardInterrupt:
+        print("Interrupted. Nothing is lost; run the same command to go on.", file=sys.stderr)
+        return 130
+
+
+def _run(options: dict[str, Any]) -> int:
     from sqlalchemy.exc import DatabaseError
 
     from .course import CourseError
@@ -81,8 +89,6 @@ def main(arguments: list[str] | None = None) -> int:
         message = f"{error}. Check the path, its permissions and the free disk space."
     except DatabaseError as error:
         message = f"gradebook.db can't be used ({error.orig}). Close what uses it, or restore it."
-    except KeyboardInterrupt:
-        message = "Interrupted. Nothing is lost; run the same command to go on."
     print(f"coursepack: {message}", file=sys.stderr)
     return 1
 

@@ -84,7 +84,11 @@ class Course:
     def students(self, assignment: str) -> list[str]:
         """Everyone who handed something in."""
         folders = (self.root / self.directory.submitted_directory).glob("*")
-        return sorted(f.name for f in folders if self.submitted(f.name, assignment).is_dir())
+        names = sorted(f.name for f in folders if self.submitted(f.name, assignment).is_dir())
+        for name in names:
+            if name.encode(errors="replace").decode() != name:
+                raise CourseError(f"The name of student folder {name!a} is not UTF-8. Rename it.")
+        return names
 
     def gradebook(self) -> Gradebook:
         return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
@@ -95,7 +99,10 @@ class Course:
 
         SQLite's file lock works on every platform and ends with its process, however that dies.
         """
-        with closing(sqlite3.connect(self.root / ".coursepack.lock", timeout=0)) as holder:
+        path = self.root / ".coursepack.lock"
+        if not os.access(path if path.exists() else self.root, os.W_OK):
+            raise CourseError(f"You may not write {path}. Ask its owner for write access.")
+        with closing(sqlite3.connect(path, timeout=0)) as holder:
             try:
                 holder.execute("BEGIN IMMEDIATE")
             except sqlite3.OperationalError:

@@ -14,11 +14,11 @@ from puzzlekit import texts
 from puzzlekit.diagnosis import runaway
 from puzzlekit.outcome import RUNAWAY, Failure, Group, Kind, Outcome
 from puzzlekit.render import outcome_html
+from puzzlekit.syntax import filled
 
 from .code import Code
 from .handin import NotGraded
-from .master import grade_id, is_illustration, is_test
-from .rebuild import answer_names
+from .master import answer_names, grade_id, is_illustration, is_test
 from .sandbox import Sandbox, Stopped
 
 STATEMENT_SECONDS = 2
@@ -72,7 +72,9 @@ class Execution:
             if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
                 steps.append(Step("student", index, number))
             elif not isinstance(node, ast.Assert):  # own asserts earn nothing and may hang
-                tries = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} & self._answers
+                names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
+                builds = isinstance(node, ast.Assign) or any(filled(node))
+                tries = set() if builds else names & self._answers
                 steps.append(Step("student", index, number, STATEMENT_SECONDS, tries))
         return steps
 

@@ -65,6 +65,8 @@ def _exercises(cells: list[NotebookNode], result: Result) -> list[Exercise]:
             exercise.worth += worth
             exercise.by_hand |= name in result.marks.by_hand
             if outcome := outcome_of(cell):
+                for failure in filter(None, (group.failure for group in outcome.groups)):
+                    failure.printed = ""  # a student's own log may hold earlier hidden cases
                 exercise.parts.append((outcome.title, score, worth))
                 exercise.checks.append(Markup(outcome_html(outcome)))
         if _is_own_code(cell):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nbformat import NotebookNode
+from nbgrader.utils import is_solution
 
 from puzzlekit.outcome import RUNAWAY, Kind
 
@@ -18,7 +19,7 @@ from .course import Course, CourseError, log, write_whole
 from .execute import Execution
 from .gradebook import Ledger, save_master
 from .handin import NotGraded
-from .rebuild import answer_names, rebuild
+from .rebuild import rebuild
 from .results import Report, Result, grader_digest, outcome_of
 from .sandbox import Sandbox
 
@@ -43,6 +44,8 @@ def grade(
     """Grade what has changed, or with `force` everything, and write the feedback."""
     course.require(assignment)
     students = course.students(assignment) if students is None else students
+    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
+        log.warning("%s is in no assignment's folder, so it is not graded.", stray)
     if not students:
         raise CourseError(
             f"Nobody has handed in {assignment}. Run `coursepack collect {assignment} PATH` first."
@@ -73,7 +76,7 @@ class _Run:
     def __init__(self, course: Course, assignment: str, notebook: NotebookNode, ledger: Ledger):
         self._course, self._assignment = course, assignment
         self._master, self._ledger = notebook, ledger
-        self._grader = grader_digest(course, assignment)
+        self._grader = grader_digest(course, assignment, ledger)
         companions = master.companions(course, assignment).items()
         self._data = {name: data for name, data in companions if not name.startswith("puzzlekit/")}
 
@@ -122,7 +125,7 @@ class _Run:
         job = _Job(student, self._fresh_report(student))
         folder = self._course.submitted(student, self._assignment)
         try:
-            hand_in = handin.read(folder, self._assignment, answer_names(self._master))
+            hand_in = handin.read(folder, self._assignment, master.answer_names(self._master))
             job.execution = Execution(rebuild(self._master, hand_in))
             job.report.notes, job.report.concerns = hand_in.notes, hand_in.concerns
         except Exception as error:  # one hand-in never stops the class
@@ -155,6 +158,8 @@ def _concerns(notebook: NotebookNode) -> Iterator[str]:
     """Where a teacher may see more than the tests did."""
     doubtful = {*RUNAWAY, Kind.GRADER_FAULT, Kind.MISSPELT, Kind.MISSING}
     for cell in notebook.cells:
+        if is_solution(cell) and "ModuleNotFoundError" in str(cell.get("outputs")):
+            yield f"{master.grade_id(cell)}: imports a module that is not installed here"
         if outcome := outcome_of(cell):
             kinds = doubtful & {*outcome.kinds}
             if Kind.BLOCKED in outcome.kinds and any(group.excused for group in outcome.groups):

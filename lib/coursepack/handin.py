@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -19,7 +20,7 @@ MAX_CODE_CHARACTERS = 300_000
 MAX_NOTEBOOKS = 20
 # nbgrader's exchange needs these two to send feedback back.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-_JUNK = {".ipynb_checkpoints", "__MACOSX", "__pycache__", ".git", ".venv"}
+_JUNK = {".ipynb_checkpoints", "__MACOSX", "__pycache__", ".git", ".venv", "venv"}
 
 
 class NotGraded(Exception):
@@ -48,7 +49,11 @@ def files(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = set(folders) - _JUNK
         found += [Path(parent, name) for name in names if not name.startswith("._")]
-    return sorted(path for path in found if path.is_file() and not path.is_symlink())
+    return sorted(path for path in found if _is_real(path))
+
+
+def _is_real(path: Path) -> bool:
+    return os.path.isfile(path) and not path.is_symlink()
 
 
 def digest(folder: Path) -> str:
@@ -66,7 +71,7 @@ def receipts(folder: Path) -> dict[str, bytes]:
     return {
         path.name: path.read_bytes()
         for path in paths
-        if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000
+        if _is_real(path) and os.access(path, os.R_OK) and path.stat().st_size < 1000
     }
 
 
@@ -80,8 +85,9 @@ def timestamp(folder: Path) -> datetime | None:
 
 def read(folder: Path, assignment: str, answers: set[str]) -> HandIn:
     """The notebook with the most of `answers` filled in, whatever its name or subfolder."""
-    names = {path.relative_to(folder).as_posix(): path for path in files(folder)}
-    notebooks = [name for name in names if ".ipynb" in name.lower() or name.endswith(".json")]
+    names = {_text(path.relative_to(folder).as_posix()): path for path in files(folder)}
+    notebooks = [name for name in names if ".ipynb" in name.lower()]
+    notebooks = notebooks or [name for name in names if name.endswith(".json")]
     if len(notebooks) > MAX_NOTEBOOKS:
         raise NotGraded(f"{len(notebooks)} notebooks were handed in; the limit is {MAX_NOTEBOOKS}")
     readable, unreadable, foreign = {}, [], []
@@ -102,7 +108,7 @@ def read(folder: Path, assignment: str, answers: set[str]) -> HandIn:
         raise NotGraded("; ".join(unreadable + foreign) or f"no notebook; found {others}")
 
     def started(name: str) -> int:
-        return len(answers & {n for cell in readable[name] for n in Code.of(cell.source).started})
+        return len(answers & {n for cell in readable[name] for n in _attempted(cell.source)})
 
     expected = f"{assignment}.ipynb"
     best = max(readable, key=lambda name: (started(name), name == expected, name))
@@ -117,6 +123,13 @@ def read(folder: Path, assignment: str, answers: set[str]) -> HandIn:
     if own := [name for name in names if name.endswith(".py") and "puzzlekit/" not in name]:
         hand_in.notes.append(f"ignored {', '.join(own[:5])}: only the notebook is graded")
     return hand_in
+
+
+def _attempted(source: str) -> frozenset[str]:
+    code = Code.of(source)
+    return code.started.union(
+        re.findall(r"^(?:def|class) (\w+)", source, re.M) if code.error else ()
+    )
 
 
 def _cells(path: Path) -> list[Cell]:
@@ -175,4 +188,10 @@ def _get(data: Any, *keys: str) -> Any:
 def _text(value: Any) -> str:
     parts = value if isinstance(value, list) else [value]
     text = "".join(part for part in parts if isinstance(part, str))
-    return text.encode(errors="replace").decode().replace("\r\n", "\n").lstrip("\ufeff")
+    return (
+        text.encode(errors="replace")
+        .decode()
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+        .lstrip("\ufeff")
+    )

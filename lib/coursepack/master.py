@@ -13,6 +13,7 @@ from nbgrader.utils import find_all_files, is_grade, is_locked, is_solution
 
 import puzzlekit
 
+from .code import Code
 from .course import Course, CourseError
 
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
@@ -41,6 +42,10 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
         for region in ("SOLUTION", "HIDDEN TESTS"):
             if cell.source.count(f"BEGIN {region}") != cell.source.count(f"END {region}"):
                 raise ValueError(f"in {name}, BEGIN {region} and END {region} don't pair up")
+        if "HIDDEN TESTS" in cell.source and not is_grade(cell):
+            raise ValueError(f"{name} has hidden tests, but is no test cell")
+        if cell.cell_type == "code" and is_locked(cell) and (error := Code.of(cell.source).error):
+            raise ValueError(f"{name} has a syntax error on line {error.lineno}")
         if re.search(r"^#+ (HASHED )?AUTOTEST", cell.source, re.M):
             raise ValueError(f"{name} uses AUTOTEST, which this course does not expand")
         if is_test(cell) and (stated := _STATED_POINTS.search(cell.source)):
@@ -99,14 +104,22 @@ def _apply(
 def companions(course: Course, assignment: str) -> dict[str, bytes]:
     """The files that lie beside the notebook: the master's data files, and puzzlekit."""
     source, kit = course.source(assignment), Path(puzzlekit.__file__).parent
-    ignore = [*course.directory.ignore, "*.ipynb", "puzzlekit", ".DS_Store"]
+    ignore = [*course.directory.ignore, "*.ipynb*", "puzzlekit", ".DS_Store"]
     files = {Path(name).relative_to(source): name for name in find_all_files(str(source), ignore)}
     files |= {path.relative_to(kit.parent): str(path) for path in kit.rglob("*.py")}
-    return {path.as_posix(): Path(files[path]).read_bytes() for path in sorted(files)}
+    contents = {path.as_posix(): Path(files[path]).read_bytes() for path in sorted(files)}
+    for name, content in contents.items():
+        if re.search(rb"BEGIN (SOLUTION|HIDDEN TESTS)", content):
+            raise CourseError(f"{source / name} would give students the solutions. Move it away.")
+    return contents
 
 
 def grade_id(cell: NotebookNode) -> str:
     return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
+
+
+def answer_names(notebook: NotebookNode) -> set[str]:
+    return {grade_id(cell) for cell in notebook.cells if is_solution(cell)}
 
 
 def is_test(cell: NotebookNode) -> bool:

@@ -49,13 +49,14 @@ class Result:
     marks: Marks = field(default_factory=Marks)
 
 
-def grader_digest(course: Course, assignment: str) -> str:
+def grader_digest(course: Course, assignment: str, ledger: Ledger) -> str:
     """Changes with anything but the hand-in that could change a grade."""
     cells = master.for_grading(course, assignment).cells
     total = hashlib.sha256(repr([(cell.source, cell.metadata) for cell in cells]).encode())
+    total.update(repr((ledger.duedate, course.config.get("LateSubmissionPlugin") or "")).encode())
     for content in master.companions(course, assignment).values():
         total.update(content)
-    for module in ("handin", "code", "rebuild", "execute", "runner", "sandbox"):
+    for module in ("handin", "code", "pieces", "rebuild", "execute", "runner", "sandbox"):
         total.update(Path(__file__).with_name(f"{module}.py").read_bytes())
     return total.hexdigest()
 
@@ -65,7 +66,7 @@ def results(course: Course, assignment: str, students: list[str] | None = None) 
     with course.gradebook() as book:
         ledger = Ledger(course, book, assignment)
         marks = ledger.marks()
-    grader = grader_digest(course, assignment)
+    grader = grader_digest(course, assignment, ledger)
     found = []
     for student in course.students(assignment) if students is None else students:
         report = Report.load(course.autograded(student, assignment))

@@ -41,6 +41,7 @@ class Runner:
         self.fallback = dict(self.builtins)
         self.tests: dict[str, Any] = {"__builtins__": self.fallback, "__name__": "tests"}
         sys.modules["__main__"] = self.student
+        sys.path.append(str(self.folder))  # for a module that the notebook itself writes
 
     @functools.cache  # noqa: B019 (there is one runner, and it lives as long as the process)
     def ipython(self) -> object:
@@ -70,12 +71,18 @@ class Runner:
         names = vars(self.student)
         answers = {name: names[name] for name in self.answers if callable(names.get(name))}
         depth = sys.getrecursionlimit()
+        # A pasted check runs as the student's code, and must not change what the real ones found.
+        shared: list[dict[str, Any]] = [session.outcomes, session.tested, session.stand_ins]
+        records = [(record, dict(record)) for record in shared]
         try:
             with TimeLimit(step["seconds"]):
                 exec(code, names)
         finally:
             sys.setrecursionlimit(depth)
             vars(builtins).update(self.builtins)
+            for record, before in records:
+                record.clear()
+                record.update(before)
             # `symbolen = symbolen(...)` in a try-out does not undo the answer.
             names.update({k: v for k, v in answers.items() if not callable(names.get(k))})
         if step["role"] == "supplied":

@@ -173,46 +173,56 @@ class Test:
             plan.group.failure = not_tried if stopped else runaway(Kind.TIMEOUT)
 
     def _run_group(self, plan: _Plan, limit: TimeLimit) -> None:
-        group = plan.group
-        for needed, cases in plan.demands:
-            failures: list[Failure] = []
-            try:
-                for tried, case in enumerate(cases, start=1):
-                    failure = self._attempt(case)
-                    if limit.expired and not _is_runaway(failure):
-                        raise TimeUp  # the student's code caught it, and carried on
-                    failures += [failure] if failure else []
-                    if _is_runaway(failure) or len(failures) > len(cases) - needed:
-                        group.failure = failure if _is_runaway(failure) else failures[0]
-                        break
-                    if tried - len(failures) == needed:
-                        break
-            except Blocked:
-                group.excused += 1
-            if group.failure:
-                return
-        if not plan.demands and group.points:
+        """A group passes if it does so as a whole, with any one choice of stand-ins."""
+        if not plan.demands and plan.group.points:
             raise ValueError("a group with points has no cases")
-        if plan.demands and group.excused == len(plan.demands):
-            group.failure = Failure(Kind.BLOCKED, texts.BLOCKED)
-
-    def _attempt(self, case: Case) -> Failure | None:
-        first, *others = self._choices
+        choices: list[Callable[[], dict[str, Any]]] = [choice.copy for choice in self._choices]
         if self._support:
-            first, others = {self._subject: self._support(session.namespace()[self._subject])}, [{}]
-        with session.replaced(first):
-            failure = case.attempt()
-        if not failure or _is_runaway(failure):
-            return failure
+            choices = [self._supported, dict]
+        for choice in choices:
+            failure, excused = None, 0
+            for needed, cases in plan.demands:
+                try:
+                    if failure := self._meet(needed, cases, choice, limit):
+                        break
+                except Blocked:
+                    excused += 1
+            if plan.demands and excused == len(plan.demands):
+                failure = Failure(Kind.BLOCKED, texts.BLOCKED)
+            if choice is choices[0] or not failure:
+                plan.group.failure, plan.group.excused = failure, excused
+            if not failure or _is_runaway(failure):
+                return
+
+    def _supported(self) -> dict[str, Any]:
+        assert self._support
+        return {self._subject: self._support(session.namespace()[self._subject])}
+
+    def _meet(
+        self, needed: int, cases: list[Case], choice: Callable[[], dict[str, Any]], limit: TimeLimit
+    ) -> Failure | None:
+        """Run cases until `needed` of them have passed, or no longer can."""
+        failures: list[Failure] = []
+        for tried, case in enumerate(cases, start=1):
+            with session.replaced(choice()):
+                failure = case.attempt()
+            if _is_runaway(failure):
+                return failure
+            if limit.expired:
+                raise TimeUp  # the student's code caught it, and carried on
+            failures += [self._explained(failure, case)] if failure else []
+            if len(failures) > len(cases) - needed:
+                return failures[0]
+            if tried - len(failures) == needed:
+                break
+        return None
+
+    def _explained(self, failure: Failure, case: Case) -> Failure:
         if failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in self._types() - {case.type}:
             failure.kind, failure.message = Kind.WRONG_VALUE, texts.WRONG_VALUE
         for text, when in reversed(self._hints):
             with suppress(Exception):  # a result of a shape that this hint is not about
                 failure.hint = text if when(case.got, *case.args) else failure.hint
-        for stand_ins in others:
-            with session.replaced(stand_ins):
-                if not case.attempt():
-                    return None
         return failure
 
     def _cases(self) -> list[Case]:

@@ -38,7 +38,7 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
     look, summary = status(outcome)
     first = outcome.groups[0].failure
     if first and all(group.failure == first for group in outcome.groups):
-        body = failure_html(first)
+        body = failure_html(first, with_case=reveal or not outcome.groups[0].hidden)
     elif any(group.hidden for group in outcome.groups):
         body = "".join(_group_html(group, reveal) for group in outcome.groups)
     else:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from . import session, texts
 from .outcome import Failure, Group, Kind, Outcome
-from .syntax import Function, parts, reachable
+from .syntax import Function, filled, parts, reachable
 
 READY_MADE_SORTS = frozenset(
     {"sorted", "sort", "argsort", "sort_values", "SortedList", "PriorityQueue"}
@@ -107,20 +107,11 @@ def _names_behind(node: ast.AST, function: Function) -> Iterator[str]:
 def _loop(name: str, functions: list[Function]) -> Failure | None:
     for function in functions:
         # A loop beside the function counts only if it fills a table for it.
-        beside = [node for node in function.cell.body if function.uses.keys() & _filled(node)]
+        beside = [node for node in function.cell.body if function.uses.keys() & filled(node)]
         for node in [*ast.walk(function.node), *beside]:
             if isinstance(node, ast.For | ast.AsyncFor | ast.While):
                 return Failure(Kind.RULE, texts.LOOP, function.line(node))
     return None
-
-
-def _filled(statement: ast.stmt) -> Iterator[str]:
-    for node in ast.walk(statement):
-        match node:
-            case ast.Subscript(ast.Name(name), ctx=ast.Store()) | ast.AugAssign(ast.Name(name)):
-                yield name
-            case ast.Attribute(ast.Name(name), "append" | "extend" | "add" | "update"):
-                yield name
 
 
 def _main(name: str, functions: list[Function]) -> Function:

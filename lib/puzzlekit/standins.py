@@ -18,7 +18,7 @@ def used_by(name: str) -> list[str]:
 
 
 def choices(name: str) -> list[dict[str, Any]]:
-    """The sets of stand-ins to try, likeliest first. A case passes if it does with any of them.
+    """The sets of stand-ins to try, likeliest first.
 
     The student's code may work round its own helper's mistake, and then needs that helper.
     """

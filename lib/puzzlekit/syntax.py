@@ -13,6 +13,8 @@ from types import CodeType, FunctionType, MethodType
 from . import texts
 from .session import namespace
 
+_FILLING_METHODS = ("append", "extend", "add", "update")
+
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
@@ -106,6 +108,19 @@ def _nodes(code: CodeType) -> list[Definition]:
         and getattr(node, "name", "<lambda>") == code.co_name
         and first_line(node) == code.co_firstlineno
     ]
+
+
+def filled(statement: ast.stmt) -> Iterator[str]:
+    """The tables and classes that a top-level statement adds to."""
+    for node in (
+        () if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ast.walk(statement)
+    ):
+        match node:
+            case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.AugAssign(ast.Name(name)):
+                yield name
+            case ast.Attribute(ast.Name(name), attribute, context):
+                if isinstance(context, ast.Store) or attribute in _FILLING_METHODS:
+                    yield name
 
 
 def first_line(node: ast.stmt | ast.expr) -> int:
