@@ -71,6 +71,7 @@ def test_verdict(entry, failed):
         kinds = [kind for outcome in lost.values() for kind in outcome.kinds]
         assert kinds[0] == entry.get("kind", kinds[0]), report
         assert "grader_fault" not in kinds
+        assert "hint" not in entry or entry["hint"] in report[test].hint
 
 
 def test_visible_checks_catch_four_in_five(failed):

@@ -145,6 +145,7 @@ def test_markup_in_a_hand_in_stays_text(lab, course):
     # The marks are asked for once the page has loaded.
     expect(page.locator("input#rot-test")).to_have_attribute("placeholder", "0")
     _assert_markup_is_text(page)
+    assert "printed <script>" in page.locator(".puzzlekit").first.inner_text()
 
     page, requests = lab.page.context.new_page(), []
     page.on("request", lambda request: requests.append(request.url))
@@ -161,7 +162,7 @@ def _assert_markup_is_text(page):
     assert page.locator("body").evaluate("() => window.ran") is None
     assert page.locator("[onerror]").count() == 0
     assert not any("window.ran" in text for text in page.locator("script").all_text_contents())
-    for exercise, shown in [("rot", "printed <script>"), ("lingo", "ValueError: <script>")]:
+    for exercise, shown in [("rot", "<script>"), ("lingo", "ValueError: <script>")]:
         assert shown in page.locator(".puzzlekit", has_text=f"{exercise}:").first.inner_text()
 
 
