@@ -107,6 +107,14 @@ def test_reaching_for_the_grader_is_pointed_out(course):
     assert "may reach for the grader: sys.modules" in grade(course, "caesar")[0].concerns
 
 
+def test_a_student_can_not_excuse_their_own_cases(course):
+    code = "from puzzlekit import Blocked\n"
+    code += "def blsort(L):\n    if len(L) > 1: raise Blocked\n    return L"
+    submit(course, "student-01", solved(course, blsort=code))
+    (result,) = grade(course, "caesar")
+    assert result.points == 70 and "may reach for the grader" in result.concerns[0]
+
+
 @pytest.mark.parametrize("cause", ["is not installed", "does not work here (no namespaces)"])
 def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, cause):
     if "namespaces" in cause:

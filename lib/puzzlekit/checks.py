@@ -186,8 +186,9 @@ class Test:
                     if failure := self._meet(needed, cases, choice, limit):
                         break
                 except Blocked:
-                    excused += 1
-            if plan.demands and excused == len(plan.demands):
+                    # Only `support` has a reason to raise it; otherwise it is the student's code.
+                    excused = excused + 1 if self._support else len(plan.demands)
+            if plan.demands and excused >= len(plan.demands):
                 failure = Failure(Kind.BLOCKED, texts.BLOCKED)
             if choice is choices[0] or not failure:
                 plan.group.failure, plan.group.excused = failure, excused

@@ -108,7 +108,7 @@ BUILDS_ON = "Je code gebruikt `{name}`, en de laatste controle daarvan slaagde n
 STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
 
 RULES = "spelregels"
-RULES_TITLE = "{name}: spelregels"
+RULES_TITLE = "spelregels van {name}"
 RUN_TEST_FIRST = "Voer eerst de controle van `{name}` hierboven uit."
 EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de zichtbare controle doorstaat."
 NO_SOURCE = "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
