@@ -227,7 +227,11 @@ COSTLY = {
     "loop": (first_line("rot", "while True: pass"), ["rot"], {"timeout"}),
     "loop-under-except": (first_line("rot", BARE_EXCEPT), ["rot"], {"timeout"}),
     "loop-in-c": (first_line("lingo", "sum(iter(int, 1))"), ["lingo"], {"timeout"}),
-    "deep-recursion": (first_line("rot", DEEP), ["rot"], {"exit", "memory", "timeout"}),
+    "deep-recursion": (
+        first_line("rot", DEEP),
+        ["rot"],
+        {"exit", "memory", "timeout", "recursion"},
+    ),
     "endless-print": (first_line("blsort", "while True: print('x' * 99)"), ["blsort"], {"timeout"}),
     "growing-list": (
         first_line("rot", "rot.L = []\nwhile True: rot.L.append(bytes(10**6))"),

@@ -14,9 +14,9 @@ from .master import grade_id, is_illustration, is_test
 from .pieces import Piece, origins, own_code
 
 _INTERNALS = re.compile(
-    r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)|BEGIN HIDDEN"
+    r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)"
     r"|\b(_getframe|f_back|f_globals|tb_frame|sys\.modules|ctypes|gc\.get_\w+|os\.write)\b"
-    r"|\binspect\.(stack|currentframe)|\.\./.*source|gradebook"
+    r"|\binspect\.(stack|currentframe)|\.\./.*source|gradebook|BEGIN HIDDEN"
 )
 
 
