@@ -145,3 +145,22 @@ def test_constant_methods_earn_at_most_a_fifth(course, constant):
     everything, readers = grade(course, "inventaris")
     assert everything.points <= 50 / 5
     assert all(readers.marks.scores[f"Inventaris-test-{name}"] <= 1 for name in methods)
+
+
+@pytest.mark.parametrize("constant", ["True", "False", "{}"])
+def test_memorised_methods_earn_at_most_a_fifth(course, constant):
+    methods = ["opgelijste_voorkomens", "waargenomen_voorkomens", "volledig", "zelfbeschrijvend"]
+    cells = {cell.id: cell.source for cell in solved(course, "inventaris").cells}
+    names = {}
+    exec(cells["setup"] + "\n" + cells["Inventaris"], names)
+    code = cells["Inventaris"]
+    for name in methods:
+        exec(cells[f"Inventaris-test-{name}"].removesuffix("test.score()"), names)
+        table = {}
+        for case in names["test"]._cases():
+            exec(case.text, names)
+            table[str(names["inventaris"])] = getattr(names["inventaris"], name)()
+        code += f"\nInventaris.{name} = lambda self: {table}.get(str(self), {constant})"
+    submit(course, "student-01", solved(course, "inventaris", Inventaris=code), "inventaris")
+    scores = grade(course, "inventaris")[0].marks.scores
+    assert [scores[f"Inventaris-test-{name}"] for name in methods] == [1, 1, 1, 1]
