@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 READY := .venv/ready
 
-.PHONY: demo lab test mutants benchmark
+.PHONY: demo lab lint quick test mutants benchmark
 
 demo: $(READY)
 	"$(BIN)/coursepack" demo
@@ -12,11 +12,17 @@ lab: $(READY)
 	"$(BIN)/coursepack" release
 	"$(BIN)/jupyter" lab
 
-test: $(READY)
+lint: $(READY)
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
-	"$(BIN)/pytest" --nbval-lax tests source release notebooks
+
+quick: lint
+	"$(BIN)/pytest" -q -n 2 -m quick
+
+# A file's tests stay together, since they share a graded class or a kernel.
+test: lint
+	"$(BIN)/pytest" -n auto --dist loadscope --nbval-lax tests source release notebooks
 
 mutants: $(READY)
 	"$(BIN)/python" tests/mutants.py

@@ -11,7 +11,10 @@ dependencies:
   - matplotlib-base>=3.8
   - pytest
   - nbval
+  - beautifulsoup4
+  - filelock>=3.12
   - psutil
+  - python-tzdata
   - pip
   - pip:
       - --editable .

@@ -13,7 +13,7 @@ from pathlib import Path
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.init import init
-from coursepack.summary import progress_bar
+from coursepack.terminal.grading import progress_bar
 from support import solved, submit
 
 OPERATORS = {

@@ -1,1 +1,3 @@
-"""The instructor's side of the course: nbgrader plug-ins and the command line."""
+"""The instructor's side of the course. docs/architecture.md shows the way through it."""
+
+__version__ = "1.1.0"

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from . import __version__
+
 if TYPE_CHECKING:
     from .course import Course
 
@@ -29,6 +31,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Run the Letterpuzzels course. A week is: release, collect, grade, export.",
         epilog="All commands but init and demo act on the course in the current folder.",
     )
+    parser.add_argument("--version", action="version", version=f"coursepack {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(run: Callable[..., int], assignment: bool = False) -> Callable[..., object]:
@@ -145,7 +148,7 @@ def _grade(
 ) -> int:
     """Grade the hand-ins that are new or changed, and write the feedback pages."""
     from .grading import grade
-    from .summary import print_summary, progress_bar
+    from .terminal.grading import print_summary, progress_bar
 
     course = course or _course()
     print_summary(assignment, grade(course, assignment, jobs, force, progress=progress_bar))

@@ -13,6 +13,8 @@ from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
+from .files import write_whole as write_whole  # released under this name
+
 log = logging.getLogger("coursepack")
 
 # nbgrader runs the `alembic` command to make a gradebook, also where no environment is activated.
@@ -115,11 +117,3 @@ class Course:
                         if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                             raise
             yield
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file so that a crash leaves the old content or the new, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    os.replace(draft, path)

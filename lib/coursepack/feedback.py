@@ -13,9 +13,9 @@ from pygments.lexers import PythonLexer
 
 from puzzlekit.render import outcome_html
 
-from . import handin
 from .course import Course, write_whole
 from .master import grade_id, is_illustration
+from .repair import handin
 from .results import Result, graded_cells, outcome_of, results
 
 _FORMATTER = HtmlFormatter(cssclass="code")

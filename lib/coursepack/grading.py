@@ -14,14 +14,15 @@ from nbgrader.utils import is_solution
 
 from puzzlekit.outcome import RUNAWAY, Kind
 
-from . import feedback, handin, master
+from . import feedback, master
 from .course import Course, CourseError, log, write_whole
-from .execute import Execution
+from .execution.execute import Execution
+from .execution.sandbox import Sandbox
 from .gradebook import Ledger, save_master
-from .handin import NotGraded
-from .rebuild import rebuild
+from .repair import handin
+from .repair.handin import NotGraded
+from .repair.rebuild import rebuild
 from .results import Report, Result, grader_digest, outcome_of
-from .sandbox import Sandbox
 
 Progress = Callable[[int, int], None]
 

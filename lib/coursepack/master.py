@@ -13,8 +13,8 @@ from nbgrader.utils import find_all_files, is_grade, is_locked, is_solution
 
 import puzzlekit
 
-from .code import Code
 from .course import Course, CourseError
+from .repair.code import Code
 
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
 _STATED_POINTS = re.compile(r"\b(?:Test|Rules)\([^,()]+,\s*(?:points=)?([\d.]+)")

@@ -9,9 +9,10 @@ from nbformat import NotebookNode, from_dict
 
 from puzzlekit.outcome import MIME_TYPE, Outcome
 
-from . import handin, master
+from . import master
 from .course import Course, write_whole
 from .gradebook import Ledger, Marks
+from .repair import handin
 
 
 @dataclass
@@ -56,8 +57,8 @@ def grader_digest(course: Course, assignment: str, ledger: Ledger) -> str:
     total.update(repr((ledger.duedate, course.config.get("LateSubmissionPlugin") or "")).encode())
     for content in master.companions(course, assignment).values():
         total.update(content)
-    for module in ("handin", "code", "pieces", "rebuild", "execute", "runner", "sandbox"):
-        total.update(Path(__file__).with_name(f"{module}.py").read_bytes())
+    for module in sorted(Path(__file__).parent.glob("[re]*/*.py")):
+        total.update(module.read_bytes())
     return total.hexdigest()
 
 

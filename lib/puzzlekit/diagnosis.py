@@ -4,6 +4,7 @@ import difflib
 import itertools
 import re
 import traceback
+from types import ModuleType
 from typing import Any
 
 from . import session, texts
@@ -65,7 +66,22 @@ def from_error(error: BaseException, printed: str = "") -> Failure:
         return Failure(Kind.PRINTED, texts.PRINTED)
     meanings = [meaning for pattern, meaning in texts.ERRORS.items() if re.search(pattern, text)]
     message = " ".join([texts.EXCEPTION.format(error=type(error).__name__), *meanings[:1]])
-    return Failure(Kind.EXCEPTION, message, line, result=text)
+    lacks, name = _lacking(error)
+    return Failure(Kind.EXCEPTION, message, line, result=text, lacks=lacks, lacks_name=name)
+
+
+def _lacking(error: BaseException) -> tuple[str, str]:
+    """What may well be there on the student's own computer, so that the grader can say so."""
+    match error:
+        case ModuleNotFoundError(name=str(name)):
+            return "module", name
+        case ImportError(name=str(name)):
+            return "feature", name
+        case AttributeError(obj=ModuleType() as module, name=str(name)):
+            return "feature", f"{module.__name__}.{name}"
+        case FileNotFoundError(filename=name) if name:
+            return "file", str(name)
+    return "", ""
 
 
 def from_result(result: object, wanted: type, printed: str) -> Failure:

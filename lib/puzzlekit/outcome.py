@@ -39,6 +39,9 @@ class Failure:
     expected: str = ""
     result: str = ""
     printed: str = ""
+    # What the code asked for and this computer lacks: a "module", a "feature" or a "file".
+    lacks: str = ""
+    lacks_name: str = ""
 
 
 @dataclass

@@ -7,7 +7,7 @@ from nbgrader.api import Assignment, Gradebook
 from nbgrader.plugins import ExportPlugin
 
 from ..course import Course
-from ..handin import timestamp
+from ..repair.handin import timestamp
 from ..results import results
 from .export import as_text
 

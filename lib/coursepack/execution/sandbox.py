@@ -21,8 +21,8 @@ import psutil
 from puzzlekit.limits import CLOCK_FACTOR
 from puzzlekit.outcome import Kind
 
-from .course import Course, write_whole
-from .handin import NotGraded
+from ..course import Course, write_whole
+from ..repair.handin import NotGraded
 
 # For code that puzzlekit's own, shorter limit can't stop. CPU time, as there.
 STEP_SECONDS = 7
@@ -112,7 +112,7 @@ def _bubblewrap(bwrap: str, course: Course, kit: Path) -> list[str]:
         shown.add(Path(site.getusersitepackages()))
     shown = {path for path in shown if path.exists()}
     # An installed coursepack carries the solutions, and a course may lie anywhere.
-    secrets = {course.root.resolve(), Path(__file__).resolve().parent}
+    secrets = {course.root.resolve(), Path(__file__).resolve().parents[1]}
     secrets |= {copy.resolve() for p in prefixes for copy in p.glob("lib/*/*-packages/coursepack")}
     covered = {
         path / secret.relative_to(path.resolve())

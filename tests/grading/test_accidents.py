@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from coursepack.course import Course
 from coursepack.grading import grade
-from coursepack.handin import MAX_BYTES, MAX_CELLS
+from coursepack.repair.handin import MAX_BYTES, MAX_CELLS
 from coursepack.results import outcomes, results
 from support import blank, cell, run, solved, submit
 

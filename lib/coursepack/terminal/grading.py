@@ -2,7 +2,7 @@
 
 import sys
 
-from .results import Result
+from ..results import Result
 
 BAR_WIDTH = 30
 

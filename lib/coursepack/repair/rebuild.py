@@ -8,9 +8,9 @@ import re
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked, is_solution
 
+from ..master import grade_id, is_illustration, is_test
 from .code import Code
 from .handin import HandIn
-from .master import grade_id, is_illustration, is_test
 from .pieces import Piece, origins, own_code
 
 _INTERNALS = re.compile(

@@ -16,9 +16,9 @@ from puzzlekit.outcome import RUNAWAY, Failure, Group, Kind, Outcome
 from puzzlekit.render import outcome_html
 from puzzlekit.syntax import filled
 
-from .code import Code
-from .handin import NotGraded
-from .master import answer_names, grade_id, is_illustration, is_test
+from ..master import answer_names, grade_id, is_illustration, is_test
+from ..repair.code import Code
+from ..repair.handin import NotGraded
 from .sandbox import Sandbox, Stopped
 
 STATEMENT_SECONDS = 2

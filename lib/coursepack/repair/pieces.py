@@ -12,9 +12,9 @@ from nbgrader.utils import is_locked, is_solution
 
 from puzzlekit.syntax import is_blank
 
+from ..master import answer_names, grade_id, is_illustration, is_test
 from .code import Code
 from .handin import Cell, HandIn
-from .master import answer_names, grade_id, is_illustration, is_test
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign)
 

@@ -1,0 +1,1 @@
+"""From that notebook to outcomes: the plan, the sandbox and the student's process."""

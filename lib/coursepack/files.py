@@ -1,0 +1,54 @@
+"""What all parts agree on about files: which are junk, which are notebooks, and how to write."""
+
+import io
+import os
+import re
+import zipfile
+from pathlib import Path
+
+TOUR = "rondleiding.ipynb"
+_JUNK = {
+    *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
+    *("__pycache__", ".ipynb_checkpoints", ".virtual_documents", ".git", ".venv", "venv"),
+}
+
+# Content by path, with "/" between the folders.
+Files = dict[str, bytes]
+
+
+def is_junk(name: str) -> bool:
+    """Whether a file or folder of this name was left by a tool, and is nobody's work."""
+    return name in _JUNK or name.startswith("._")
+
+
+def is_notebook(path: str) -> bool:
+    """Browsers may add .txt or .json. The tour comes with each handout and is nobody's work."""
+    name = path.rpartition("/")[2].lower()
+    return bool(re.search(r"\.ipynb(\.txt|\.json)?$", name)) and name != TOUR
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    """Every file below the folder, by its path there, without junk."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_junk(name)]
+        found += [Path(parent, name) for name in names if not is_junk(name)]
+    return {path.relative_to(folder).as_posix(): path for path in sorted(found)}
+
+
+def zipped(files: Files) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)  # its fixed date keeps the zip reproducible
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file so that a crash leaves the old content or the new, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(content)
+    os.replace(draft, path)
