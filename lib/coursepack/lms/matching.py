@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from .gradefile import OWN_ID, GradeFile, Row
+from .names import without_accents
 from .platforms import PLAIN
-from .roster import Record, without_accents
+from .roster import Record
 
 
 def match(file: GradeFile, records: dict[str, Record]) -> tuple[dict[str, Row], dict[str, str]]:

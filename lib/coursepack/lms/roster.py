@@ -3,14 +3,20 @@
 import hashlib
 import json
 import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..course import Course, CourseError, write_whole
+from ..course import Course, CourseError
+from ..files import write_whole
 from .archive import portable
+from .names import plain_id, same_name, without_accents
 from .platforms import PLAIN, Attempt
+
+
+def denotes(key: str, *known: str) -> bool:
+    """Whether a teacher's word for a student is one of their ids, usernames or names."""
+    return any(plain_id(key) == plain_id(text) or same_name(key, text) for text in known if text)
 
 
 @dataclass
@@ -23,6 +29,18 @@ class Record:
     order: float = 0
     # Fingerprints of the attempts collected so far; the one that counts comes last.
     seen: list[str] = field(default_factory=list)
+    username: str = ""
+    # The ids and names in this student's row of the last grade file.
+    aliases: list[str] = field(default_factory=list)
+
+    @property
+    def number(self) -> str:
+        """The id of the person. Brightspace adds that of the assignment's folder."""
+        return self.id.partition("-")[0] if self.platform == "Brightspace" else self.id
+
+    @property
+    def known_as(self) -> list[str]:
+        return [self.id, self.number, self.username, self.name, *self.aliases]
 
 
 class Roster:
@@ -35,6 +53,14 @@ class Roster:
                     self.records[folder.name] = Record(**json.loads(path.read_bytes()))
                 except (ValueError, TypeError) as error:
                     raise CourseError(f"{path} is damaged. Delete it and collect again.") from error
+
+    def find(self, key: str) -> list[str]:
+        """The student folders that a teacher's key denotes. A folder's exact name is only that."""
+        known: dict[str, list[str]] = {s: [] for s in self.course.students(self.assignment)}
+        known |= {student: record.known_as for student, record in self.records.items()}
+        if key in known:
+            return [key]
+        return [student for student in sorted(known) if denotes(key, student, *known[student])]
 
     def student_for(self, platform: str, attempt: Attempt, present: Collection[str]) -> str:
         """The folder this person already has, or else a new name that is safe everywhere."""
@@ -60,8 +86,3 @@ class Roster:
 
     def _path(self, student: str) -> Path:
         return self.course.submitted(student, self.assignment).with_name(f"{self.assignment}.json")
-
-
-def without_accents(text: str) -> str:
-    """Apostrophes go too, as each platform writes them in its own way."""
-    return re.sub("[\u0300-\u036f'’`]", "", unicodedata.normalize("NFKD", text))
