@@ -10,6 +10,8 @@ import zipfile
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from coursepack.course import Course
+
 PLATFORMS = ["Canvas", "Brightspace", "Blackboard", "Moodle"]
 FIRST_TIME = datetime(2025, 10, 9, 21, 22)
 
@@ -45,6 +47,8 @@ def download(platform, students, title="Week_1 opdracht"):
             # The attempts cross midnight, so they sort wrongly as text.
             time = FIRST_TIME + timedelta(hours=5 * turn)
             for index, (file, content) in enumerate(attempt.items()):
+                if platform in ("Canvas", "Moodle") and turn < len(student.attempts) - 1:
+                    continue  # their zips hold only the current attempt
                 if platform == "Canvas":
                     start = re.sub(r"\W", "", student.last + student.first).lower()
                     file = file.replace(".", f"-{turn}.", 1) if turn else file
@@ -56,7 +60,7 @@ def download(platform, students, title="Week_1 opdracht"):
                     start = f"{title}_{student.username}_attempt_{time:%Y-%m-%d-%H-%M-%S}"
                     files[f"{start}_{file}"] = content
                     files[f"{start}.txt"] = f"Name: {name} ({student.username})\r\n".encode()
-                elif attempt is student.attempts[-1]:
+                else:
                     files[f"{name}_{student.id}_assignsubmission_file_/{file}"] = content
     return files
 
@@ -94,3 +98,17 @@ def grade_file(platform, students, title="caesar", maximum=10, delimiter=","):
     quoting = csv.QUOTE_ALL if platform == "Blackboard" else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=delimiter, quoting=quoting).writerows(rows)
     return text.getvalue()
+
+
+def saved(folder, text, encoding="utf-8"):
+    (folder / "grades.csv").write_bytes(text.encode(encoding))
+    return folder / "grades.csv"
+
+
+def bare_course(folder):
+    """Enough of a course to collect into."""
+    for name in ("caesar", "mendeleev"):
+        (folder / "source" / name).mkdir(parents=True)
+        (folder / "source" / name / f"{name}.ipynb").touch()
+    (folder / "nbgrader_config.py").touch()
+    return Course.open(folder)

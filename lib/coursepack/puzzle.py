@@ -5,14 +5,17 @@ import random
 import re
 import unicodedata
 from collections.abc import Iterator, Set
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from string import ascii_uppercase
 
 from puzzlekit.figures import circles_puzzle
 
-from .course import Course, CourseError, write_whole
+from .course import Course, CourseError
+from .files import write_whole
 from .master import solutions
+from .terminal.puzzle import print_puzzle
 
 MAX_CIRCLES = 9
 # Letters that Unicode does not take apart into a plain letter and an accent.
@@ -41,6 +44,13 @@ REASONS = {
         "elke splitsing gebruikt een positie dubbel, zoals {0}",
     ),
 }
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    parts: list[str]  # the positions that spell the name
+    path: Path
+    picture: Path
 
 
 class CannotHide(CourseError):
@@ -80,7 +90,7 @@ def split_name(name: str, elements: Set[str]) -> list[str]:
         raise CannotHide(name, "long", (len(letters) + 1) // 2)
     options = sorted(splits(letters, elements), key=len)
     if not options:
-        reach = max(i for i in range(len(letters)) if any(splits(letters[:i], elements)) or not i)
+        reach = max(i for i in range(len(letters)) if list(splits(letters[:i], elements)))
         one, two = letters[reach], letters[reach : reach + 2]
         kind = {one: "last", one * 2: "double"}.get(two, "elements")
         raise CannotHide(name, kind, f"letter {reach + 1}", one, two)
@@ -110,6 +120,14 @@ def puzzle_text(circles: dict[tuple[int, int], int]) -> str:
 def write_puzzle(
     course: Course, name: str, output: Path | None = None, seed: int | None = None
 ) -> int:
+    """As the command does: prints what it wrote, and returns the exit status."""
+    print_puzzle(make_puzzle(course, name, output, seed))
+    return 0
+
+
+def make_puzzle(
+    course: Course, name: str, output: Path | None = None, seed: int | None = None
+) -> Puzzle:
     """Write the puzzle file and, beside it, its picture. `output` is a file or a folder."""
     course.require("mendeleev")
     model = solutions(course.master("mendeleev"))
@@ -137,6 +155,4 @@ def write_puzzle(
         raise CourseError(
             f"Can't write {path} ({error.strerror}). Use another --output."
         ) from error
-    print(f"Hid {plain_letters(name)} as {'-'.join(split_name(name, elements))}.")
-    print(f"Puzzle:  {path}\nPicture: {path.with_suffix('.png')}")
-    return 0
+    return Puzzle(split_name(name, elements), path, path.with_suffix(".png"))

@@ -7,22 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from coursepack.course import Course, CourseError
+from coursepack.course import CourseError
 from coursepack.lms import archive
 from coursepack.lms.collect import collect
 from coursepack.lms.roster import Roster
-from platforms import FIRST_TIME, PLATFORMS, Student, download, zipped
+from platforms import FIRST_TIME, PLATFORMS, Student, bare_course, download, zipped
 
+pytestmark = pytest.mark.quick
 MOODLE = "student 01_1_assignsubmission_file_/"
 
 
 @pytest.fixture
 def course(tmp_path):
-    for name in ("caesar", "mendeleev"):
-        (tmp_path / "course/source" / name).mkdir(parents=True)
-        (tmp_path / "course/source" / name / f"{name}.ipynb").touch()
-    (tmp_path / "course/nbgrader_config.py").touch()
-    return Course.open(tmp_path / "course")
+    return bare_course(tmp_path / "course")
 
 
 def run(course, files):
@@ -92,7 +89,7 @@ def test_an_untidy_class_is_placed(course, tmp_path, capsys, platform, form):
     assert all(re.fullmatch(r"\w[\w@.-]*", student, re.ASCII) for student in records)
     stored = set(tree(course.root / "submitted").values())
     assert {b"notes", b"tour"} <= stored and not {b"stale", b"litter"} & stored
-    assert (b"old" in stored) == (platform != "Moodle")
+    assert (b"old" in stored) == (platform in ("Brightspace", "Blackboard"))
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
@@ -129,7 +126,7 @@ def test_a_mended_notebook_and_a_changed_receipt_replace_nothing(course):
     files = download("Blackboard", [Student(1, [{"caesar.ipynb": b"broken"}])])
     run(course, files)
     (course.submitted("student_01@example.org", "caesar") / "caesar.ipynb").write_bytes(b"mended")
-    run(course, {n: c + b"Current Grade: 8" * n.endswith(".txt") for n, c in files.items()})
+    run(course, {n: c + b"Grade: 8" if n.endswith(".txt") else c for n, c in files.items()})
     assert notebooks(course) == {"student_01@example.org": b"mended"}
 
 
@@ -303,3 +300,81 @@ def test_an_interrupted_collect_can_run_again(course, monkeypatch, step):
     assert list(notebooks(course).values()) == [b"third"]
     assert {b"first", b"second"} <= set(tree(course.root / "submitted").values())
     assert not list(course.root.rglob("*.part"))
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_later_attempt_without_a_notebook_replaces_nothing(course, capsys, platform, apart):
+    attempts = [{"caesar.ipynb": b"work"}, {"verslag.pdf": b"pdf"}]
+    if apart or platform in ("Canvas", "Moodle"):
+        run(course, download(platform, [Student(1, attempts[:1])]))
+    for _ in range(2):
+        capsys.readouterr()
+        assert run(course, download(platform, [Student(1, attempts)])) == 0
+        out = capsys.readouterr().out
+        assert "so an earlier one counts" in out and "outdated" not in out
+        assert list(notebooks(course).values()) == [b"work"]
+        assert list(tree(course.root / "submitted").values()).count(b"pdf") == 1
+    run(course, download(platform, [Student(1, [*attempts, {"caesar.ipynb": b"new"}])]))
+    assert list(notebooks(course).values()) == [b"new"]
+    assert "earlier one" not in capsys.readouterr().out
+
+
+def test_a_resit_is_the_same_student(course):
+    first = {"501-9001 - Student One - Oct 10, 2025 310 PM/caesar.ipynb": b"first"}
+    resit = {"501-9002 - Student One - Nov 10, 2025 310 PM/caesar.ipynb": b"resit"}
+    group = {"501-9003 - Group A - Nov 11, 2025 310 PM/caesar.ipynb": b"group"}
+    for files in (first, resit, first | resit | group):
+        assert run(course, files) == 0
+    assert notebooks(course) == {"student-one-501": b"resit", "group-a-501": b"group"}
+
+
+def test_two_canvas_files_are_one_hand_in(course):
+    run(course, {"one_101_7001_caesar.ipynb": b"solved", "one_101_7002_caesar-1.ipynb": b"blank"})
+    files = tree(course.submitted("one-101", "caesar"))
+    assert files == {"caesar (2).ipynb": b"solved", "caesar.ipynb": b"blank"}
+
+
+def test_work_that_names_no_student_is_placed_and_listed(course, capsys):
+    assert run(course, {"Default group_assignsubmission_file/caesar.ipynb": b"1"}) == 0
+    assert run(course, {"LATE_anon_aB3dE_7001_caesar.ipynb": b"2"}) == 0
+    assert notebooks(course) == {"default-group": b"1", "anon_aB3dE": b"2"}
+    out = capsys.readouterr().out
+    assert "without a group" in out and "(Canvas)" in out and "can't be matched" in out
+    assert "anon_aB3dE: marked late" in out
+
+
+@pytest.mark.parametrize("receipt", ["caesar_s1_attempt_2025-10-06-15-10-05", "caesar_s9f8e7d"])
+def test_blackboards_receipt_tells_whose_a_mangled_name_is(course, receipt):
+    text = (
+        "Name: Student One (s1)\r\nDate Submitted: Monday, October 6, 2025 3:10:05 PM CEST\r\n"
+        "Files:\r\n\tOriginal filename: caesar.ipynb\r\n\tFilename: caesar_stud0a1b2c.ipynb\r\n"
+    )
+    files = {f"{receipt}.txt": text.encode(), "caesar_stud0a1b2c.ipynb": b"1"}
+    assert run(course, files | {"caesar_s2_attempt_2025-10-06-15-10-05_a.ipynb": b"2"}) == 0
+    assert notebooks(course) == {"s1": b"1", "s2": b"2"}
+    assert handed_in(course, "s1") == datetime(2025, 10, 6, 15, 10, 5).astimezone()
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["student-01.py", "student-02.ipynb"], ["student-01", "student-02"]),
+        (["klas/student-01.py", "klas/student-02.ipynb"], ["student-01", "student-02"]),
+        (["klas/een/caesar.py", "klas/twee/caesar.ipynb"], ["een", "twee"]),
+        (["een/werk.ipynb", "een/hulp.py", "een/puzzlekit/rules.py"], ["een"]),
+        (["een/caesar.py", "een/hulp.py"], ["een"]),
+        (["one_101_7001_caesar.py"], ["one-101"]),
+    ],
+)
+def test_a_python_file_is_a_hand_in(course, capsys, names, students):
+    assert run(course, dict.fromkeys(names, b"")) == 0
+    assert course.students("caesar") == students
+    assert "no notebook" not in capsys.readouterr().out
+
+
+def test_a_mailed_python_file_replaces_a_notebook(course, tmp_path):
+    run(course, {"student-01.ipynb": b"blank"})
+    (tmp_path / "student-01.py").write_bytes(b"work")
+    assert collect(course, "caesar", tmp_path / "student-01.py") == 0
+    assert tree(course.submitted("student-01", "caesar")) == {"student-01.py": b"work"}

@@ -12,12 +12,8 @@ from coursepack.grading import grade
 from coursepack.init import init
 from coursepack.lms.collect import collect
 from coursepack.lms.export import export, rescale
-from coursepack.lms.gradefile import GradeFile
-from coursepack.lms.matching import match
-from coursepack.lms.platforms import PLAIN
-from coursepack.lms.roster import Record, Roster
 from coursepack.results import Result, results
-from platforms import PLATFORMS, Student, download, grade_file, zipped
+from platforms import PLATFORMS, Student, download, grade_file, saved, zipped
 
 # Full marks, some marks, a PDF, and nothing handed in.
 CLASS = [Student(1, []), Student(2, [], first="=1+1"), Student(3, []), Student(4, [])]
@@ -57,13 +53,8 @@ def table(path, **dialect):
     return list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig")), **dialect))
 
 
-def saved(tmp_path, text, encoding="utf-8"):
-    (tmp_path / "grades.csv").write_bytes(text.encode(encoding))
-    return tmp_path / "grades.csv"
-
-
 def test_our_own_list(course, partial, capsys):
-    assert export(course, "caesar") == 0
+    assert export(course, "caesar") == 1
     rows = {row["platform_id"]: row for row in table(course.root / "export/caesar.csv")}
     points, total = partial
     assert (rows["1001"]["grade"], float(rows["1001"]["points"])) == ("10", total)
@@ -102,7 +93,7 @@ def test_the_feedback_zip_has_fresh_comments_under_the_platforms_names(course):
 def test_into_changes_only_the_grades(course, tmp_path, partial, platform):
     text = grade_file(platform, CLASS, delimiter=";")
     into = saved(tmp_path, text, "cp1252")
-    assert export(course, "caesar", into) == 0
+    assert export(course, "caesar", into) == 1
     assert into.read_bytes() == text.encode("cp1252")
     filled = (course.root / "export/caesar-upload.csv").read_bytes().decode("cp1252")
     pairs = zip(*(t.replace("\r\n", ";").split(";") for t in (text, filled)), strict=True)
@@ -171,101 +162,9 @@ def test_mistakes_get_one_line(course, tmp_path):
         (89, 180, "5.5"),
         (1, 4, "3.3"),
         (40, 40, "10"),
+        (45, 40, "10"),
         (None, 40, ""),
     ],
 )
 def test_the_dutch_scale_rounds_halves_up(points, total, expected):
     assert rescale(Result("student-01", points, total, "", [], []), 1, 10, 1) == expected
-
-
-SAVED_AS = {
-    "plain": lambda text: text.encode(),
-    "BOM": lambda text: text.encode("utf-8-sig"),
-    "UTF-16": lambda text: text.encode("utf-16"),
-    "Windows": lambda text: text.encode("cp1252"),
-    "garbled": lambda text: text.encode().decode("cp1252").encode(),
-    "title": lambda text: f"sep=,\nCijfers, blok 1\n\n{text}\n \n".encode(),
-    "CR": lambda text: text.replace("\r\n", "\r").rstrip().encode(),
-    "capitals": lambda text: text.upper().encode(),
-}
-
-
-@pytest.mark.parametrize("platform", PLATFORMS)
-@pytest.mark.parametrize("delimiter", ",;\t")
-def test_files_as_people_save_them(tmp_path, platform, delimiter):
-    for form, save in SAVED_AS.items():
-        content = save(grade_file(platform, CLASS, maximum=13, delimiter=delimiter))
-        (tmp_path / "grades.csv").write_bytes(content)
-        file = GradeFile(tmp_path / "grades.csv")
-        column = file.grade_column("caesar", [], None)
-        assert (file.platform, file.maximum(column)) == (platform, 13), form
-        assert [row[column] for row in file.rows] == [""] * 4, form
-        assert "studént" in file.name(file.rows[0]).lower(), form
-        assert file.decimal_mark() == ("," if delimiter == ";" else "."), form
-        assert file.content() == content, form
-
-
-def test_a_decimal_comma_between_commas_is_quoted(tmp_path):
-    text = 'Identificatie,Tekst,Maximumcijfer,Cijfer\nDeelnemer1,"a\n""b"",c","10,00"'
-    file = GradeFile(saved(tmp_path, text))
-    file.set(file.rows[0], 3, f"7{file.decimal_mark()}5")
-    assert file.content().decode() == f'{text},"7,5"'
-
-
-@pytest.mark.parametrize(
-    ("headings", "cells", "wanted", "expected"),
-    [
-        ("Toets (1),Week 1: Caesar op orde (2),Caesar Current Score", ",,", None, 4),
-        ("caesar herkansing (1),caesar (2)", ",", None, 4),
-        ("caesar 1 (1),caesar 2 (2)", ",", None, "several columns"),
-        ("caesar 1 (1),caesar 2 (2)", ",", "Caesar 2", 4),
-        ("Opdracht 1 (1)", "", None, 3),
-        ("Opdracht 1 (1)", "7", None, "no column.*'Opdracht 1"),
-        ("Mendeleev (1)", "", None, "no column"),
-        ("caesar (1)", "", "ID", "names students"),
-    ],
-)
-def test_finding_the_column(tmp_path, headings, cells, wanted, expected):
-    file = GradeFile(saved(tmp_path, f"Student,ID,Section,{headings}\nstudent-01,1,A,{cells}\n"))
-    if isinstance(expected, int):
-        assert file.grade_column("caesar", ["mendeleev"], wanted) == expected
-    else:
-        with pytest.raises(CourseError, match=expected):
-            file.grade_column("caesar", ["mendeleev"], wanted)
-
-
-@pytest.mark.parametrize("platform", PLATFORMS)
-def test_collected_students_find_their_own_row(course, tmp_path, platform):
-    work = [{"werk.ipynb": b"{}"}]
-    students = [Student(n, work, last="Dubbel" if n > 2 else "") for n in range(1, 5)]
-    (tmp_path / "in.zip").write_bytes(zipped(download(platform, students)))
-    collect(course, "mendeleev", tmp_path / "in.zip")
-    records = Roster(course, "mendeleev").records
-    file = GradeFile(saved(tmp_path, grade_file(platform, students[::-1])))
-    rows, unmatched = match(file, records)
-    places = [
-        file.rows.index(rows[student]) for student in sorted(rows, key=lambda s: records[s].id)
-    ]
-    if platform == "Brightspace":
-        assert (places, list(unmatched.values())) == ([3, 2], ["2 rows fit"] * 2)
-    else:
-        assert (places, unmatched) == ([3, 2, 1, 0], {})
-
-
-@pytest.mark.parametrize(
-    ("platform", "people", "expected"),
-    [
-        ("Brightspace", [("1-9", "student dubbel"), ("2-9", "student dubbel")], [0, 1]),
-        ("Brightspace", [("1-9", "student 08"), ("8-9", "Student 03")], [None, 2]),
-        ("Brightspace", [("1-9", "student 03"), ("2-9", "student dubbel")], [None, 1]),
-        (PLAIN, [("S2", ""), ("003", "")], [1, 2]),
-        (PLAIN, [("s3", ""), ("student-03", "student-03")], [None, None]),
-        ("Canvas", [("1", "dubbelstudent")], [None]),
-    ],
-    ids=["ids agree", "id by chance", "id against name", "any id", "shared row", "foreign id"],
-)
-def test_matching_never_guesses(tmp_path, platform, people, expected):
-    text = "OrgDefinedId,Username,Name\n#1,#s1,student dubbel\n#2,#s2,student dubbel\n"
-    file = GradeFile(saved(tmp_path, text + "3.0,#s3,Studént 03\n"))
-    rows, unmatched = match(file, {id: Record(platform, id, name) for id, name in people})
-    assert [None if id in unmatched else file.rows.index(rows[id]) for id, _ in people] == expected

@@ -8,24 +8,20 @@ import unicodedata
 import zipfile
 import zlib
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from ..course import CourseError
+from ..files import Files, is_junk
 
 MAX_MB, MAX_FILES = 1000, 100_000
 MAX_INNER_MB, MAX_INNER_FILES, MAX_DEPTH = 100, 5000, 3
-LITTER = re.compile(
-    r"(^|/)(__MACOSX|__pycache__|\.ipynb_checkpoints|\.virtual_documents|\.git|\.venv"
-    r"|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini)(/|$)"
-)
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-
-# Content by path. A path that ends in "/" is a folder: an empty one may be a student's.
-Files = dict[str, bytes]
 
 
 class Download:
     def __init__(self, path: Path) -> None:
+        # A path that ends in "/" is a folder: an empty one may be a student's.
         self.files: Files = {}
         self.refused: list[str] = []
         self._size = 0
@@ -35,7 +31,7 @@ class Download:
             if path.is_dir():
                 for file in sorted(path.rglob("*")):
                     self._read_file(file, file.relative_to(path).as_posix())
-            elif path.suffix.lower() == ".ipynb":
+            elif path.suffix.lower() in (".ipynb", ".py"):
                 self._read_file(path.resolve(), path.name)
             else:
                 with zipfile.ZipFile(path) as archive:
@@ -47,7 +43,7 @@ class Download:
 
     def _read_file(self, file: Path, name: str) -> None:
         name = legible(os.fsencode(name).decode(errors="replace"))
-        if self._is_litter(name):
+        if self._skip_junk(name):
             return
         if file.is_symlink():
             self.refused.append(f"{name}: refused, it is a link")
@@ -64,7 +60,7 @@ class Download:
             name = folder + "/".join(part for part in raw.split("/") if part not in ("", "."))
             if re.search(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)", raw):
                 self.refused.append(f"{folder}{raw}: refused, its path leaves the folder")
-            elif name == folder or self._is_litter(name):
+            elif name == folder or self._skip_junk(name):
                 continue
             elif stat.S_ISLNK(entry.external_attr >> 16):
                 self.refused.append(f"{name}: refused, it is a link")
@@ -97,11 +93,13 @@ class Download:
                 )
         self.files[name] = content
 
-    def _is_litter(self, name: str) -> bool:
-        litter = LITTER.search(name)
-        if litter and litter.start():
-            self.files[name[: litter.start()] + "/"] = b""
-        return bool(litter)
+    def _skip_junk(self, name: str) -> bool:
+        """Whether to leave this out. The folder that holds it is still noted."""
+        parts = name.split("/")
+        clean = list(takewhile(lambda part: not is_junk(part), parts))
+        if clean and clean != parts:
+            self.files["/".join(clean) + "/"] = b""
+        return clean != parts
 
     def _count(self, size: int) -> None:
         self._size += size

@@ -9,7 +9,7 @@ from nbgrader.plugins import ExportPlugin
 from ..course import Course
 from ..repair.handin import timestamp
 from ..results import results
-from .export import as_text
+from .listing import as_text
 
 PERSON = ["last_name", "first_name", "email"]
 COLUMNS = ["assignment", "duedate", "timestamp", "student_id", *PERSON, "raw_score"]

@@ -6,12 +6,14 @@ import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..course import Course, CourseError
 from ..files import write_whole
 from .archive import portable
+from .attempts import Attempt
 from .names import plain_id, same_name, without_accents
-from .platforms import PLAIN, Attempt
+from .platforms import ANONYMOUS, DEFAULT_GROUP, PLAIN
 
 
 def denotes(key: str, *known: str) -> bool:
@@ -32,6 +34,12 @@ class Record:
     username: str = ""
     # The ids and names in this student's row of the last grade file.
     aliases: list[str] = field(default_factory=list)
+    # The platform's time of the attempt that counts, and the zone in which we read it.
+    clock: str = ""
+    timezone: str = ""
+    note: str = ""  # why the attempt that counts is not the last
+    # The `clock` and `late` of each attempt on the shelf, by its folder's name.
+    earlier: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def number(self) -> str:
@@ -41,6 +49,17 @@ class Record:
     @property
     def known_as(self) -> list[str]:
         return [self.id, self.number, self.username, self.name, *self.aliases]
+
+    def made(self, attempt: Attempt) -> bool:
+        """Whether an attempt on the same platform is this person's."""
+        if self.id == attempt.id:
+            return True
+        if self.platform == "Brightspace":  # a resit has a folder of its own
+            return attempt.id.startswith(f"{self.number}-") and same_name(self.name, attempt.name)
+        if self.platform == "Canvas":  # a file keeps its number when names are hidden or shown
+            hidden = self.id.startswith(ANONYMOUS) != attempt.id.startswith(ANONYMOUS)
+            return hidden and self.order == attempt.order != 0
+        return False
 
 
 class Roster:
@@ -65,14 +84,14 @@ class Roster:
     def student_for(self, platform: str, attempt: Attempt, present: Collection[str]) -> str:
         """The folder this person already has, or else a new name that is safe everywhere."""
         for student, record in self.records.items():
-            if (record.platform, record.id) == (platform, attempt.id):
+            if record.platform == platform and record.made(attempt):
                 return student
         # A file named after a student's folder is that student's, unless both are in the download.
         named = self.records.get(attempt.id)
         if platform == PLAIN and named and (named.id == attempt.id or named.id not in present):
             return attempt.id
         wish = attempt.id
-        if platform not in (PLAIN, "Blackboard"):
+        if platform not in (PLAIN, "Blackboard") and attempt.id != DEFAULT_GROUP:
             wish = f"{attempt.name.lower()[:40]}-{attempt.id.partition('-')[0]}"
         student = re.sub(r"[^\w@.]+", "-", without_accents(wish), flags=re.ASCII)[:80].strip("-.")
         if not student or student.lower() in map(str.lower, self.records):
@@ -82,7 +101,9 @@ class Roster:
 
     def save(self, student: str, record: Record) -> None:
         self.records[student] = record
-        write_whole(self._path(student), json.dumps(asdict(record), indent=1).encode())
+        path, content = self._path(student), json.dumps(asdict(record), indent=1).encode()
+        if not path.is_file() or path.read_bytes() != content:
+            write_whole(path, content)
 
     def _path(self, student: str) -> Path:
         return self.course.submitted(student, self.assignment).with_name(f"{self.assignment}.json")

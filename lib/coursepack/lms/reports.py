@@ -1,0 +1,59 @@
+"""What `collect` and `export` did, for the terminal to show. Each list has a line per student."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Collected:
+    assignment: str
+    platform: str
+    outcomes: Counter[str] = field(default_factory=Counter)  # new, replaced, unchanged, outdated
+    has_earlier: bool = False
+    remarks: list[str] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)  # late, after an attempt that was on time
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> int:
+        return 1 if self.problems else 0
+
+
+@dataclass
+class Upload:
+    """The platform's grade file, filled in."""
+
+    path: Path
+    platform: str
+    column: str
+    meaning: str  # such as "grades from 1 to 10"
+    rows: int
+    written: int = 0
+    remarks: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    excused: list[str] = field(default_factory=list)
+    absent: list[str] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)  # the platform would skip these grades
+
+
+@dataclass
+class Exported:
+    listing: Path
+    grades: int
+    meaning: str
+    feedback: Path
+    pages: int = 0
+    canvas_pages: bool = False
+    upload: Upload | None = None
+    removed: list[Path] = field(default_factory=list)  # left by an earlier export
+    late: list[str] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
+    concerns: list[str] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> int:
+        unwritten = self.upload and (self.upload.unmatched or self.upload.refused)
+        return 1 if self.held or unwritten else 0

@@ -1,0 +1,174 @@
+import pytest
+
+from coursepack.lms.collect import collect, collect_hand_ins
+from coursepack.lms.gradefile import GradeFile
+from coursepack.lms.matching import match
+from coursepack.lms.platforms import PLAIN
+from coursepack.lms.roster import Record, Roster
+from coursepack.lms.upload import fill
+from coursepack.results import Result
+from platforms import PLATFORMS, Student, bare_course, download, grade_file, saved, zipped
+
+pytestmark = pytest.mark.quick
+CANVAS = "Student,ID,Section,caesar (9)\nPoints Possible,,,10\n"
+GROUPS = """Identifier,Full name,Group,Grade
+Participant 1,Student One,Group 1.2,
+Participant 2,Student Two,Group 2.1,
+Participant 3,Student Three,Group 1.2,
+Participant 4,Student Four,A/B_c,
+Participant 5,Student Five,Default group,
+"""
+
+
+@pytest.fixture
+def course(tmp_path):
+    return bare_course(tmp_path / "course")
+
+
+@pytest.fixture
+def filled(course, tmp_path):
+    """From the names in a download and a grade file to its column, if all earn full marks."""
+
+    def run(names, text):
+        (tmp_path / "in.zip").write_bytes(zipped(dict.fromkeys(names, b"{}")))
+        assert not collect_hand_ins(course, "caesar", tmp_path / "in.zip").problems
+        records, file = Roster(course, "caesar").records, GradeFile(saved(tmp_path, text))
+        found = [Result(student, 80, 80) for student in records]
+        column = file.grade_column("caesar", [], None)
+        report = fill(file, column, tmp_path / "upload.csv", found, records, 10, False)
+        return [row[column] for row in file.rows], report
+
+    return run
+
+
+def moodle(*folders):
+    return [f"{folder}_assignsubmission_file/caesar.ipynb" for folder in folders]
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_collected_students_find_their_own_row(course, tmp_path, platform):
+    work = [{"werk.ipynb": b"{}"}]
+    students = [Student(n, work, last="Dubbel" if n > 2 else "") for n in range(1, 5)]
+    (tmp_path / "in.zip").write_bytes(zipped(download(platform, students)))
+    collect(course, "mendeleev", tmp_path / "in.zip")
+    records = Roster(course, "mendeleev").records
+    file = GradeFile(saved(tmp_path, grade_file(platform, students[::-1])))
+    rows, unmatched = match(file, records)
+    places = [
+        file.rows.index(rows[student]) for student in sorted(rows, key=lambda s: records[s].id)
+    ]
+    if platform == "Brightspace":
+        assert (places, list(unmatched.values())) == ([3, 2], ["2 rows fit"] * 2)
+    else:
+        assert (places, unmatched) == ([3, 2, 1, 0], {})
+
+
+@pytest.mark.parametrize(
+    ("platform", "people", "expected"),
+    [
+        ("Brightspace", [("1-9", "student dubbel"), ("2-9", "student dubbel")], [0, 1]),
+        ("Brightspace", [("1-9", "student 08"), ("8-9", "Student 03")], [None, 2]),
+        ("Brightspace", [("1-9", "student 03"), ("2-9", "student dubbel")], [None, 1]),
+        ("Brightspace", [("1-9", "student 09"), ("2-9", "student dubbel")], [None, 1]),
+        ("Blackboard", [("s1", "Student Anders"), ("s2", "Student van Dubbel")], [None, 1]),
+        (PLAIN, [("S2", ""), ("003", "")], [1, 2]),
+        (PLAIN, [("s3", ""), ("student-03", "student-03")], [None, None]),
+        ("Canvas", [("1", "dubbelstudent")], [None]),
+    ],
+)
+def test_matching_never_guesses(tmp_path, platform, people, expected):
+    text = "OrgDefinedId,Username,Name\n#1,#s1,student dubbel\n#2,#s2,student dubbel\n"
+    file = GradeFile(saved(tmp_path, text + "3.0,#s3,Studént 03\n"))
+    rows, unmatched = match(file, {id: Record(platform, id, name) for id, name in people})
+    assert [None if id in unmatched else file.rows.index(rows[id]) for id, _ in people] == expected
+
+
+@pytest.mark.parametrize(
+    ("folders", "expected", "unmatched"),
+    [
+        (["Group 1.2_2"], ["10", "", "10", "", ""], ""),
+        (["AB c_1", "Default group"], ["", "", "", "10", "10"], ""),
+        (["Group 2.1-Student Two_2"], ["", "10", "", "", ""], ""),
+        (["Group 9_2"], [""] * 5, "that of Student Two"),
+        (["Student_2"], [""] * 5, "that of Student Two"),
+        (["Student Two_7"], [""] * 5, "ids differ per assignment"),
+    ],
+)
+def test_a_moodle_groups_grade_goes_to_its_members(filled, folders, expected, unmatched):
+    cells, report = filled(moodle(*folders), GROUPS)
+    assert cells == expected
+    assert bool(report.unmatched) == bool(unmatched) and unmatched in "".join(report.unmatched)
+
+
+def test_students_without_a_group_are_not_one(filled):
+    cells, report = filled(moodle("Default group"), GROUPS + "Participant 6,Six,Default group,\n")
+    assert not any(cells) and "`together`" in report.unmatched[0]
+
+
+@pytest.mark.parametrize(
+    ("in_download", "in_file", "grade"),
+    [
+        ("Student One", "Student Two", ""),
+        ("Group A", "Student Two", ""),
+        ("Łukasz Student", "?ukasz Student", "10"),
+        ("Participant", "Student Two", "10"),
+        ("Student Two", "", "10"),
+    ],
+)
+def test_an_id_counts_only_if_the_name_agrees(filled, in_download, in_file, grade):
+    text = f"Identifier,Full name,Grade\nParticipant 2,{in_file},\n"
+    assert filled(moodle(f"{in_download}_2"), text)[0] == [grade]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "grade", "why"),
+    [
+        ("Scale", '"Onvoldoende\nVoldoende"', "", "not on the scale (Onvoldoende, Voldoende)"),
+        ("Scale", '"0\n10\n20"', "20", ""),
+        ("Grade can be changed", "No", "", "locked"),
+        ("Grade can be changed", "Yes", "10", ""),
+    ],
+)
+def test_what_moodle_would_skip_is_not_called_written(filled, heading, cell, grade, why):
+    cells, report = filled(moodle("One_1"), f"Identifier,Grade,{heading}\nParticipant 1,,{cell}\n")
+    assert (cells, report.written, bool(report.refused)) == (
+        [grade],
+        len(cells) - bool(why),
+        bool(why),
+    )
+    assert why in "".join(report.refused)
+
+
+def test_canvas_groups_and_excused_students(filled):
+    names = ["groupa_101_7001_caesar.ipynb", "three_103_7002_caesar.ipynb", "two_104_7_a.ipynb"]
+    cells, report = filled(names, CANVAS + "One,101,A,\nTwo,102,A,\nThree,103,A,EX\nFour,104,A,\n")
+    assert cells == ["10", "", "EX", ""]
+    assert report.excused == ["three-103, 10: EX stays"] and "Four (104)" in report.absent
+    assert "a group's work, by One" in report.remarks[0] and "that of Four" in report.unmatched[0]
+
+
+def test_those_without_a_hand_in_are_named(filled):
+    _, report = filled(["groupa_101_7001_caesar.ipynb"], CANVAS + "One,101,A,\nTwo,102,A,\n")
+    assert (report.absent, report.unmatched) == (["Two (102)"], [])
+
+
+def test_anonymous_canvas_work_is_matched_once_it_has_names(filled):
+    text = CANVAS + "One,101,A,\nTwo,12345,A,\n"
+    cells, report = filled(["LATE_anon_aB3dE_7001_caesar.ipynb", "anon_12345_7002_a.ipynb"], text)
+    assert cells == ["", ""] and ["hides who" in line for line in report.unmatched] == [True] * 2
+    cells, report = filled(["one_LATE_101_7001_caesar.ipynb", "two_12345_7002_a.ipynb"], text)
+    assert (cells, report.unmatched) == (["10", "10"], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Username,{}\n#s0002,\n#s0001,", ["", "10"]),
+        ("OrgDefinedId,Last Name,First Name,{}\n#7,One,Student,", ["10"]),
+        ("Username,Name,{}\n#s0002,Student One,\n#s0001,Student One,", ["", "10"]),
+        ("Username,Name,{}\n#s0002,Student One,\n#s0001,Student Two,", ["", ""]),
+    ],
+)
+def test_a_brightspace_name_may_hold_the_username(filled, text, expected):
+    name = "501-9001 - s0001 - Student One- 10 October 2025 310 PM - caesar.ipynb"
+    assert filled([name], text.format("caesar Points Grade <Numeric MaxPoints:10>"))[0] == expected
