@@ -131,11 +131,8 @@ def test_an_id_counts_only_if_the_name_agrees(filled, in_download, in_file, grad
 )
 def test_what_moodle_would_skip_is_not_called_written(filled, heading, cell, grade, why):
     cells, report = filled(moodle("One_1"), f"Identifier,Grade,{heading}\nParticipant 1,,{cell}\n")
-    assert (cells, report.written, bool(report.refused)) == (
-        [grade],
-        len(cells) - bool(why),
-        bool(why),
-    )
+    assert cells == [grade]
+    assert (report.written, len(report.refused)) == ((0, 1) if why else (1, 0))
     assert why in "".join(report.refused)
 
 

@@ -45,7 +45,8 @@ def _start(path: str, receipt: bytes) -> str:
 
 def find_usernames(attempts: list[Attempt]) -> None:
     """Split <title>_<username>, though both may hold underscores. A receipt settles it."""
-    title = os.path.commonprefix([attempt.id for attempt in attempts]).rpartition("_")[0]
+    titled = [attempt.id for attempt in attempts if not attempt.id.startswith("_")]
+    title = os.path.commonprefix(titled).rpartition("_")[0]
     without_receipt = []
     for attempt in attempts:
         attempt.label = ""

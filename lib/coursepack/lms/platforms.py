@@ -75,9 +75,8 @@ def _unwrap(files: Files, assignment: str) -> Files:
     """Step into a folder that holds the whole class, but not into one student's."""
     while len({path.partition("/")[0] for path in files}) == 1 and _recognise(files) == PLAIN:
         inner = {rest: files[path] for path in files if (rest := path.partition("/")[2])}
-        if _recognise(blackboard.restore_names(inner)) == PLAIN and not _is_class(
-            inner, assignment
-        ):
+        is_plain = _recognise(blackboard.restore_names(inner)) == PLAIN
+        if is_plain and not _is_class(inner, assignment):
             break
         files = inner
     return files
