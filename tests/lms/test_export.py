@@ -143,7 +143,7 @@ def test_mistakes_get_one_line(course, tmp_path):
         ({"into": into}, "would overwrite"),
         ({"into": tmp_path / "absent.csv"}, "Give the grade file"),
         ({"into": tmp_path / "grades.xlsx"}, "Save the grades as CSV"),
-        ({"into": saved(tmp_path, "")}, "no heading"),
+        ({"into": saved(tmp_path, "a,b")}, "no heading"),
         ({"column": "caesar"}, "Add --into"),
         ({"output": tmp_path}, "is a folder"),
     ]:

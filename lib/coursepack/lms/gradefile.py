@@ -79,6 +79,8 @@ class GradeFile:
             data = self.path.read_bytes()
         except OSError as error:
             raise CourseError(f"{self.path}: {error.strerror}. Give the grade file.") from error
+        if not data:
+            raise CourseError(f"{self.path} is empty. Download the grade file again.")
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise CourseError(f"{self.path} is a workbook or a zip. Save the grades as CSV.")
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
