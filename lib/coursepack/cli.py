@@ -8,7 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from . import __version__
+from . import __version__, terminal
+from .terminal import say
 
 if TYPE_CHECKING:
     from .course import Course
@@ -48,10 +49,13 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", metavar="DIR", type=Path, nargs="?", help="default: a new temporary folder")
     add = command(_release)
     add("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all of them")
+    add("--unchecked", action="store_true", help="also release a master that fails `check`")
+    add = command(_check)
+    add("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all of them")
     add = command(_collect, assignment=True)
     add("path", metavar="PATH", type=Path, help="the zip or folder, as the platform gives it")
     add = command(_grade, assignment=True)
-    add("--jobs", metavar="N", type=_positive, help="students at a time (default: one per core)")
+    add("--jobs", metavar="N", type=_positive, help="students at a time (at most one a core)")
     add("--force", action="store_true", help="also grade what has not changed")
     add = command(_export, assignment=True)
     add("--into", metavar="CSV", type=Path, help="the platform's grade file, to fill in a copy of")
@@ -73,26 +77,20 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         return _run(options)
     except KeyboardInterrupt:
-        print("Interrupted. Nothing is lost; run the same command to go on.", file=sys.stderr)
+        say("Interrupted. Nothing is lost; run the same command to go on.", file=sys.stderr)
         return 130
 
 
 def _run(options: dict[str, Any]) -> int:
-    from sqlalchemy.exc import DatabaseError
-
-    from .course import CourseError
+    from .course import CourseError, explained
 
     try:
-        return int(options.pop("run")(**options))
+        with explained(), terminal.warnings_shown():
+            return int(options.pop("run")(**options))
     except CourseError as error:
-        message = str(error)
+        say(f"coursepack: {error}", file=sys.stderr)
     except BrokenPipeError:  # such as `| head`
-        return 1
-    except OSError as error:
-        message = f"{error}. Check the path, its permissions and the free disk space."
-    except DatabaseError as error:
-        message = f"gradebook.db can't be used ({error.orig}). Close what uses it, or restore it."
-    print(f"coursepack: {message}", file=sys.stderr)
+        pass
     return 1
 
 
@@ -106,7 +104,7 @@ def _init(folder: Path) -> int:
     """Make a ready course: released, with its gradebook."""
     from .init import init
 
-    print(f"The course is ready in {init(folder).root}; the handouts are in release/ there.")
+    say(f"The course is ready in {init(folder).root}; the handouts are in release/ there.")
     return 0
 
 
@@ -119,21 +117,51 @@ def _demo(folder: Path | None) -> int:
     submit_class(course)
     for assignment in course.assignments():
         _grade(assignment, course=course)
-        print()
-    print(f"The course is in {course.root}. Open {course.feedback('student-05', 'caesar')}")
+        say("")
+    say(f"The course is in {course.root}. Open {course.feedback('student-05', 'caesar')}")
     return 0
 
 
-def _release(assignments: list[str]) -> int:
-    """Write the student version of each assignment, and a handout zip."""
-    from .release import release
-
-    course = _course()
+def _chosen(course: "Course", assignments: list[str]) -> list[str]:
     for assignment in assignments:
         course.require(assignment)
-    for assignment in assignments or course.assignments():
-        print(f"{assignment}: hand out {release(course, assignment)}")
-    return 0
+    if not assignments:
+        for advice in course.misnamed().values():
+            course.warn_once(advice)
+    return assignments or course.assignments()
+
+
+def _release(assignments: list[str], unchecked: bool) -> int:
+    """Check each assignment, and write its student version and its handout."""
+    from .course import CourseError
+    from .release import release
+
+    course, refusals = _course(), []
+    for assignment in _chosen(course, assignments):
+        try:
+            say(f"{assignment}: hand out {release(course, assignment, checked=not unchecked)}")
+        except CourseError as error:
+            refusals.append(f"coursepack: {error}")
+    say(*dict.fromkeys(refusals), file=sys.stderr)
+    return 1 if refusals else 0
+
+
+def _check(assignments: list[str]) -> int:
+    """Prove that the model solution earns every point and a blank handout none."""
+    from .assignment import Assignment
+    from .check.proof import left_out, prove
+    from .terminal.grading import print_proof
+    from .unhonoured import warn_of_unhonoured
+
+    course, is_sound = _course(), True
+    warn_of_unhonoured(course)
+    for name in _chosen(course, assignments):
+        assignment = Assignment.load(course, name)
+        proof = prove(assignment)
+        proof.warnings += left_out(assignment)
+        print_proof(proof)
+        is_sound = is_sound and not proof.problems
+    return 0 if is_sound else 1
 
 
 def _collect(assignment: str, path: Path) -> int:
@@ -152,7 +180,7 @@ def _grade(
 
     course = course or _course()
     print_summary(assignment, grade(course, assignment, jobs, force, progress=progress_bar))
-    print(f"Feedback: {course.feedback('<student>', assignment)}")
+    say(f"Feedback: {course.feedback('<student>', assignment)}")
     return 0
 
 

@@ -2,33 +2,52 @@
 
 import logging
 import os
-import sqlite3
+import stat
+import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config, PyFileConfigLoader
+from nbgrader.utils import setenv
+from sqlalchemy.exc import DatabaseError
+from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
+from .files import is_notebook
 from .files import write_whole as write_whole  # released under this name
 
 log = logging.getLogger("coursepack")
-
-# nbgrader runs the `alembic` command to make a gradebook, also where no environment is activated.
-os.environ["PATH"] = os.pathsep.join([os.getenv("PATH", os.defpath), sysconfig.get_path("scripts")])
 
 
 class CourseError(Exception):
     """A mistake that the user can mend. Its one line names the cause and the way out."""
 
 
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turns what the disk or the database refuses into a CourseError."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        advice = "Check the path, its permissions and the free disk space."
+        raise CourseError(f"{error}. {advice}") from error
+    except DatabaseError as error:
+        advice = "Close what uses it, or restore it."
+        raise CourseError(f"gradebook.db can't be used ({error.orig}). {advice}") from error
+
+
 @dataclass(frozen=True)
 class Course:
     directory: CourseDirectory
     config: Config  # under nbgrader's own commands, the directory holds only a part of it
+    _warned: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
     def open(cls, folder: Path | str = ".") -> "Course":
@@ -38,11 +57,13 @@ class Course:
                 f"{root} is not a course: it has no nbgrader_config.py. "
                 "Go to your course folder, or make one with `coursepack init DIR`."
             )
-        config = Config({"CourseDirectory": {"root": str(root)}})
-        try:
-            config.merge(PyFileConfigLoader("nbgrader_config.py", str(root)).load_config())
-        except Exception as error:
-            raise CourseError(f"nbgrader_config.py fails ({error}). Mend that file.") from error
+        if str(root) not in sys.path:
+            sys.path.append(str(root))  # as nbgrader does, for a teacher's own plug-in
+        config = Config()
+        for shared in reversed(jupyter_config_path()):
+            _load(config, Path(shared))
+        config.CourseDirectory.root = str(root)
+        _load(config, root)
         return cls(CourseDirectory(config=config), config)
 
     @property
@@ -75,13 +96,29 @@ class Course:
         folders = (self.root / self.directory.source_directory).glob("*")
         return sorted(folder.name for folder in folders if self.master(folder.name).is_file())
 
+    def misnamed(self) -> dict[str, str]:
+        """For each folder in source/ that has notebooks but no master, what to do about it."""
+        found = {}
+        for folder in (self.root / self.directory.source_directory).glob("[!.]*/"):
+            notebooks = [path.name for path in folder.iterdir() if is_notebook(path.name)]
+            if notebooks and not self.master(folder.name).is_file():
+                found[folder.name] = (
+                    f"A master is named after its folder: rename {folder / min(notebooks)} "
+                    f"to {folder.name}.ipynb."
+                )
+        return found
+
     def require(self, assignment: str) -> None:
-        if assignment not in (known := self.assignments()):
-            raise CourseError(
-                f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}."
-                if known
-                else "This course has no assignments. Add one as source/NAME/NAME.ipynb."
-            )
+        known = self.assignments()
+        if assignment in known:
+            return
+        if advice := self.misnamed().get(assignment):
+            raise CourseError(advice)
+        if not known:
+            raise CourseError("This course has no assignments. Add one as source/NAME/NAME.ipynb.")
+        raise CourseError(
+            f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}."
+        )
 
     def students(self, assignment: str) -> list[str]:
         """Everyone who handed something in."""
@@ -90,30 +127,58 @@ class Course:
         for name in names:
             if name.encode(errors="replace").decode() != name:
                 raise CourseError(f"The name of student folder {name!a} is not UTF-8. Rename it.")
-        return names
+        return [name for name in names if name not in self.directory.student_id_exclude.split(",")]
+
+    def warn_once(self, warning: str) -> None:
+        """For what a command finds again with each assignment that it handles."""
+        if warning not in self._warned:
+            self._warned.add(warning)
+            log.warning(warning)
 
     def gradebook(self) -> Gradebook:
-        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+        # nbgrader runs `alembic` to make a gradebook, also where no environment is activated.
+        path = os.pathsep.join([os.getenv("PATH", os.defpath), sysconfig.get_path("scripts")])
+        with setenv(PATH=path):
+            return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Wait until no other run changes the course. Not re-entrant.
-
-        SQLite's file lock works on every platform and ends with its process, however that dies.
-        """
+        """Wait until no other run changes the course. Not re-entrant."""
         path = self.root / ".coursepack.lock"
         if not os.access(path if path.exists() else self.root, os.W_OK):
             raise CourseError(f"You may not write {path}. Ask its owner for write access.")
-        with closing(sqlite3.connect(path, timeout=0)) as holder:
-            try:
-                holder.execute("BEGIN IMMEDIATE")
-            except sqlite3.OperationalError:
-                log.warning("Another run is busy in this course; waiting for it to end.")
-                holder.execute("PRAGMA busy_timeout = 500")
-                while not holder.in_transaction:
-                    try:
-                        holder.execute("BEGIN IMMEDIATE")
-                    except sqlite3.OperationalError as error:
-                        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                            raise
+        lock = FileLock(path, mode=0o664 if self.directory.groupshared else 0o644)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            log.warning("Another run is busy in this course; waiting for it to end.")
+            lock.acquire()
+        try:
             yield
+        finally:
+            if self.directory.groupshared:
+                self._share()
+            lock.release()
+
+    def _share(self) -> None:
+        """Open all that a run writes to the course's group, as nbgrader's `groupshared` does."""
+        steps = ("release", "submitted", "autograded", "feedback")
+        folders = [getattr(self.directory, f"{step}_directory") for step in steps] + ["export"]
+        paths = [self.root, self.root / "gradebook.db"]
+        for folder in folders:
+            paths += [self.root / folder, *(self.root / folder).rglob("*")]
+        for path in paths:
+            with suppress(OSError):  # it is not there, or another teacher's and shared already
+                mode = path.lstat().st_mode
+                wanted = mode | (0o2070 if stat.S_ISDIR(mode) else 0o060)
+                if wanted != mode and not stat.S_ISLNK(mode):
+                    path.chmod(stat.S_IMODE(wanted))
+
+
+def _load(config: Config, folder: Path) -> None:
+    for suffix, loader in {"py": PyFileConfigLoader, "json": JSONFileConfigLoader}.items():
+        if (path := folder / f"nbgrader_config.{suffix}").is_file():
+            try:
+                config.merge(loader(path.name, str(folder)).load_config())
+            except Exception as error:
+                raise CourseError(f"{path} fails ({error}). Mend that file.") from error

@@ -6,7 +6,9 @@ import nbformat
 from nbgrader.utils import is_solution
 
 from . import master
-from .course import Course, write_whole
+from .cells import grade_id
+from .course import Course
+from .files import write_whole
 
 # Per assignment: an answer, and the text that a mistake replaces in its model solution.
 MISTAKES = {
@@ -39,9 +41,9 @@ HALF_RIGHT = [(0,), (1, 2), (1, 3, 4), (0, 1, 2, 5), (1, 2, 3, 4, 5, 6), (1, 4)]
 
 
 def model_answers(course: Course, assignment: str) -> dict[str, str]:
-    cells = filter(is_solution, master.read(course.master(assignment)).cells)
+    cells = filter(is_solution, master.whole(course, assignment).cells)
     marker = re.compile(r"^ *#+ (BEGIN|END) SOLUTION\n?", re.M)
-    return {master.grade_id(cell): marker.sub("", cell.source).rstrip() for cell in cells}
+    return {grade_id(cell): marker.sub("", cell.source).rstrip() for cell in cells}
 
 
 def hand_in(course: Course, assignment: str, answers: dict[str, str] | None = None) -> bytes:
@@ -49,7 +51,7 @@ def hand_in(course: Course, assignment: str, answers: dict[str, str] | None = No
     answers = model_answers(course, assignment) | (answers or {})
     notebook = master.read(course.release(assignment) / f"{assignment}.ipynb")
     for cell in filter(is_solution, notebook.cells):
-        cell.source = answers[master.grade_id(cell)]
+        cell.source = answers[grade_id(cell)]
     return str(nbformat.writes(notebook)).encode()
 
 

@@ -4,7 +4,10 @@ import io
 import os
 import re
 import zipfile
+from contextlib import suppress
 from pathlib import Path
+
+from bs4 import UnicodeDammit
 
 TOUR = "rondleiding.ipynb"
 _JUNK = {
@@ -46,9 +49,28 @@ def zipped(files: Files) -> bytes:
     return buffer.getvalue()
 
 
+def text_of(content: bytes) -> str:
+    """By its byte order mark, or else as UTF-8, or else as Windows saves it."""
+    known = ["utf-8", "windows-1252", "latin-1"]
+    return UnicodeDammit(content, user_encodings=known).unicode_markup or ""
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file so that a crash leaves the old content or the new, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    os.replace(draft, path)
+    write_together({path: content})
+
+
+def write_together(contents: dict[Path, bytes]) -> None:
+    """No file changes until all are on the disk, so a full disk leaves the old set."""
+    drafts = {path: path.with_name(f".{path.name}.part") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(contents[path])
+        for path, draft in drafts.items():
+            os.replace(draft, path)
+    except OSError:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+        raise

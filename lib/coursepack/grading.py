@@ -1,37 +1,35 @@
 """The one grading path, behind `coursepack grade`, `nbgrader autograde` and the Formgrader."""
 
 import json
-import os
-import tempfile
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
+from nbgrader.utils import determine_grade, is_grade
 
-from puzzlekit.outcome import RUNAWAY, Kind
+from puzzlekit.outcome import Kind, Outcome
 
-from . import feedback, master
-from .course import Course, CourseError, log, write_whole
+from . import feedback
+from .assignment import Assignment
+from .cells import grade_id
+from .check.trials import model_trial
+from .course import Course, CourseError, log
+from .execution import findings
 from .execution.execute import Execution
+from .execution.pool import open_pool
 from .execution.sandbox import Sandbox
+from .files import write_together
 from .gradebook import Ledger, save_master
-from .repair import handin
+from .gradebook.by_hand import work_in
+from .repair import folder as handin_folder
 from .repair.handin import NotGraded
 from .repair.rebuild import rebuild
-from .results import Report, Result, grader_digest, outcome_of
+from .report import Report, Standing, standing
+from .results import Result, adopt, settle
+from .unhonoured import warn_of_unhonoured
 
 Progress = Callable[[int, int], None]
-
-
-@dataclass
-class _Job:
-    student: str
-    report: Report
-    execution: Execution | None = None
+_UNATTEMPTED = (Kind.NOT_STARTED, Kind.MISSING)
 
 
 def grade(
@@ -43,127 +41,126 @@ def grade(
     progress: Progress = lambda done, total: None,
 ) -> list[Result]:
     """Grade what has changed, or with `force` everything, and write the feedback."""
-    course.require(assignment)
-    students = course.students(assignment) if students is None else students
+    loaded = Assignment.load(course, assignment)
+    warn_of_unhonoured(course)
     for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
         log.warning("%s is in no assignment's folder, so it is not graded.", stray)
-    if not students:
+    everyone = course.students(assignment) if students is None else students
+    if not everyone:
         raise CourseError(
             f"Nobody has handed in {assignment}. Run `coursepack collect {assignment} PATH` first."
         )
-    with course.lock(), course.gradebook() as book, tempfile.TemporaryDirectory() as folder:
-        notebook = master.for_grading(course, assignment)
-        save_master(book, assignment, notebook)
-        ledger = Ledger(course, book, assignment)
-        sandbox = Sandbox(course, master.companions(course, assignment), Path(folder))
-        if sandbox.warning:
-            log.warning(sandbox.warning)
-        run = _Run(course, assignment, notebook, ledger)
-        todo = students if force else run.changed(students)
-        progress(0, len(todo))
-        for done, job in enumerate(run.execute(todo, sandbox, jobs or _cores()), start=1):
-            run.store(job)
-            progress(done, len(todo))
-        return feedback.write_pages(course, assignment, students)
+    with course.lock():
+        with course.gradebook() as book:
+            save_master(book, assignment, loaded.master)
+            ledger = Ledger(course, book, assignment)
+            todo = everyone if force else _outdated(loaded, ledger, everyone)
+            progress(0, len(todo))
+            if todo:
+                _grade_all(loaded, ledger, todo, jobs, progress)
+        found = settle(loaded, students)
+        feedback.publish(loaded, found, is_everyone=students is None)
+    return found
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _outdated(assignment: Assignment, ledger: Ledger, students: list[str]) -> list[str]:
+    """What got no grade is tried again too: its cause may have been mended elsewhere."""
+    marks, todo = ledger.marks(), []
+    for student in students:
+        state, report = standing(assignment, ledger, student, marks.get(student))
+        if state != Standing.CURRENT or report.reason or report.broken:
+            todo.append(student)
+    return todo
 
 
-class _Run:
-    """Worker threads only watch the students' processes. All reading and writing is done here."""
+def _grade_all(
+    assignment: Assignment, ledger: Ledger, students: list[str], jobs: int | None, tell: Progress
+) -> None:
+    with open_pool(assignment, jobs) as pool:
+        (model,) = pool.run([model_trial(assignment)])
+        waiting = (_Job(assignment, student) for student in students)
+        for done, job in enumerate(pool.run(waiting), start=1):
+            job.store(ledger, model.outcomes)
+            tell(done, len(students))
 
-    def __init__(self, course: Course, assignment: str, notebook: NotebookNode, ledger: Ledger):
-        self._course, self._assignment = course, assignment
-        self._master, self._ledger = notebook, ledger
-        self._grader = grader_digest(course, assignment, ledger)
-        companions = master.companions(course, assignment).items()
-        self._data = {name: data for name, data in companions if not name.startswith("puzzlekit/")}
 
-    def _fresh_report(self, student: str) -> Report:
-        return Report(
-            handin.digest(self._course.submitted(student, self._assignment)), self._grader
-        )
+class _Job:
+    """One hand-in on its way: repaired, run and stored. No hand-in stops the class."""
 
-    def changed(self, students: list[str]) -> list[str]:
-        graded = self._ledger.marks()
-
-        def is_current(student: str) -> bool:
-            folder = self._course.autograded(student, self._assignment)
-            old, new = Report.load(folder) or Report(), self._fresh_report(student)
-            stored = student in graded and (folder / f"{self._assignment}.ipynb").is_file()
-            return stored and (old.hand_in, old.grader) == (new.hand_in, new.grader)
-
-        return [student for student in students if not is_current(student)]
-
-    def execute(self, students: list[str], sandbox: Sandbox, jobs: int) -> Iterator[_Job]:
-        running: dict[Future[None], _Job] = {}
-        cancel = threading.Event()
-
-        def finished() -> Iterator[_Job]:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job = running.pop(future)
-                if error := future.exception():
-                    job.report.reason = _reason(error)
-                yield job
-
-        with ThreadPoolExecutor(jobs) as pool:
-            try:
-                for job in map(self._prepare, students):
-                    if not job.execution:
-                        yield job
-                        continue
-                    running[pool.submit(job.execution.run, sandbox, cancel)] = job
-                    if len(running) >= 2 * jobs:
-                        yield from finished()
-                while running:
-                    yield from finished()
-            finally:
-                cancel.set()
-
-    def _prepare(self, student: str) -> _Job:
-        job = _Job(student, self._fresh_report(student))
-        folder = self._course.submitted(student, self._assignment)
+    def __init__(self, assignment: Assignment, student: str) -> None:
+        self._assignment, self._student = assignment, student
+        self._report = Report.begin(assignment, student)
         try:
-            hand_in = handin.read(folder, self._assignment, master.answer_names(self._master))
-            job.execution = Execution(rebuild(self._master, hand_in))
-            job.report.notes, job.report.concerns = hand_in.notes, hand_in.concerns
-        except Exception as error:  # one hand-in never stops the class
-            job.report.reason = _reason(error)
-        return job
+            self._hand_in = handin_folder.read(
+                assignment.submitted(student),
+                assignment.name,
+                assignment.skeletons,
+                assignment.data,
+            )
+            rebuilt = rebuild(assignment.master, self._hand_in)
+            self._execution = Execution(rebuilt, assignment.exercises)
+        except Exception as error:
+            self._report.reason = _reason(error)
 
-    def store(self, job: _Job) -> None:
-        submitted = self._course.submitted(job.student, self._assignment)
-        folder = self._course.autograded(job.student, self._assignment)
-        path = folder / f"{self._assignment}.ipynb"
+    def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
+        try:
+            if not self._report.reason:
+                self._execution.run(sandbox, cancel)
+        except Exception as error:
+            self._report.reason = _reason(error)
+
+    def store(self, ledger: Ledger, model: dict[str, Outcome]) -> None:
+        assignment, student, report = self._assignment, self._student, self._report
+        folder, submitted = assignment.autograded(student), assignment.submitted(student)
+        adopt(assignment, ledger, student)
         Report().save(folder)  # a run that is killed from here on leaves this student to do
-        if job.report.reason or not job.execution:
-            path.unlink(missing_ok=True)
+        if report.reason:
+            ledger.withdraw(student)
+            assignment.graded_notebook(student).unlink(missing_ok=True)
         else:
-            notebook = job.execution.notebook
-            job.report.notes += job.execution.finish()
-            job.report.concerns += _concerns(notebook)
-            write_whole(path, json.dumps(notebook).encode())
-            for name, content in (self._data | handin.receipts(submitted)).items():
-                write_whole(folder / name, content)
-            self._ledger.save(job.student, notebook, handin.timestamp(submitted))
-        job.report.save(folder)
+            self._fill_report(model)
+            notebook = self._execution.notebook
+            files = assignment.data | handin_folder.receipts(submitted)
+            files[f"{assignment.name}.ipynb"] = json.dumps(notebook).encode()
+            write_together({folder / name: content for name, content in files.items()})
+            work = work_in(notebook.cells, assignment.exercises, report.hand_in)
+            ledger.save(student, self._scores(notebook), work, handin_folder.timestamp(submitted))
+        report.save(folder)
+
+    def _fill_report(self, model: dict[str, Outcome]) -> None:
+        execution, hand_in, report = self._execution, self._hand_in, self._report
+        findings.write_outputs(execution)
+        report.notes = [*hand_in.notes, *findings.notes(execution)]
+        concerns = findings.concerns(execution, hand_in, self._assignment.exercises)
+        report.concerns = [*hand_in.concerns, *concerns]
+        for cell, outcome in execution.outcomes.items():
+            if Kind.GRADER_FAULT in outcome.kinds:
+                report.broken[cell] = findings.cause_of(outcome)
+            elif _failed_groups(outcome) & _failed_groups(model[cell]):
+                report.broken[cell] = (
+                    f"the model solution fails too: {findings.cause_of(model[cell])}"
+                )
+
+    def _scores(self, notebook: NotebookNode) -> dict[str, float | None]:
+        """None is for the teacher to fill in: a written answer, or a test that broke."""
+        scores: dict[str, float | None] = {}
+        for cell in filter(is_grade, notebook.cells):
+            name = grade_id(cell)
+            if outcome := self._execution.outcomes.get(name):
+                scores[name] = min(outcome.score, cell.metadata.nbgrader.points)
+            else:
+                scores[name] = determine_grade(cell)[0]
+        return scores | dict.fromkeys(self._report.broken)
+
+
+def _failed_groups(outcome: Outcome) -> set[str]:
+    """Those that judged an attempt."""
+    return {
+        group.name
+        for group in outcome.groups
+        if group.failure and group.failure.kind not in (*_UNATTEMPTED, Kind.BLOCKED)
+    }
 
 
 def _reason(error: BaseException) -> str:
     return str(error) if isinstance(error, NotGraded) else f"the grader failed on it: {error!r}"
-
-
-def _concerns(notebook: NotebookNode) -> Iterator[str]:
-    """Where a teacher may see more than the tests did."""
-    doubtful = {*RUNAWAY, Kind.GRADER_FAULT, Kind.MISSPELT, Kind.MISSING}
-    for cell in notebook.cells:
-        if is_solution(cell) and "ModuleNotFoundError" in str(cell.get("outputs")):
-            yield f"{master.grade_id(cell)}: imports a module that is not installed here"
-        if outcome := outcome_of(cell):
-            kinds = doubtful & {*outcome.kinds}
-            if Kind.BLOCKED in outcome.kinds and any(group.excused for group in outcome.groups):
-                kinds.add(Kind.BLOCKED)
-            if kinds:
-                yield f"{master.grade_id(cell)}: {', '.join(sorted(kinds))}"

@@ -3,7 +3,9 @@
 import shutil
 from pathlib import Path
 
+from . import settings
 from .course import Course, CourseError
+from .files import files_in, write_whole
 from .release import release
 
 _PERSONAL = """submitted autograded feedback exchange fetched export grades.csv gradebook.db*
@@ -16,15 +18,16 @@ def init(folder: Path) -> Course:
     # A wheel carries the course inside the package; in a checkout it lies around it.
     package = Path(__file__).resolve().parent
     template = package / "template" if (package / "template").is_dir() else package.parents[1]
-    junk = shutil.ignore_patterns(".ipynb_checkpoints", "__pycache__")
     for part in ("source", "notebooks"):
-        shutil.copytree(template / part, folder / part, ignore=junk)
+        for name, path in files_in(template / part).items():
+            write_whole(folder / part / name, path.read_bytes())
     shutil.copy(template / "nbgrader_config.py", folder)
+    write_whole(folder / settings.FILE, settings.TEMPLATE.encode())
     with (folder / ".gitignore").open("a") as ignored:
         print("\n# Student work is personal data", *_PERSONAL.split(), sep="\n/", file=ignored)
     course = Course.open(folder)
     for assignment in course.assignments():
-        release(course, assignment)
+        release(course, assignment, checked=False)  # the package's own tests prove these
     return course
 
 

@@ -1,7 +1,10 @@
 """An assignment's master notebook, and the versions that are made from it."""
 
+import copy
+import logging
 import re
 import textwrap
+from fnmatch import fnmatch
 from pathlib import Path
 from types import ModuleType
 
@@ -9,15 +12,21 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 from nbgrader.nbgraderformat import MetadataValidator
-from nbgrader.utils import find_all_files, is_grade, is_locked, is_solution
+from nbgrader.utils import is_grade, is_locked, is_solution
 
 import puzzlekit
 
+from .cells import answer_names as answer_names  # these four were released here
+from .cells import grade_id as grade_id
+from .cells import is_illustration as is_illustration
+from .cells import is_test as is_test
 from .course import Course, CourseError
+from .files import Files, files_in
 from .repair.code import Code
 
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
-_STATED_POINTS = re.compile(r"\b(?:Test|Rules)\([^,()]+,\s*(?:points=)?([\d.]+)")
+_CHECK = re.compile(r"\b(?:Test|Rules)\([^,()]+,\s*(?:points=)?[\d.]+")
+_QUIET = logging.Logger("preprocessors", logging.WARNING)  # they log each cell's checksum
 
 
 class ClearHelpers(preprocessors.NbGraderPreprocessor):
@@ -48,11 +57,11 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
             raise ValueError(f"{name} has a syntax error on line {error.lineno}")
         if re.search(r"^#+ (HASHED )?AUTOTEST", cell.source, re.M):
             raise ValueError(f"{name} uses AUTOTEST, which this course does not expand")
-        if is_test(cell) and (stated := _STATED_POINTS.search(cell.source)):
-            if float(stated[1]) != (points := cell.metadata.nbgrader.points):
-                raise ValueError(f"{name} is worth {points} points, but its code says {stated[1]}")
-            if not cell.source.rstrip().endswith(".score()"):
-                raise ValueError(f"{name} must end with .score()")
+        is_check = is_test(cell) and _CHECK.search(cell.source)
+        if is_check and not cell.source.rstrip().endswith(".score()"):
+            raise ValueError(f"{name} must end with .score()")
+        if "BEGIN SOLUTION" in cell.source and not is_solution(cell):
+            raise ValueError(f"{name} has a solution, but is no answer cell")
         return cell, resources
 
 
@@ -66,10 +75,27 @@ def read(path: Path) -> NotebookNode:
     return notebook
 
 
+def whole(course: Course, assignment: str) -> NotebookNode:
+    """The master with its solutions, between the course's header and footer notebooks."""
+    frame = preprocessors.IncludeHeaderFooter(config=course.config)
+    notebook = read(course.master(assignment))
+    if frame.header:
+        notebook.cells = read(course.root / frame.header).cells + notebook.cells
+    if frame.footer:
+        notebook.cells += read(course.root / frame.footer).cells
+    return notebook
+
+
 def for_grading(course: Course, assignment: str) -> NotebookNode:
-    """The master with its hidden tests, but without its solutions."""
+    return without_solutions(whole(course, assignment), course, assignment)
+
+
+def for_students(course: Course, assignment: str) -> NotebookNode:
+    return without_hidden_tests(for_grading(course, assignment), course, assignment)
+
+
+def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
     steps = [
-        preprocessors.IncludeHeaderFooter,
         CheckMaster,
         preprocessors.LockCells,
         ClearHelpers,
@@ -77,58 +103,46 @@ def for_grading(course: Course, assignment: str) -> NotebookNode:
         preprocessors.ClearOutput,
         preprocessors.ComputeChecksums,
     ]
-    return _apply(steps, read(course.master(assignment)), course, assignment)
+    return _apply(steps, notebook, course, assignment)
 
 
-def for_students(course: Course, assignment: str) -> NotebookNode:
+def without_hidden_tests(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
     steps = [
         preprocessors.ClearHiddenTests,
         preprocessors.ClearMarkScheme,
         preprocessors.ComputeChecksums,
     ]
-    return _apply(steps, for_grading(course, assignment), course, assignment)
+    return _apply(steps, notebook, course, assignment)
 
 
 def _apply(
     steps: list[type], notebook: NotebookNode, course: Course, assignment: str
 ) -> NotebookNode:
+    notebook = copy.deepcopy(notebook)
     try:
         for step in steps:
-            notebook, _ = step(config=course.config).preprocess(notebook, {})
+            notebook, _ = step(config=course.config, log=_QUIET).preprocess(notebook, {})
     except (RuntimeError, ValueError) as error:
         path = course.master(assignment)
         raise CourseError(f"{path} can't be used ({error}). Mend it in JupyterLab.") from error
     return notebook
 
 
-def companions(course: Course, assignment: str) -> dict[str, bytes]:
+def companions(course: Course, assignment: str) -> Files:
     """The files that lie beside the notebook: the master's data files, and puzzlekit."""
     source, kit = course.source(assignment), Path(puzzlekit.__file__).parent
-    ignore = [*course.directory.ignore, "*.ipynb*", "puzzlekit", ".DS_Store"]
-    files = {Path(name).relative_to(source): name for name in find_all_files(str(source), ignore)}
-    files |= {path.relative_to(kit.parent): str(path) for path in kit.rglob("*.py")}
-    contents = {path.as_posix(): Path(files[path]).read_bytes() for path in sorted(files)}
+    ignore = [*course.directory.ignore, "*.ipynb*", "puzzlekit"]
+    files = {
+        name: path
+        for name, path in files_in(source).items()
+        if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignore)
+    }
+    files |= {path.relative_to(kit.parent).as_posix(): path for path in kit.rglob("*.py")}
+    contents = {name: files[name].read_bytes() for name in sorted(files)}
     for name, content in contents.items():
         if re.search(rb"BEGIN (SOLUTION|HIDDEN TESTS)", content):
             raise CourseError(f"{source / name} would give students the solutions. Move it away.")
     return contents
-
-
-def grade_id(cell: NotebookNode) -> str:
-    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
-
-
-def answer_names(notebook: NotebookNode) -> set[str]:
-    return {grade_id(cell) for cell in notebook.cells if is_solution(cell)}
-
-
-def is_test(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and is_grade(cell) and not is_solution(cell)
-
-
-def is_illustration(cell: NotebookNode) -> bool:
-    """Whether a cell only shows something. It earns no points, so grading does not run it."""
-    return "illustration" in cell.metadata.get("tags", [])
 
 
 def solutions(path: Path | str) -> ModuleType:

@@ -1,45 +1,51 @@
 """Makes the student version of an assignment, and its handout."""
 
-import io
-import zipfile
 from pathlib import Path
 
 import nbformat
 
-from . import master
-from .course import Course, write_whole
+from .assignment import Assignment
+from .check.proof import left_out, prove
+from .course import Course, CourseError, log
+from .files import TOUR, write_together, zipped
 from .gradebook import save_master
+from .results import settle
+from .unhonoured import warn_of_unhonoured
 
-TOUR = "rondleiding.ipynb"
 
-
-def release(course: Course, assignment: str, database: bool = True) -> Path:
-    """Returns the handout. All is built in memory first, so a failure leaves the last release."""
-    course.require(assignment)
-    notebook = nbformat.writes(master.for_students(course, assignment)) + "\n"
-    files = master.companions(course, assignment) | {f"{assignment}.ipynb": notebook.encode()}
+def release(course: Course, assignment: str, database: bool = True, checked: bool = True) -> Path:
+    """Returns the handout. A failure leaves the last release whole."""
+    loaded = Assignment.load(course, assignment)
+    warn_of_unhonoured(course)
+    for warning in left_out(loaded):
+        log.warning(warning)
+    notebook = nbformat.writes(loaded.handout) + "\n"
+    files = loaded.companions | {f"{assignment}.ipynb": notebook.encode()}
+    if checked:
+        _refuse_unsound(loaded)
     tour = course.root / "notebooks" / TOUR
-    handout = _zip(assignment, files | ({TOUR: tour.read_bytes()} if tour.is_file() else {}))
+    in_zip = files | {TOUR: tour.read_bytes()} if tour.is_file() else files
     folder = course.release(assignment)
-    path = folder.with_name(f"{assignment}.zip")
+    handout = folder.with_name(f"{assignment}.zip")
+    contents = {folder / name: content for name, content in files.items()}
+    contents[handout] = zipped({f"{assignment}/{name}": item for name, item in in_zip.items()})
     with course.lock():
         if database:
             with course.gradebook() as book:
-                save_master(book, assignment, master.for_grading(course, assignment))
-        for name, content in files.items():
-            write_whole(folder / name, content)
-        for old in [old for old in folder.rglob("*") if old.is_file()]:
-            if old.relative_to(folder).as_posix() not in files:
+                save_master(book, assignment, loaded.master)
+            settle(loaded, students=[])  # for the deadline
+        write_together(contents)
+        for old in list(folder.rglob("*")):
+            if old.is_file() and old not in contents:
                 old.unlink()
-        write_whole(path, handout)
-    return path
+    return handout
 
 
-def _zip(top: str, files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(f"{top}/{name}")  # its fixed date keeps the zip reproducible
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+def _refuse_unsound(assignment: Assignment) -> None:
+    problems = prove(assignment, look_for_weakness=False).problems
+    if problems:
+        more = f" `coursepack check` lists all {len(problems)} problems." if problems[1:] else ""
+        raise CourseError(
+            f"{assignment.name} is not released: {problems[0].rstrip('.')}.{more} "
+            "Mend the master; `coursepack release --unchecked` goes ahead anyway."
+        )

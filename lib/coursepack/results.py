@@ -1,42 +1,23 @@
-"""What grading found, per student: the gradebook's points and the report beside the notebook."""
+"""Each student's grade as it stands now, and the one rule for whether it may go out."""
 
-import hashlib
 import json
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 from nbformat import NotebookNode, from_dict
 
 from puzzlekit.outcome import MIME_TYPE, Outcome
 
-from . import master
-from .course import Course, write_whole
+from .assignment import Assignment
+from .cells import grade_id, is_test
+from .course import Course, log
 from .gradebook import Ledger, Marks
-from .repair import handin
-
-
-@dataclass
-class Report:
-    """Written last, so a report with both digests means that the student's grading is complete."""
-
-    hand_in: str = ""
-    grader: str = ""
-    reason: str = ""  # why it is not graded
-    notes: list[str] = field(default_factory=list)
-    concerns: list[str] = field(default_factory=list)
-    version: int = 1
-
-    def save(self, folder: Path) -> None:
-        write_whole(folder / "report.json", json.dumps(asdict(self), indent=1).encode())
-
-    @classmethod
-    def load(cls, folder: Path) -> "Report | None":
-        try:
-            return cls(**json.loads((folder / "report.json").read_bytes()))
-        except FileNotFoundError:
-            return None
-        except (ValueError, TypeError):
-            return cls()
+from .gradebook.by_hand import Work, work_in
+from .gradebook.deadlines import Deadlines, Lateness
+from .people import People
+from .repair import folder as handin_folder
+from .report import Report as Report  # released under this name
+from .report import Standing, standing
+from .words import counted, listed
 
 
 @dataclass(frozen=True)
@@ -44,49 +25,170 @@ class Result:
     student: str
     points: float | None  # None is "not graded"; with manual scores and any late penalty
     max_points: float
-    reason: str = ""
+    reason: str = ""  # why there are no points
     notes: list[str] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)
     marks: Marks = field(default_factory=Marks)
+    held: str = ""  # why the grade may not go out, and the next step; empty if it may
+    standing: Standing = Standing.CURRENT
+    broken: dict[str, str] = field(default_factory=dict)  # tests without a score, and the cause
+    lateness: Lateness = Lateness()
+    shares: str = ""  # for a partner: whose hand-in this is
+    reveal: bool = False  # whether the page shows the failing call of a hidden group
 
+    @property
+    def late(self) -> str:
+        """How late it came, and what that costs."""
+        if self.lateness.is_unknown:
+            return "no time of hand-in is known, so no late penalty"
+        if not self.lateness.seconds:
+            return ""
+        parts = zip(self.lateness.parts(), ("day", "hour", "minute"), strict=True)
+        how_late = " ".join(counted(number, unit) for number, unit in parts if number)
+        cost = (
+            f"costs {counted(self.marks.penalty, 'point')}" if self.marks.penalty else "no penalty"
+        )
+        return f"{how_late} late, {cost}"
 
-def grader_digest(course: Course, assignment: str, ledger: Ledger) -> str:
-    """Changes with anything but the hand-in that could change a grade."""
-    cells = master.for_grading(course, assignment).cells
-    total = hashlib.sha256(repr([(cell.source, cell.metadata) for cell in cells]).encode())
-    total.update(repr((ledger.duedate, course.config.get("LateSubmissionPlugin") or "")).encode())
-    for content in master.companions(course, assignment).values():
-        total.update(content)
-    for module in sorted(Path(__file__).parent.glob("[re]*/*.py")):
-        total.update(module.read_bytes())
-    return total.hexdigest()
+    @property
+    def remarks(self) -> list[str]:
+        """All that there is to tell the teacher, each thing once."""
+        return list(
+            dict.fromkeys(filter(None, [self.held, self.late, *self.concerns, *self.notes]))
+        )
 
 
 def results(course: Course, assignment: str, students: list[str] | None = None) -> list[Result]:
-    course.require(assignment)
-    with course.gradebook() as book:
-        ledger = Ledger(course, book, assignment)
-        marks = ledger.marks()
-    grader = grader_digest(course, assignment, ledger)
-    found = []
-    for student in course.students(assignment) if students is None else students:
-        report = Report.load(course.autograded(student, assignment))
-        if report and report.hand_in != handin.digest(course.submitted(student, assignment)):
-            report = Report(reason=f"changed or interrupted; run `coursepack grade {assignment}`")
-        elif report and report.grader != grader:
-            report.concerns.append(f"the tests have changed; run `coursepack grade {assignment}`")
-        report = report or Report()  # plain nbgrader writes none
-        if report.reason or student not in marks:
-            reason = report.reason or f"not graded yet; run `coursepack grade {assignment}`"
-            found.append(Result(student, None, ledger.max_points, reason))
-            continue
-        own = marks[student]
-        if own.to_review:
-            report.concerns.append(f"set or confirm by hand: {', '.join(sorted(own.to_review))}")
-        found.append(
-            Result(student, own.total, ledger.max_points, "", report.notes, report.concerns, own)
+    """Changes nothing. Hand out only the grades that are not `held`."""
+    return present(Assignment.load(course, assignment), students)
+
+
+def present(assignment: Assignment, students: list[str] | None = None) -> list[Result]:
+    with assignment.course.gradebook() as book:
+        return _Class(assignment, Ledger(assignment.course, book, assignment.name)).results(
+            students
         )
+
+
+def settle(assignment: Assignment, students: list[str] | None = None) -> list[Result]:
+    """The results, with the gradebook brought in line with them. Hold the course's lock."""
+    with assignment.course.gradebook() as book:
+        ledger = Ledger(assignment.course, book, assignment.name)
+        group = _Class(assignment, ledger)
+        for warning in group.warnings():
+            log.warning(warning)
+        found = group.results(students)
+        group.deadlines.write_through()
+        for student, own in group.own.items():
+            stored = group.marks.get(student)
+            if stored and not _has_graded_work(own):
+                if stored.by_hand or stored.comments or stored.scores.keys() - stored.to_review:
+                    adopt(assignment, ledger, student)
+                    ledger.withdraw(student)
+                assignment.graded_notebook(student).unlink(missing_ok=True)
+            if stored and stored.penalty != own.marks.penalty:
+                ledger.charge(student, own.marks.penalty)
+        ledger.db.commit()
     return found
+
+
+def _has_graded_work(result: Result) -> bool:
+    return result.points is not None or bool(result.broken)
+
+
+def adopt(assignment: Assignment, ledger: Ledger, student: str) -> None:
+    """Note what work the gradebook's entries are about, if release 1.0 or nbgrader made them."""
+    if ledger.work(student) or not assignment.autograded(student).is_dir():
+        return
+    report = Report.load(assignment.autograded(student)) or Report()
+    cells = graded_cells(assignment.course, assignment.name, student)
+    work = work_in(cells, assignment.exercises, report.hand_in) if cells else Work(report.hand_in)
+    ledger.remember(student, work)
+    ledger.db.commit()
+
+
+class _Class:
+    """Everyone's standing in one assignment."""
+
+    def __init__(self, assignment: Assignment, ledger: Ledger) -> None:
+        self._assignment, self._ledger = assignment, ledger
+        self._handed_in = assignment.course.students(assignment.name)
+        self._people = People(assignment, ledger, self._handed_in)
+        self.marks = ledger.marks()
+        self.deadlines = Deadlines(assignment, ledger, self._people.extensions)
+        self._reveal = assignment.settings.reveal and self.deadlines.have_passed()
+        self.own: dict[str, Result] = {}  # of each hand-in that was asked about
+
+    def warnings(self) -> list[str]:
+        settings, found = self._assignment.settings, list(self._people.warnings)
+        if not self.deadlines.due and (settings.late_penalty or settings.extension):
+            found.append(f"course.toml: {self._assignment.name} has no `due`, so nobody is late.")
+        if settings.reveal and not self._reveal:
+            found.append("course.toml: `reveal` waits for the deadline and the last extension.")
+        return found
+
+    def results(self, students: list[str] | None) -> list[Result]:
+        shares = self._people.shares
+        wanted = list(self._handed_in if students is None else students)
+        wanted += [p for p, giver in shares.items() if giver in wanted and p not in wanted]
+        for student in {*wanted, *(shares[s] for s in wanted if s in shares)}:
+            if student not in shares or student in self._handed_in:
+                self.own[student] = self._result(student)
+        return [self._shared(s, shares[s]) if s in shares else self.own[s] for s in wanted]
+
+    def _shared(self, partner: str, giver: str) -> Result:
+        result = self.own[giver]
+        concerns = [result.held] if result.held and result.points is not None else []
+        if partner in self.own:
+            concerns.append(f"handed in too, but the work of {giver} counts")
+        notes = [f"together with {giver}"]
+        return replace(result, student=partner, shares=giver, notes=notes, concerns=concerns)
+
+    def _result(self, student: str) -> Result:
+        assignment, most = self._assignment, self._ledger.max_points
+        state, report = standing(assignment, self._ledger, student, self.marks.get(student))
+        stale = f"{state.value}; run `coursepack grade {assignment.name}`" if state.value else ""
+        handed_in = self.deadlines.due and handin_folder.timestamp(assignment.submitted(student))
+        late = self.deadlines.lateness(student, handed_in)
+        if not state.is_this_work:
+            return Result(student, None, most, stale, held=stale, standing=state, lateness=late)
+        aside = self._set_aside(student)
+        if report.reason:
+            held = stale or f"{report.reason}; collect another file, or grade it yourself"
+            return Result(
+                student, None, most, report.reason, [], aside, Marks(), held, state, lateness=late
+            )
+        marks = self.marks[student]
+        marks = replace(marks, penalty=self.deadlines.penalty(student, marks.earned, late))
+        broken = {cell: why for cell, why in report.broken.items() if cell in marks.to_review}
+        held = stale or _unfinished(marks, broken)
+        result = Result(
+            student, marks.total, most, "", report.notes, report.concerns + aside, marks
+        )
+        result = replace(result, held=held, standing=state, lateness=late, reveal=self._reveal)
+        if broken:
+            return replace(result, points=None, reason=held, broken=broken)
+        return replace(result, concerns=[held, *result.concerns]) if held else result
+
+    def _set_aside(self, student: str) -> list[str]:
+        """Until the teacher has marked that cell anew."""
+        marks, work = self.marks.get(student, Marks()), self._ledger.work(student) or Work()
+        return [
+            f"set aside, as it was for other code: {mark}"
+            for mark in work.aside
+            if mark.cell not in marks.by_hand and mark.cell not in marks.comments
+        ]
+
+
+def _unfinished(marks: Marks, broken: dict[str, str]) -> str:
+    if broken:
+        return f"{listed(broken)} broke; mend the master and grade again, or score it by hand"
+    if marks.to_review:
+        return f"{listed(sorted(marks.to_review))} waits for your mark in the Formgrader"
+    if marks.too_high:
+        cells = listed(sorted(marks.too_high))
+        return f"your score for {cells} is more than it is worth; change it in the Formgrader"
+    return ""
 
 
 def graded_cells(course: Course, assignment: str, student: str) -> list[NotebookNode]:
@@ -101,10 +203,10 @@ def graded_cells(course: Course, assignment: str, student: str) -> list[Notebook
 
 def outcome_of(cell: NotebookNode) -> Outcome | None:
     data = [output.get("data", {}).get(MIME_TYPE) for output in cell.get("outputs", [])]
-    return Outcome.from_data(data[-1]) if master.is_test(cell) and data and data[-1] else None
+    return Outcome.from_data(data[-1]) if is_test(cell) and data and data[-1] else None
 
 
 def outcomes(course: Course, assignment: str, student: str) -> dict[str, Outcome]:
     """The outcome of each test cell, by grade_id."""
     cells = graded_cells(course, assignment, student)
-    return {master.grade_id(cell): found for cell in cells if (found := outcome_of(cell))}
+    return {grade_id(cell): found for cell in cells if (found := outcome_of(cell))}

@@ -239,7 +239,7 @@ COSTLY = {
         {"memory"},
     ),
     "input": (first_line("lcs", "input()"), ["lcs"], {"exception"}),
-    "last-definition-wrong": (lambda nb: insert(nb, WRONG_LCS), ["lcs"], {"wrong_value"}),
+    "last-definition-wrong": (lambda nb: insert(nb, WRONG_LCS, "lcs"), ["lcs"], {"wrong_value"}),
     "syntax-error": (first_line("lingo", "return ("), ["lingo"], {"missing"}),
     "len-shadowed": (append("lingo", "len = 3"), ["lcs"], {"exception"}),
     "pasted-check": (wrong_rot_with_pasted_check, ["rot"], {"wrong_value"}),

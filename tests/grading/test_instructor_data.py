@@ -2,6 +2,8 @@
 
 import csv
 import os
+import re
+import shutil
 import sqlite3
 import subprocess
 
@@ -14,7 +16,9 @@ from coursepack.demo import sample_class
 from coursepack.gradebook import Ledger
 from coursepack.grading import grade
 from coursepack.release import release
-from support import POINTS, cell, command, run, solved, submit
+from support import POINTS, ROOT, cell, command, run, solved, submit
+
+MORE = 'test.call("b", "b").returns("b")\n'
 
 
 def edit_master(course, change):
@@ -64,22 +68,27 @@ def test_only_what_changed_is_graded_again(course):
     assert graded_count(course) == 0
     submit(course, "student-02", solved(course, lcs=""))
     assert [graded_count(course), graded_count(course, force=True)] == [1, 2]
-    edit_master(course, replace("lcs-test", '"wauw").returns("ww")', '"wauw").returns("w")'))
+    edit_master(course, replace("lcs-test", "test.score()", MORE + "test.score()"))
     assert "the tests have changed" in results.results(course, "caesar")[0].concerns[0]
     assert graded_count(course) == 2
-    corrected = results.results(course, "caesar")[0]
-    assert (corrected.points, corrected.notes) == (78, [])
+    assert results.results(course, "caesar")[0].notes == []
+    edit_master(course, lambda master: master.cells[0].update(source="# Een andere titel"))
+    assert graded_count(course) == 0
     (course.root / "gradebook.db").unlink()
     assert graded_count(course) == 2
 
 
-def test_a_changed_puzzlekit_regrades(course, monkeypatch):
+def test_other_grading_code_regrades_but_a_comment_does_not(course, tmp_path):
     submit(course, "student-01", solved(course))
     grade(course, "caesar")
-    own = results.master.companions
-    extended = lambda *args: own(*args) | {"puzzlekit/new.py": b"x = 1"}  # noqa: E731
-    monkeypatch.setattr(results.master, "companions", extended)
-    assert graded_count(course) == 1
+    shutil.copytree(ROOT / "lib", tmp_path / "lib")
+    elsewhere = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "lib")}, "check": False}
+    with (tmp_path / "lib/puzzlekit/checks.py").open("a") as file:
+        print("# Only a comment.", file=file, flush=True)
+        assert run(course.root, "coursepack", "export", "caesar", **elsewhere).returncode == 0
+        print("NEW = 1", file=file, flush=True)
+    assert "1/1" in run(course.root, "coursepack", "grade", "caesar", **elsewhere).stderr
+    assert "another version of coursepack" in results.results(course, "caesar")[0].held
 
 
 def test_cells_can_be_added_and_removed_after_the_deadline(course):
@@ -91,29 +100,17 @@ def test_cells_can_be_added_and_removed_after_the_deadline(course):
         old = cell(master, "rot-rules")
         old.id = old.metadata.nbgrader.grade_id = "rot-test-plain"
         old.metadata.nbgrader.points = 3
-        old.source = "assert rot('b', 1) == 'c', 'geheim'"
+        old.source = "assert rot('b', 1) == 'c'"
 
     edit_master(course, swap)
     run(course.root, "nbgrader", "generate_assignment", "caesar", "--force")
     result = grade(course, "caesar")[0]
     assert (result.points, result.max_points) == (77.5, 82)
-    edit_master(course, replace("rot-test-plain", "'c'", "'d'"))
-    assert grade(course, "caesar")[0].points == 74.5
-    assert "geheim" not in course.feedback("student-01", "caesar").read_text()
 
     edit_master(course, lambda master: master.cells.remove(cell(master, "lcs-test")))
     with pytest.raises(CourseError, match="lcs-test is gone .* manual scores"):
         release(course, "caesar")
-    assert results.results(course, "caesar")[0].points == 74.5
-
-
-def test_a_broken_test_earns_nothing_and_is_pointed_out(course):
-    submit(course, "student-01", solved(course))
-    edit_master(course, replace("lingo-test", "def _check_lingo", "1 / 0\ndef _check_lingo"))
-    edit_master(course, replace("blsort-test", "range(6, 12)", "range(6, 12, 0)"))
-    result = grade(course, "caesar")[0]
-    assert result.points == 80 - 10 - 4
-    assert result.concerns == ["blsort-test: grader_fault", "lingo-test: grader_fault"]
+    assert results.results(course, "caesar")[0].points == 77.5
 
 
 @pytest.mark.parametrize(
@@ -121,7 +118,6 @@ def test_a_broken_test_earns_nothing_and_is_pointed_out(course):
     [
         (replace("lcs-test", "BEGIN HIDDEN TESTS", "BEGIN HIDDEN TEST"), "don't pair up"),
         (replace("lcs", "### END SOLUTION", ""), "don't pair up"),
-        (replace("lcs-test", "points=9", "points=12"), "worth 9 points"),
         (replace("lcs-test", "test.score()", ""), "must end with .score()"),
         (replace("supplied", "def count(e, L):", "def count(e, L)"), "syntax error on line"),
         (lambda master: cell(master, "lcs-test").metadata.clear(), "is no test cell"),
@@ -132,8 +128,8 @@ def test_a_broken_test_earns_nothing_and_is_pointed_out(course):
 def test_a_failed_release_leaves_the_previous_one(course, slip, message):
     files = {p: p.read_bytes() for p in (course.root / "release").rglob("*") if p.is_file()}
     edit_master(course, slip)
-    done = run(course.root, "nbgrader", "generate_assignment", "caesar", "--force", check=False)
-    assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
+    with pytest.raises(CourseError, match=re.escape(message)):
+        release(course, "caesar", checked=False)
     assert all(path.read_bytes() == content for path, content in files.items())
 
 

@@ -1,193 +1,125 @@
-"""Runs a rebuilt notebook step by step, so that a failure costs only the step that caused it."""
+"""Grades a notebook as Jupyter runs it, and reads it in other ways only where that may earn more.
+
+1. As written: top to bottom, with our tests in their places, going on past errors.
+2. With all of the student's code first and the tests last, if the order could matter.
+3. With an error ending its cell, if going on past one ran code that Jupyter skips.
+
+Each exercise takes its best reading, its tests and rules together.
+"""
 
 import ast
-import re
 import threading
-import time
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from collections.abc import Iterator
 
-from nbformat import NotebookNode, from_dict
-from nbgrader.utils import is_locked
+from puzzlekit.outcome import Kind, Outcome
 
-from puzzlekit import texts
-from puzzlekit.diagnosis import runaway
-from puzzlekit.outcome import RUNAWAY, Failure, Group, Kind, Outcome
-from puzzlekit.render import outcome_html
-from puzzlekit.syntax import filled
-
-from ..master import answer_names, grade_id, is_illustration, is_test
+from ..cells import Exercise, grade_id, is_supplied, is_test
 from ..repair.code import Code
-from ..repair.handin import NotGraded
-from .sandbox import Sandbox, Stopped
+from ..repair.pieces import Found
+from ..repair.rebuild import Rebuilt
+from .reading import DECLARATIONS, Reading
+from .sandbox import Sandbox
 
-STATEMENT_SECONDS = 2
-IMPORT_SECONDS = 6
-NOTEBOOK_SECONDS = 300
-OUTPUT_CHARACTERS = 2000
-
-
-@dataclass(eq=False)
-class Step:
-    """A test cell, a supplied cell, or one top-level statement of the student's."""
-
-    role: str
-    cell: int
-    statement: int = 0
-    seconds: float = IMPORT_SECONDS
-    tries: set[str] = field(default_factory=set)  # the answers that a statement tries out
-    verdict: Outcome | Kind | None = None  # known for a test that must not run away again
-    done: bool = False
-    output: str = ""
-    failure: Failure | None = None
-    outcome: Outcome | None = None
-
-    def request(self) -> dict[str, Any]:
-        verdict = asdict(self.verdict) if isinstance(self.verdict, Outcome) else self.verdict
-        keys = ("role", "cell", "statement", "seconds")
-        return {key: getattr(self, key) for key in keys} | {"verdict": verdict}
+CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daarna de tests."
 
 
 class Execution:
-    def __init__(self, notebook: NotebookNode) -> None:
-        self.notebook = notebook
-        self._answers = answer_names(notebook)
-        self._sources = [""] * len(notebook.cells)
-        self._steps: list[Step] = []
-        for index, cell in enumerate(notebook.cells):
-            if cell.cell_type == "code" and not is_illustration(cell):
-                self._sources[index] = Code.of(cell.source).python
-                self._steps += self._plan(index, cell)
-
-    def _plan(self, index: int, cell: NotebookNode) -> list[Step]:
-        if is_locked(cell):
-            return [Step("test" if is_test(cell) else "supplied", index)]
-        code, steps = Code.of(cell.source), []
-        if error := code.error:
-            message = texts.EXCEPTION.format(error=type(error).__name__)
-            line = f"{error.lineno}: {(error.text or '').strip()}"
-            failure = Failure(Kind.EXCEPTION, message, line, result=f"SyntaxError: {error.msg}")
-            steps.append(Step("student", index, done=True, failure=failure))
-        for number, node in enumerate(code.statements):
-            if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
-                steps.append(Step("student", index, number))
-            elif not isinstance(node, ast.Assert):  # own asserts earn nothing and may hang
-                names = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)}
-                builds = isinstance(node, ast.Assign) or any(filled(node))
-                tries = set() if builds else names & self._answers
-                steps.append(Step("student", index, number, STATEMENT_SECONDS, tries))
-        return steps
+    def __init__(self, rebuilt: Rebuilt, exercises: list[Exercise]) -> None:
+        self.notebook = rebuilt.notebook
+        self._own, self._ours, self._exercises = rebuilt.own, rebuilt.ours, exercises
+        self.codes = {
+            index: Code.of(self.notebook.cells[index].source)
+            for index in sorted([*self._own, *self._ours])
+        }
+        self.as_written = Reading(self.notebook, self.codes)
+        self.outcomes: dict[str, Outcome] = {}  # by the grade_id of each test cell
+        self.code_first: list[str] = []  # the exercises for which the second reading counts
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
-        """After runaway code, start afresh and replay the notebook without that code."""
-        deadline = time.monotonic() + NOTEBOOK_SECONDS
-        steps = [step for step in self._steps if not step.done]
-        while not all(step.done for step in steps):
-            plan = {"sources": self._sources, "answers": sorted(self._answers)}
-            with sandbox.start(plan | {"steps": [s.request() for s in steps]}, cancel) as process:
-                for step in steps:
-                    if time.monotonic() > deadline:
-                        raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
-                    try:
-                        verdict = self._record(step, process.reply())
-                    except Stopped as stopped:
-                        verdict = stopped.kind
-                    if verdict and not (step.done and step.verdict == verdict):
-                        steps = self._without(step, verdict, steps)
-                        break
+        self.as_written.run(sandbox, cancel)
+        self.outcomes = self.as_written.outcomes()
+        if any(self._order_could_matter(*lost) for lost in self._lost()):
+            reading = self._reading(self._tests_last())
+            for exercise in self._take_better(reading, sandbox, cancel):
+                self.code_first.append(exercise.name)
+                first = next(name for name in exercise.points if name in self.outcomes)
+                self.outcomes[first].remarks.append(CODE_FIRST)
+        if any(self._ran_more_than_jupyter(test) for _, test in self._lost()):
+            order = [i for i in self.codes if self._own.get(i) != Found.IN_TEXT_OR_TEST]
+            self._take_better(self._reading(order, error_ends_cell=True), sandbox, cancel)
 
-    def _record(self, step: Step, reply: dict[str, Any]) -> Outcome | Kind | None:
-        """Keep the step's first result. Returns a verdict if the process can't be trusted now."""
-        failure = outcome = None
-        try:
-            if data := reply.get("failure"):
-                failure = Failure(**{key: str(text) for key, text in data.items()})  # type: ignore[arg-type]
-                failure.kind = Kind(failure.kind)
-            if step.role == "test":
-                outcome = _outcome(self.notebook.cells[step.cell], reply, failure)
-        except Exception:  # only the student's code can have garbled it
-            return Kind.EXIT
-        if not step.done:
-            step.done, step.output = True, str(reply.get("output", ""))
-            step.failure, step.outcome = failure, outcome
-        if failure and failure.kind in RUNAWAY:
-            return failure.kind
-        return outcome if outcome and not step.verdict and RUNAWAY & {*outcome.kinds} else None
+    def _reading(self, order: list[int], error_ends_cell: bool = False) -> Reading:
+        return Reading(self.notebook, {i: self.codes[i] for i in order}, error_ends_cell)
 
-    def _without(self, step: Step, verdict: Outcome | Kind, steps: list[Step]) -> list[Step]:
-        cell = self.notebook.cells[step.cell]
-        if step.role == "test" and not step.verdict and _uses_puzzlekit(cell):
-            step.verdict = verdict
-            return steps
-        if not step.done and isinstance(verdict, Kind):
-            step.done, step.failure = True, runaway(verdict)
-            step.outcome = _failed(cell, step.failure) if step.role == "test" else None
-        # Further try-outs of the same answer would only run away too.
-        return [s for s in steps if s is not step and (s.done or not s.tries & step.tries)]
+    def _take_better(
+        self, reading: Reading, sandbox: Sandbox, cancel: threading.Event
+    ) -> list[Exercise]:
+        reading.run(sandbox, cancel)
+        other, better = reading.outcomes(), []
+        for exercise in self._exercises:
+            names = [name for name in exercise.points if name in other]
+            if _merit([other[n] for n in names]) > _merit([self.outcomes[n] for n in names]):
+                self.outcomes |= {name: other[name] for name in names}
+                better.append(exercise)
+        return better
 
-    def finish(self) -> list[str]:
-        """Write the results in the notebook's cells. Returns a note on each cell that failed."""
-        notes = []
-        for index, cell in enumerate(self.notebook.cells):
-            if cell.cell_type != "code":
+    def _lost(self) -> Iterator[tuple[str, int]]:
+        """Each test that has not passed: its exercise, and its place in the notebook."""
+        owners = {name: one.name for one in self._exercises for name in one.points}
+        for index in self._ours:
+            name = grade_id(self.notebook.cells[index])
+            if name in self.outcomes and not self.outcomes[name].passed:
+                yield owners[name], index
+
+    def _tests_last(self) -> list[int]:
+        cells = self.notebook.cells
+        return [
+            *(index for index in self._ours if is_supplied(cells[index])),
+            *(index for index, found in self._own.items() if found != Found.OVER_SUPPLIED_CODE),
+            *(index for index in self._ours if is_test(cells[index])),
+        ]
+
+    def _order_could_matter(self, exercise: str, test: int) -> bool:
+        """It can't if our cells are as we gave them, and below the test come only new names."""
+        if self._ours != sorted(self._ours) or Found.OVER_SUPPLIED_CODE in self._own.values():
+            return True
+        used: set[str] = set()
+        for index, code in self.codes.items():
+            if index == test:
+                used |= {exercise, "*", *code.uses}
+            elif is_supplied(self.notebook.cells[index]):
+                if code.binds & used:
+                    return True
+            elif index in self._own and index < test:
+                used |= code.uses
+            elif index in self._own and (code.binds & used or _acts(code)):
+                return True
+        return False
+
+    def _ran_more_than_jupyter(self, test: int) -> bool:
+        failed = {
+            (step.request.cell, step.request.statement)
+            for step in self.as_written.steps
+            if step.reply and step.reply.failure
+        }
+        for index, found in self._own.items():
+            statements = self.codes[index].statements
+            if index > test or not statements:
                 continue
-            steps = [step for step in self._steps if step.cell == index]
-            outputs: list[dict[str, Any]] = []
-            if is_test(cell):
-                outcome = steps[0].outcome or _failed(cell, _FAULT)
-                data = outcome._repr_mimebundle_() | {"text/html": outcome_html(outcome, True)}
-                outputs.append({"output_type": "execute_result", "data": data})
-                outputs[0].update(metadata={}, execution_count=None)
-            else:
-                if text := _clean("".join(step.output for step in steps)):
-                    outputs.append({"output_type": "stream", "name": "stdout", "text": text})
-                for failure in [step.failure for step in steps if step.failure][:1]:
-                    outputs.append(_error_output(failure))
-                    if failure.kind != Kind.NOT_STARTED:
-                        notes.append(
-                            f"went on after {failure.kind} in {grade_id(cell) or 'a cell'}"
-                        )
-            cell.outputs = from_dict(outputs)
-        return notes
+            if found == Found.IN_TEXT_OR_TEST or self.codes[index].error:
+                return True
+            may_end = False
+            for number, node in enumerate(statements):
+                if may_end and not isinstance(node, ast.Assert):
+                    return True
+                may_end = may_end or isinstance(node, ast.Assert) or (index, number) in failed
+        return False
 
 
-_FAULT = Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT)
+def _acts(code: Code) -> bool:
+    return not all(isinstance(node, (*DECLARATIONS, ast.Assert)) for node in code.statements)
 
 
-def _uses_puzzlekit(cell: NotebookNode) -> bool:
-    return bool(re.search(r"\b(Test|Rules)\(", cell.source))
-
-
-def _failed(cell: NotebookNode, failure: Failure) -> Outcome:
-    name = grade_id(cell)
-    return Outcome(name, name, [Group(name, cell.metadata.nbgrader.points, True, failure=failure)])
-
-
-def _outcome(cell: NotebookNode, reply: dict[str, Any], failure: Failure | None) -> Outcome:
-    """Points come only from a test that ran to its end and reported them."""
-    name, worth = grade_id(cell), cell.metadata.nbgrader.points
-    if "outcome" in reply:
-        outcome = Outcome.from_data(reply["outcome"])
-        outcome_html(outcome, reveal=True)  # raises unless every field has its type
-    elif _uses_puzzlekit(cell):
-        return _failed(
-            cell, Failure(**{**vars(_FAULT), "result": failure.result if failure else ""})
-        )
-    elif failure:
-        return _failed(cell, failure)
-    else:  # a plain nbgrader cell, which may end with its partial credit
-        points = worth if reply["points"] is None else reply["points"]
-        outcome = Outcome(name, name, [Group(name, points)])
-        if points < worth:
-            missed = Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE)
-            outcome.groups.append(Group(name, worth - points, True, failure=missed))
-    return outcome if 0 <= outcome.score <= worth else _failed(cell, _FAULT)
-
-
-def _clean(text: str) -> str:
-    return text[:OUTPUT_CHARACTERS].encode(errors="replace").decode()
-
-
-def _error_output(failure: Failure) -> dict[str, Any]:
-    lines = [_clean(text) for text in (failure.result or failure.message, failure.line) if text]
-    return {"output_type": "error", "ename": failure.kind, "evalue": "", "traceback": lines}
+def _merit(outcomes: list[Outcome]) -> tuple[float, bool]:
+    is_sound = all(Kind.GRADER_FAULT not in outcome.kinds for outcome in outcomes)
+    return round(sum(outcome.score for outcome in outcomes), 6), is_sound

@@ -7,7 +7,7 @@ from nbgrader.api import Assignment, Gradebook
 from nbgrader.plugins import ExportPlugin
 
 from ..course import Course
-from ..repair.handin import timestamp
+from ..repair.folder import timestamp
 from ..results import results
 from .listing import as_text
 

@@ -1,109 +1,120 @@
-"""Builds the notebook that is graded: the master's cells, with the student's own code put in."""
+"""The notebook that is graded: the student's cells in their order, and ours in their places."""
 
-import builtins
-import copy
 import html
+import math
 import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked, is_solution
 
-from ..master import grade_id, is_illustration, is_test
+from ..cells import grade_id, is_illustration, is_supplied, is_test
+from ..words import listed
 from .code import Code
 from .handin import HandIn
-from .pieces import Piece, origins, own_code
+from .pieces import Found, Origins, Piece, origins, own_code, places
 
+WRITTEN = '<pre style="white-space: pre-wrap; overflow-wrap: anywhere">{}</pre>'
 _INTERNALS = re.compile(
     r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)"
     r"|\b(_getframe|f_back|f_globals|tb_frame|sys\.modules|ctypes|gc\.get_\w+|os\.write)\b"
     r"|\binspect\.(stack|currentframe)|\.\./.*source|gradebook|BEGIN HIDDEN"
 )
+# Which side of a hand-in's cell something goes.
+_FAR_BEFORE, _BEFORE, _AT, _AFTER, _FAR_AFTER = range(5)
 
 
-def rebuild(master: NotebookNode, hand_in: HandIn) -> NotebookNode:
+@dataclass
+class Rebuilt:
+    notebook: NotebookNode
+    own: dict[int, Found] = field(default_factory=dict)  # the cells with the student's code
+    ours: list[int] = field(default_factory=list)  # supplied code and tests, in the master's order
+
+
+def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
     """Notes each repair in `hand_in`. Only source text is taken over: no metadata, no output."""
     known = origins(master, hand_in)
-    layout = _Layout(own_code(master, hand_in, known), hand_in.notes)
-    layout.add_pieces_after(-1)
-    for index, cell in enumerate(master.cells):
-        cell = NotebookNode(cell, metadata=copy.deepcopy(cell.metadata))
+    placed = places(master, known)
+    _note_labels(master, hand_in)
+    pieces = [piece for piece in own_code(master, hand_in, known) if piece.source.strip()]
+    if reached := {found[0] for piece in pieces for found in _INTERNALS.finditer(piece.source)}:
+        hand_in.concerns.append(f"may reach for the grader: {listed(sorted(reached))}")
+
+    order = {own: number for number, own in enumerate(hand_in.cells)}
+    rows: list[tuple[tuple[float, int, int], NotebookNode, Found | None]] = []
+    loose = list(pieces)
+    elsewhere: dict[int, list[str]] = defaultdict(list)  # answers, by the cell that holds them
+    for index, original in enumerate(master.cells):
+        cell, found = NotebookNode(original), None
         if is_solution(cell) and cell.cell_type == "code":
-            layout.add_answer(cell, index)
+            answer = next((piece for piece in pieces if piece.cell is placed.get(index)), None)
+            found = answer.found if answer else Found.IN_OWN_CELL
+            writers = [piece for piece in pieces if grade_id(cell) in Code.of(piece.source).started]
+            if writers and answer not in writers:
+                elsewhere[order[writers[-1].cell]].append(grade_id(cell))
+                cell.source = f"# {grade_id(cell)} staat in een andere cel."
+            if answer:
+                cell.source = answer.source
+                loose.remove(answer)
         elif is_solution(cell):
-            written = [own.source for own, origin in known.items() if origin == index]
-            if written and written[-1] != cell.source:
-                cell.source = f"<pre>{html.escape(written[-1])}</pre>"
-            layout.add_master(cell)
-        elif cell.cell_type != "code" or is_locked(cell) or is_illustration(cell):
-            layout.add_master(cell)  # any other code cell is the student's to change
-        layout.add_pieces_after(index)
-    reached = {found[0] for piece in layout.pieces for found in _INTERNALS.finditer(piece.source)}
-    if reached:
-        hand_in.concerns.append(f"may reach for the grader: {', '.join(sorted(reached)[:5])}")
-    return NotebookNode(master, cells=layout.cells)
+            cell.source = _written_answer(cell, index, known)
+        elif cell.cell_type == "code" and not is_locked(cell) and not is_illustration(cell):
+            continue  # the student's to change
+        number, side = _position(master, index, {i: order[own] for i, own in placed.items()})
+        rows.append(((number, side, index), cell, found))
+    if not hand_in.is_script:
+        hand_in.notes += [f"took {listed(names)} from cell {n + 1}" for n, names in elsewhere.items()]
+    tests = {own for index, own in placed.items() if is_test(master.cells[index])}
+    for count, piece in enumerate(loose):
+        cell = NotebookNode(cell_type="code", id=f"student-{count}", source=piece.source)
+        cell.update(metadata={}, outputs=[], execution_count=None)
+        side = _BEFORE if piece.cell in tests else _AFTER
+        rows.append(((order[piece.cell], side, count), cell, piece.found))
+
+    rows.sort(key=lambda row: row[0])
+    cells = [cell for _, cell, _ in rows]
+    ours = [n for n, cell in enumerate(cells) if is_supplied(cell) or is_test(cell)]
+    return Rebuilt(
+        NotebookNode(master, cells=cells),
+        {number: found for number, (_, _, found) in enumerate(rows) if found},
+        sorted(ours, key=lambda number: rows[number][0][2]),
+    )
 
 
-class _Layout:
-    """Puts the pieces in the master's order, each answer with what it needs before its tests."""
+def _position(master: NotebookNode, index: int, numbers: dict[int, int]) -> tuple[float, int]:
+    """Where the student has it. If it is gone: supplied code early, and anything else late."""
+    if index in numbers:
+        return numbers[index], _AT
+    if is_supplied(master.cells[index]):
+        earlier = [other for other in numbers if other < index]
+        return (numbers[max(earlier)] if earlier else -1), _FAR_AFTER
+    later = [other for other in numbers if other > index]
+    return (numbers[min(later)] if later else math.inf), _FAR_BEFORE
 
-    def __init__(self, pieces: list[Piece], notes: list[str]) -> None:
-        self.pieces = pieces
-        self.cells: list[NotebookNode] = []
-        self._notes = notes
-        self._placed: list[Piece] = []
-        self._supplied = set(vars(builtins))
 
-    def add_master(self, cell: NotebookNode) -> None:
-        if cell.cell_type == "code" and is_locked(cell) and not is_test(cell):
-            self._supplied |= Code.of(cell.source).binds
-        self.cells.append(cell)
+def _written_answer(cell: NotebookNode, index: int, known: Origins) -> str:
+    """What the student wrote in this text cell and in new ones right below it, kept as text."""
+    parts, is_ours = [], False
+    for own, origin in known.items():
+        is_ours = origin == index or (is_ours and origin is None and not own.is_code)
+        if is_ours and own.source.strip() not in ("", cell.source.strip()):
+            parts.append(own.source)
+    return WRITTEN.format(html.escape("\n\n".join(parts))) if parts else str(cell.source)
 
-    def add_pieces_after(self, index: int) -> None:
-        self._add([piece for piece in self.pieces if piece.anchor == index])
 
-    def add_answer(self, cell: NotebookNode, index: int) -> None:
-        name = grade_id(cell)
-        versions = [piece for piece in self.pieces if name in piece.code.defines]
-        in_place = [piece for piece in self.pieces if piece.is_answer and piece.anchor == index]
-        if not versions and not in_place:
-            self.cells.append(cell)
-            return
-        # As in Jupyter, the last definition counts.
-        final = (versions or in_place)[-1]
-        if final not in in_place:
-            self._notes.append(f"took {name} from cell {final.order + 1}")
-        patches = [p for p in self.pieces if p.order > final.order and name in p.code.fills]
-        beside = [p for p in self.pieces if p.anchor == index]
-        needed = {*versions, *beside, *patches}.union(*map(self._needs, [final, *patches]))
-        in_order = sorted(needed, key=lambda piece: piece.order)
-        self._add([piece for piece in in_order if piece.order < final.order])
-        in_force = [piece for piece in self._placed if name in piece.code.defines][-1:]
-        cell.source = f"# {name} staat hierboven." if in_force == [final] else final.source
-        self._placed.append(final)
-        self.cells.append(cell)
-        self._add(in_order)
-
-    def _needs(self, answer: Piece) -> set[Piece]:
-        """For each name that it uses: the nearest piece above that sets it, else the first below,
-        and the pieces that fill it in."""
-        needed: set[Piece] = set()
-        queue = [answer]
-        for piece in queue:
-            for name in (piece.code.uses - piece.code.binds) | {"*"}:
-                binders = [other for other in self.pieces if name in other.code.binds]
-                above = [other for other in binders if other.order < answer.order]
-                above = [other for other in above if name not in other.code.fills] or above
-                for binder in above[-1:] or binders[: name not in self._supplied]:
-                    later = [other for other in self.pieces if other.order > binder.order]
-                    found = {binder, *(other for other in later if name in other.code.fills)}
-                    queue += found - needed
-                    needed |= found
-        return needed
-
-    def _add(self, pieces: list[Piece]) -> None:
-        for piece in pieces:
-            if piece not in self._placed:
-                cell = NotebookNode(cell_type="code", id=f"student-{piece.order}")
-                cell.update(metadata={}, source=piece.source, outputs=[], execution_count=None)
-                self._placed.append(piece)
-                self.cells.append(cell)
+def _note_labels(master: NotebookNode, hand_in: HandIn) -> None:
+    counts = Counter(own.grade_id for own in hand_in.cells if own.grade_id)
+    if not counts:
+        if not hand_in.is_script:
+            hand_in.notes.append("all cell metadata was missing")
+        return
+    labels = [label for label in map(grade_id, master.cells) if label]
+    for state, names in {
+        "duplicated": [label for label in labels if counts[label] > 1],
+        "missing": [label for label in labels if not counts[label]],
+    }.items():
+        if len(names) <= 2:
+            hand_in.notes += [f"cell {name} was {state}" for name in names]
+        else:
+            hand_in.notes.append(f"cells {listed(names)} were {state}")

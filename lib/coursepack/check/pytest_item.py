@@ -1,0 +1,30 @@
+"""`coursepack check` as one more test beside nbval's, for each master. See source/conftest.py."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from ..assignment import Assignment
+from ..course import Course
+from .proof import prove
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    is_master = file_path.name == f"{file_path.parent.name}.ipynb"
+    return MasterFile.from_parent(parent, path=file_path) if is_master else None
+
+
+class MasterFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield MasterProof.from_parent(self, name="the model solution earns every point")
+
+
+class MasterProof(pytest.Item):
+    def runtest(self) -> None:
+        assignment = Assignment.load(Course.open(self.path.parents[2]), self.path.stem)
+        if problems := prove(assignment, look_for_weakness=False).problems:
+            pytest.fail("\n".join(problems), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, None, str]:
+        return self.path, None, f"{self.path.stem}: {self.name}"

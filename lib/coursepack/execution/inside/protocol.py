@@ -1,0 +1,88 @@
+"""The messages between the grader and a student's process, each one line of JSON.
+
+The grader sends one Plan. The process answers with an empty Reply when it is ready, and with one
+after each Request. After runaway code, the grader sends a new process a plan without that code.
+"""
+
+import json
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from puzzlekit.outcome import Failure, Kind, Outcome
+
+# Made once, since a student's code may replace what is in `json`.
+_encode = json.JSONEncoder(default=vars).encode
+
+
+class Role(StrEnum):
+    STUDENT = "student"  # one top-level statement of the student's
+    SUPPLIED = "supplied"
+    CHECK = "check"  # a test cell that uses puzzlekit
+    PLAIN_TEST = "plain_test"
+
+
+@dataclass
+class Request:
+    role: Role
+    cell: int
+    statement: int = 0
+    seconds: float = 0
+    # After a restart, a check that ran away runs only for its definitions and its stand-in. It is
+    # told the outcome that it reported, or else what ended the process.
+    reported: Outcome | None = None
+    ended_by: Kind | None = None
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Request":
+        request = cls(Role(data["role"]), data["cell"], data["statement"], data["seconds"])
+        if data["reported"]:
+            request.reported = Outcome.from_data(data["reported"])
+        if data["ended_by"]:
+            request.ended_by = Kind(data["ended_by"])
+        return request
+
+
+@dataclass
+class Plan:
+    sources: dict[int, str]
+    answers: list[str]
+    requests: list[Request]
+    error_ends_cell: bool = False
+    rlimits: dict[str, int] = field(default_factory=dict)
+    spare_folder: str = ""  # for the tests' own files
+
+    @classmethod
+    def decode(cls, line: str) -> "Plan":
+        data = json.loads(line)
+        data["sources"] = {int(cell): source for cell, source in data["sources"].items()}
+        data["requests"] = [Request.from_data(request) for request in data["requests"]]
+        return cls(**data)
+
+
+@dataclass
+class Reply:
+    output: str = ""
+    failure: Failure | None = None
+    outcome: Outcome | None = None  # of a check
+    points: float | None = None  # the partial credit with which a plain test ended
+    line: int = 0  # where a test cell raised
+    seconds: float = 0  # of CPU time
+
+    @classmethod
+    def decode(cls, line: bytes) -> "Reply":
+        """Raises if it is garbled, which only the student's code can have done."""
+        data = json.loads(line)
+        reply = cls(str(data["output"]), line=int(data["line"]), seconds=float(data["seconds"]))
+        if data["failure"]:
+            texts: dict[str, Any] = {key: str(text) for key, text in data["failure"].items()}
+            reply.failure = Failure(**texts | {"kind": Kind(texts["kind"])})
+        if data["outcome"]:
+            reply.outcome = Outcome.from_data(data["outcome"])
+        if data["points"] is not None:
+            reply.points = float(data["points"])
+        return reply
+
+
+def encode(message: Plan | Reply) -> str:
+    return _encode(message) + "\n"

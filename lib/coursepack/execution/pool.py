@@ -1,0 +1,63 @@
+"""Runs many notebooks side by side, each in its own sandboxed process."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from ..assignment import Assignment
+from .sandbox import Sandbox
+
+
+class Job(Protocol):
+    def run(self, sandbox: Sandbox, cancel: threading.Event) -> None: ...
+
+
+SomeJob = TypeVar("SomeJob", bound=Job)
+
+
+class Pool:
+    """Worker threads only watch the students' processes. The caller reads and writes."""
+
+    def __init__(self, sandbox: Sandbox, jobs: int | None) -> None:
+        self._sandbox = sandbox
+        # More at a time than there are cores is no faster.
+        self._size = min(jobs or _cores(), _cores())
+
+    def run(self, jobs: Iterable[SomeJob]) -> Iterator[SomeJob]:
+        """Gives each job as it ends. It takes only a few ahead, so a class needs little memory."""
+        running: dict[Future[None], SomeJob] = {}
+        cancel = threading.Event()
+
+        def finished() -> Iterator[SomeJob]:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                future.result()
+                yield running.pop(future)
+
+        with ThreadPoolExecutor(self._size) as threads:
+            try:
+                for job in jobs:
+                    running[threads.submit(job.run, self._sandbox, cancel)] = job
+                    if len(running) >= 2 * self._size:
+                        yield from finished()
+                while running:
+                    yield from finished()
+            finally:
+                cancel.set()
+
+
+@contextmanager
+def open_pool(assignment: Assignment, jobs: int | None = None) -> Iterator[Pool]:
+    with tempfile.TemporaryDirectory() as folder:
+        sandbox = Sandbox(assignment.course, assignment.companions, Path(folder))
+        if sandbox.warning:
+            assignment.course.warn_once(sandbox.warning)
+        yield Pool(sandbox, jobs)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,122 @@
+"""A score or a comment by hand belongs to the code that it was given for."""
+
+import ast
+import hashlib
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.utils import is_locked, is_solution
+
+from puzzlekit.syntax import filled, first_line
+
+from ..cells import Exercise, grade_id, is_illustration
+from ..repair.code import Code
+
+
+@dataclass
+class Mark:
+    """What a teacher entered for one cell, and the work that they saw."""
+
+    cell: str
+    score: float | None = None
+    extra: float | None = None
+    comment: str | None = None
+    hand_in: str = ""
+    code: str = ""
+
+    def __str__(self) -> str:
+        parts = []
+        if self.score is not None:
+            parts.append(f"score {self.score:g}")
+        if self.extra:
+            parts.append(f"extra credit {self.extra:g}")
+        if self.comment:
+            parts.append(f"comment {self.comment!r}")
+        return f"{self.cell}: {', '.join(parts)}"
+
+
+@dataclass
+class Work:
+    """What a student's entries in the gradebook are about, and the marks for other work."""
+
+    hand_in: str = ""  # a digest of all its files
+    code: dict[str, str] = field(default_factory=dict)  # for each cell, one of its exercise's code
+    aside: list[Mark] = field(default_factory=list)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Work":
+        return cls(data["hand_in"], data["code"], [Mark(**mark) for mark in data["aside"]])
+
+    def to_data(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def take_over(self, earlier: "Work", marks: list[Mark]) -> list[Mark]:
+        """Of the present `marks` and those set aside, return the ones for this work."""
+        for mark in marks:
+            mark.hand_in, mark.code = earlier.hand_in, earlier.code.get(mark.cell, "")
+        newest = {(mark.cell, mark.code): mark for mark in [*earlier.aside, *marks]}
+        fitting = {mark.cell: mark for mark in newest.values() if self._fits(mark)}
+        self.aside = [mark for mark in newest.values() if fitting.get(mark.cell) is not mark]
+        return list(fitting.values())
+
+    def _fits(self, mark: Mark) -> bool:
+        if mark.cell not in self.code:
+            return False
+        return mark.hand_in == self.hand_in or mark.code == self.code[mark.cell]
+
+
+def work_in(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) -> Work:
+    """An exercise's code is its answer cell, and each statement elsewhere that it can reach."""
+    answers = {grade_id(cell): cell.source for cell in cells if is_solution(cell)}
+    own = [
+        cell.source
+        for cell in cells
+        if cell.cell_type == "code" and not is_locked(cell) and not is_illustration(cell)
+    ]
+    work = Work(hand_in)
+    statements = [statement for source in own for statement in _statements(source)]
+    for exercise in exercises:
+        if exercise.name in answers:
+            parts = [answers[exercise.name].strip(), *_reached(exercise.name, statements, answers)]
+        else:  # a task is about the whole notebook
+            parts = [*answers.values(), *own]
+        digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:16]
+        work.code |= dict.fromkeys([exercise.name, *exercise.points], digest)
+    return work
+
+
+@dataclass
+class _Statement:
+    text: str  # with the comments above it
+    sets: set[str]
+    uses: set[str]
+
+
+def _statements(source: str) -> list[_Statement]:
+    code = Code.of(source)
+    if code.error:  # the broken part is just what a teacher marks by hand
+        return [_Statement(source.strip(), {*code.binds, *code.started}, set(code.uses))]
+    found, lines = [], code.python.split("\n")
+    for node in code.statements:
+        first = first_line(node) - 1
+        while first and lines[first - 1].startswith("#"):
+            first -= 1
+        names = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            sets = {node.name}
+        else:
+            sets = {*Code.of(ast.unparse(node)).binds, *filled(node)}
+        text = "\n".join(lines[first : node.end_lineno])
+        found.append(_Statement(text, sets, {name.id for name in names} & code.uses))
+    return found
+
+
+def _reached(name: str, statements: list[_Statement], answers: dict[str, str]) -> list[str]:
+    """Another exercise's answer is not followed: it has its own marks."""
+    names = [name]
+    for wanted in names:
+        for statement in statements:
+            if wanted in statement.sets:
+                names += statement.uses - answers.keys() - set(names)
+    return [statement.text for statement in statements if not statement.sets.isdisjoint(names)]

@@ -1,0 +1,138 @@
+"""course.toml: the deadline, late penalty, extensions, pairs and disputes of each assignment."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from .course import Course, CourseError
+from .files import text_of
+
+FILE = "course.toml"
+TEMPLATE = """\
+# Every setting is optional: remove the # before those that you want.
+
+# Of the times here and in a platform's download. The default is this computer's.
+# timezone = "Europe/Amsterdam"
+
+# A table for each assignment.
+# [caesar]
+# due = 2026-10-09T23:59:00
+# late_penalty = 10    # percent of the maximum for each 24 hours begun
+# reveal = true        # after the last deadline, feedback shows a hidden group's failing call
+
+# Name a student by id, username or name. A name with a space, a dot or an @ goes in "quotes".
+# [caesar.extension]
+# student-03 = 2026-10-12T23:59:00
+
+# Who handed in = who share the grade and the feedback.
+# [caesar.together]
+# student-01 = ["student-02"]
+"""
+_KEYS = ("due", "late_penalty", "reveal", "extension", "together")
+_A_TIME = "a date and a time, without quotes, such as 2026-10-09T23:59:00"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Of one assignment. Times are UTC without a zone, as in nbgrader."""
+
+    timezone: tzinfo | None = None  # None is the computer's
+    due: datetime | None = None
+    late_penalty: float | None = None
+    reveal: bool = False
+    extension: dict[str, datetime] = field(default_factory=dict)
+    together: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read(course: Course, assignment: str) -> Settings:
+    """A slip anywhere in the file is refused, since it may be meant for this assignment."""
+    path = course.root / FILE
+    data = _parse(text_of(path.read_bytes())) if path.is_file() else {}
+    _refuse_unknown(data, ["timezone", *course.assignments()], "")
+    zone = _zone(data.pop("timezone")) if "timezone" in data else None
+    found = {name: _settings(name, table, zone) for name, table in data.items()}
+    return found.get(assignment, Settings(zone))
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = text.rstrip().split("\n")[int(number[1]) - 1 if number else -1].strip()
+        advice = 'Write a time as 2026-10-09T23:59:00, and put a name with spaces in "quotes".'
+        raise CourseError(f"{FILE} can't be read at `{line}`: {error}. {advice}") from None
+
+
+def _refuse_unknown(table: dict[str, Any], known: Collection[str], place: str) -> None:
+    for key in table:
+        if key not in known:
+            close = difflib.get_close_matches(key.lower(), known, n=1)
+            advice = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
+            raise CourseError(f"{FILE} has an unknown key, {place}{key}. {advice}")
+
+
+def _demand(holds: bool, key: str, wanted: str) -> None:
+    if not holds:
+        raise CourseError(f"In {FILE}, {key} must be {wanted}.")
+
+
+def _zone(name: object) -> tzinfo:
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        raise CourseError(
+            f'In {FILE}, timezone {name!r} is unknown. Use a name such as "Europe/Amsterdam".'
+        ) from None
+
+
+def _settings(name: str, table: Any, zone: tzinfo | None) -> Settings:
+    _demand(isinstance(table, dict), name, f"a table, under the line [{name}]")
+    _refuse_unknown(table, _KEYS, f"{name}.")
+    due = _utc(table["due"], f"{name}.due", zone) if "due" in table else None
+    penalty, reveal = table.get("late_penalty"), table.get("reveal", False)
+    is_percent = type(penalty) in (int, float) and 0 <= penalty <= 100
+    _demand(penalty is None or is_percent, f"{name}.late_penalty", "a number from 0 to 100")
+    _demand(isinstance(reveal, bool), f"{name}.reveal", "true or false, without quotes")
+    extension = {}
+    for student, value in _by_student(table, name, "extension").items():
+        key = f"{name}.extension.{student}"
+        extension[student] = _utc(value, key, zone)
+        _demand(not due or extension[student] >= due, key, f"later than {name}.due")
+    return Settings(zone, due, penalty, reveal, extension, _together(table, name))
+
+
+def _by_student(table: dict[str, Any], name: str, key: str) -> dict[str, Any]:
+    entries: dict[str, Any] = table.get(key, {})
+    _demand(isinstance(entries, dict), f"{name}.{key}", f"a table, under the line [{name}.{key}]")
+    for student, value in entries.items():
+        place = f"{name}.{key}.{student}"
+        _demand(student not in _KEYS, place, f"moved up, to straight under the line [{name}]")
+        _demand(not isinstance(value, dict), place, 'in "quotes", since it has a dot')
+    return entries
+
+
+def _utc(value: Any, key: str, zone: tzinfo | None) -> datetime:
+    _demand(isinstance(value, datetime) and 1971 < value.year < 3000, key, _A_TIME)
+    local: datetime = value if value.tzinfo else value.replace(tzinfo=zone)
+    return local.astimezone(UTC).replace(tzinfo=None)
+
+
+def _together(table: dict[str, Any], name: str) -> dict[str, list[str]]:
+    together = _by_student(table, name, "together")
+    seen = set(together)
+    for student, others in together.items():
+        key = f"{name}.together.{student}"
+        _demand(isinstance(others, list), key, 'a list, such as ["student-02"]')
+        for other in others:
+            # It may become the name of a feedback folder.
+            is_name = isinstance(other, str) and re.fullmatch(r"\w[^/\\:*?\"<>|]*", other)
+            _demand(bool(is_name), key, 'a list of ids, usernames or names in "quotes"')
+            _demand(other not in seen, f"{other} in {name}.together", "in one group only")
+            seen.add(other)
+    return together

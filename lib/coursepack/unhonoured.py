@@ -1,0 +1,45 @@
+"""nbgrader's settings that do nothing here, since coursepack takes over their steps."""
+
+from .course import Course
+
+_CONVERTERS = "BaseConverter GenerateAssignment Autograde GenerateFeedback"
+_OWN_STEPS = "coursepack has its own steps"
+# Classes, their settings ("*" is each), and what happens instead.
+UNHONOURED = [
+    (_CONVERTERS, "pre_convert_hook post_convert_hook", "coursepack calls no hooks"),
+    (_CONVERTERS, "preprocessors sanitize_preprocessors autograde_preprocessors", _OWN_STEPS),
+    (_CONVERTERS, "exporter_class", _OWN_STEPS),
+    (_CONVERTERS, "permissions", "files follow your umask and `groupshared`"),
+    ("Autograde", "exclude_overwriting", "only the student's code is taken from a hand-in"),
+    ("Autograde", "create_student", "everyone who handed in is added to the gradebook"),
+    ("GenerateAssignment", "create_assignment", "the assignment is added to the gradebook"),
+    ("Execute ExecutePreprocessor NotebookClient", "*", "grading has its own limits and no kernel"),
+    ("LimitOutput", "*", "grading has its own limits"),
+    ("OverwriteCells OverwriteKernelspec DeduplicateIds CheckCellMetadata", "*", _OWN_STEPS),
+    ("SaveCells SaveAutoGrades GetGrades InstantiateTests IgnorePattern", "*", _OWN_STEPS),
+    ("ClearAlwaysHiddenTests", "*", "feedback shows the source of no test"),
+    ("NbGraderPreprocessor ClearSolutions ClearHiddenTests LockCells", "enabled", _OWN_STEPS),
+    ("HTMLExporter TemplateExporter", "*", "the feedback page has its own template"),
+    ("CourseDirectory", "include max_file_size", "it holds only for the exchange"),
+    ("CourseDirectory", "notebook_id", "an assignment is one notebook"),
+]
+# nbgrader's own apps and flags set these, and they agree with what we do.
+_AGREED = {"create_student": True, "create_assignment": True, "enabled": True}
+_SET_BY_NBGRADER = {"template_name", "extra_template_basedirs", "extra_template_paths"}
+
+
+def unhonoured(course: Course) -> dict[str, str]:
+    """The settings in use that do nothing, each with what happens instead."""
+    found = {}
+    for classes, names, instead in UNHONOURED:
+        for section in classes.split():
+            for name, value in course.config.get(section, {}).items():
+                is_harmless = name in _SET_BY_NBGRADER or (name, value) in _AGREED.items()
+                if (names == "*" or name in names.split()) and not is_harmless:
+                    found[f"{section}.{name}"] = instead
+    return found
+
+
+def warn_of_unhonoured(course: Course) -> None:
+    for setting, instead in unhonoured(course).items():
+        course.warn_once(f"nbgrader's setting {setting} is not used: {instead}.")
