@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest.mock import patch
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import setenv
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
@@ -138,7 +138,7 @@ class Course:
     def gradebook(self) -> Gradebook:
         # nbgrader runs `alembic` to make a gradebook, also where no environment is activated.
         path = os.pathsep.join([os.getenv("PATH", os.defpath), sysconfig.get_path("scripts")])
-        with setenv(PATH=path):
+        with patch.dict(os.environ, PATH=path):
             return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     @contextmanager

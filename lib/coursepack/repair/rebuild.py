@@ -13,7 +13,7 @@ from ..cells import grade_id, is_illustration, is_supplied, is_test
 from ..words import listed
 from .code import Code
 from .handin import HandIn
-from .pieces import Found, Origins, Piece, origins, own_code, places
+from .pieces import Found, Origins, origins, own_code, places
 
 WRITTEN = '<pre style="white-space: pre-wrap; overflow-wrap: anywhere">{}</pre>'
 _INTERNALS = re.compile(
@@ -64,7 +64,9 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
         number, side = _position(master, index, {i: order[own] for i, own in placed.items()})
         rows.append(((number, side, index), cell, found))
     if not hand_in.is_script:
-        hand_in.notes += [f"took {listed(names)} from cell {n + 1}" for n, names in elsewhere.items()]
+        hand_in.notes += [
+            f"took {listed(names)} from cell {n + 1}" for n, names in elsewhere.items()
+        ]
     tests = {own for index, own in placed.items() if is_test(master.cells[index])}
     for count, piece in enumerate(loose):
         cell = NotebookNode(cell_type="code", id=f"student-{count}", source=piece.source)
