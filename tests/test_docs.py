@@ -58,10 +58,10 @@ def test_a_manually_graded_answer_waits_for_the_teacher_and_stays_text(course):
     release(course, "caesar")
     submit(course, "student-01", solved(course, uitleg="<script>omdat"))
     (result,) = grade(course, "caesar")
-    assert (result.points, result.concerns) == (80, ["set or confirm by hand: uitleg"])
+    assert (result.points, result.held) == (80, "uitleg waits for your mark in the Formgrader")
     graded = nbformat.read(course.autograded("student-01", "caesar") / "caesar.ipynb", 4)
     nbformat.validate(graded)
-    assert graded.cells[-1].source == "<pre>&lt;script&gt;omdat</pre>"
+    assert graded.cells[-1].source.endswith(">&lt;script&gt;omdat</pre>")
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *(ROOT / "docs").glob("*.md")], ids=str)

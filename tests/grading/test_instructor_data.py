@@ -109,7 +109,7 @@ def test_cells_can_be_added_and_removed_after_the_deadline(course):
 
     edit_master(course, lambda master: master.cells.remove(cell(master, "lcs-test")))
     with pytest.raises(CourseError, match="lcs-test is gone .* manual scores"):
-        release(course, "caesar")
+        release(course, "caesar", checked=False)
     assert results.results(course, "caesar")[0].points == 77.5
 
 

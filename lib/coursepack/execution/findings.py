@@ -135,7 +135,7 @@ def cause_of(outcome: Outcome) -> str:
     elif failure.result:
         parts.append(f"stops with {_short(failure.result)}")
     else:
-        parts.append(f"fails ({failure.kind.replace('_', ' ')}: {failure.message})")
+        parts.append(f"({failure.kind.replace('_', ' ')}) {failure.message} {failure.line}".strip())
     return " ".join(parts)
 
 

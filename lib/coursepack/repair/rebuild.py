@@ -64,9 +64,8 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
         number, side = _position(master, index, {i: order[own] for i, own in placed.items()})
         rows.append(((number, side, index), cell, found))
     if not hand_in.is_script:
-        hand_in.notes += [
-            f"took {listed(names)} from cell {n + 1}" for n, names in elsewhere.items()
-        ]
+        for holder, names in elsewhere.items():
+            hand_in.notes.append(f"took {listed(names)} from cell {holder + 1}")
     tests = {own for index, own in placed.items() if is_test(master.cells[index])}
     for count, piece in enumerate(loose):
         cell = NotebookNode(cell_type="code", id=f"student-{count}", source=piece.source)
