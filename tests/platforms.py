@@ -6,11 +6,17 @@ Model-written from descriptions of the formats, not from real exports.
 import csv
 import io
 import re
+import shutil
 import zipfile
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
 from coursepack.course import Course
+from coursepack.release import release
+from support import ROOT
 
 PLATFORMS = ["Canvas", "Brightspace", "Blackboard", "Moodle"]
 FIRST_TIME = datetime(2025, 10, 9, 21, 22)
@@ -23,6 +29,7 @@ class Student:
     attempts: list[dict[str, bytes]]
     first: str = "Studént"
     last: str = ""
+    late: bool = False  # only Canvas says so
 
     def __post_init__(self):
         self.last = self.last or f"O'Nul {self.number:02}"
@@ -51,6 +58,7 @@ def download(platform, students, title="Week_1 opdracht"):
                     continue  # their zips hold only the current attempt
                 if platform == "Canvas":
                     start = re.sub(r"\W", "", student.last + student.first).lower()
+                    start += "_LATE" if student.late else ""
                     file = file.replace(".", f"-{turn}.", 1) if turn else file
                     files[f"{start}_{student.id}_{995 + 10 * turn + index}_{file}"] = content
                 elif platform == "Brightspace":
@@ -112,3 +120,31 @@ def bare_course(folder):
         (folder / "source" / name / f"{name}.ipynb").touch()
     (folder / "nbgrader_config.py").touch()
     return Course.open(folder)
+
+
+def _cell(name, source, **flags):
+    meta = dict.fromkeys(("grade", "locked", "solution"), False) | flags
+    return new_code_cell(
+        source, metadata={"nbgrader": meta | {"grade_id": name, "schema_version": 3}}
+    )
+
+
+def small_course(folder):
+    """Released, with one exercise of 10 points, which is graded in a moment."""
+    answer = "def dubbel(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+    cells = [
+        _cell("dubbel", answer, solution=True),
+        _cell("dubbel-test", "assert dubbel(2) == 4", grade=True, locked=True, points=10),
+    ]
+    (folder / "source/caesar").mkdir(parents=True)
+    nbformat.write(new_notebook(cells=cells), folder / "source/caesar/caesar.ipynb")
+    shutil.copy(ROOT / "nbgrader_config.py", folder)
+    course = Course.open(folder)
+    release(course, "caesar")
+    return course
+
+
+def work(body):
+    """An attempt at that exercise."""
+    notebook = new_notebook(cells=[_cell("dubbel", f"def dubbel(x):\n    {body}", solution=True)])
+    return {"caesar.ipynb": nbformat.writes(notebook).encode()}

@@ -13,8 +13,8 @@ from .course import Course, log
 from .gradebook import Ledger, Marks
 from .gradebook.by_hand import Work, work_in
 from .gradebook.deadlines import Deadlines, Lateness
+from .lms.roster import Roster
 from .people import People
-from .repair import folder as handin_folder
 from .report import Report as Report  # released under this name
 from .report import Standing, standing
 from .words import counted, listed
@@ -116,6 +116,7 @@ class _Class:
         self._people = People(assignment, ledger, self._handed_in)
         self.marks = ledger.marks()
         self.deadlines = Deadlines(assignment, ledger, self._people.extensions)
+        self._roster = Roster(assignment.course, assignment.name)
         self._reveal = assignment.settings.reveal and self.deadlines.have_passed()
         self.own: dict[str, Result] = {}  # of each hand-in that was asked about
 
@@ -148,7 +149,9 @@ class _Class:
         assignment, most = self._assignment, self._ledger.max_points
         state, report = standing(assignment, self._ledger, student, self.marks.get(student))
         stale = f"{state.value}; run `coursepack grade {assignment.name}`" if state.value else ""
-        handed_in = self.deadlines.due and handin_folder.timestamp(assignment.submitted(student))
+        handed_in = self.deadlines.due and self._roster.time_of(
+            student, assignment.settings.timezone
+        )
         late = self.deadlines.lateness(student, handed_in)
         if not state.is_this_work:
             return Result(student, None, most, stale, held=stale, standing=state, lateness=late)

@@ -1,12 +1,17 @@
 """Put a platform's download into submitted/, without losing anything that was there."""
 
 from collections import defaultdict
+from datetime import tzinfo
 from pathlib import Path
 
-from ..course import Course, CourseError
+from ..assignment import Assignment
+from ..course import Course, CourseError, log
+from ..feedback import publish
+from ..results import Result, settle
 from ..terminal.lms import print_collected
 from .archive import Download
 from .attempts import Attempt, laid_out, work_in
+from .choices import choices
 from .platforms import ANONYMOUS, DEFAULT_GROUP, PLAIN, sort_out
 from .reports import Collected
 from .roster import Record, Roster
@@ -20,16 +25,45 @@ def collect(course: Course, assignment: str, path: Path) -> int:
 
 def collect_hand_ins(course: Course, assignment: str, path: Path) -> Collected:
     """`path` is a download, or one of a student's earlier attempts that must count instead."""
-    course.require(assignment)
+    loaded = Assignment.load(course, assignment)
+    zone = loaded.settings.timezone
     with course.lock():
         roster = Roster(course, assignment)
-        return _choose(roster, path) or _place_download(roster, path)
+        report = _choose(roster, path, zone) or _place_download(roster, path, zone)
+        for student in roster.records:
+            Store(roster, student, zone).follow_timezone()
+        found = _withdraw_outdated(loaded)
+        report.choices = choices(loaded, roster, found)
+    if report.platform in ("Canvas", "Moodle") and any(r.lateness.is_unknown for r in found):
+        report.remarks.append(f"{report.platform} gives no times, so no late penalty is charged.")
+    return report
 
 
-def _choose(roster: Roster, path: Path) -> Collected | None:
+def _withdraw_outdated(assignment: Assignment) -> list[Result]:
+    """So that neither the Formgrader nor a page shows the score of replaced work."""
+    if not _is_in_gradebook(assignment):
+        return []
+    try:
+        found = settle(assignment)
+        publish(assignment, found)
+    except CourseError as error:  # such as a master in the midst of an edit
+        log.warning("The hand-ins are stored, but the Formgrader may show old scores. %s", error)
+        return []
+    return found
+
+
+def _is_in_gradebook(assignment: Assignment) -> bool:
+    scheme, _, file = assignment.course.directory.db_url.partition(":///")
+    if scheme == "sqlite" and not Path(file).exists():
+        return False  # opening a gradebook would make one
+    with assignment.course.gradebook() as book:
+        return any(entry.name == assignment.name and entry.notebooks for entry in book.assignments)
+
+
+def _choose(roster: Roster, path: Path, zone: tzinfo | None) -> Collected | None:
     path = path.resolve()
     for student in roster.records:
-        store = Store(roster, student, None)
+        store = Store(roster, student, zone)
         if path.is_dir() and path.parent == store.shelf.resolve():
             report = Collected(roster.assignment, "an earlier attempt", has_earlier=True)
             report.outcomes[store.choose(path.name)] += 1
@@ -38,7 +72,7 @@ def _choose(roster: Roster, path: Path) -> Collected | None:
     return None
 
 
-def _place_download(roster: Roster, path: Path) -> Collected:
+def _place_download(roster: Roster, path: Path, zone: tzinfo | None) -> Collected:
     if roster.course.root.is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course itself. Give the zip or folder of hand-ins.")
     download = Download(path)
@@ -64,7 +98,7 @@ def _place_download(roster: Roster, path: Path) -> Collected:
         by_student[student].append(attempt)
     for student, own in by_student.items():
         own.sort(key=lambda attempt: -attempt.order)
-        _place_student(Store(roster, student, None), student, own, report)
+        _place_student(Store(roster, student, zone), student, own, report)
     return report
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ..results import Result
 from .roster import Record
-from .upload import LOWEST_GRADE, rescale
+from .upload import LOWEST_GRADE, rescale, rounded
 
 
 def listing(found: list[Result], records: dict[str, Record], scale: int) -> bytes:
@@ -16,11 +16,11 @@ def listing(found: list[Result], records: dict[str, Record], scale: int) -> byte
     writer.writerow(["student", "name", "platform_id", "points", "max_points", "grade", "remarks"])
     for result in found:
         record = records[result.student]
-        remarks = [result.reason, *result.concerns, *result.notes, record.note]
+        remarks = [*result.remarks, record.note]
         if record.late:
             remarks.append("marked late")
         numbers = (
-            rescale(result, 0, result.max_points, 2),
+            "" if result.held or result.points is None else rounded(result.points, 2),
             f"{result.max_points:g}",
             rescale(result, LOWEST_GRADE[scale], scale, 1),
         )

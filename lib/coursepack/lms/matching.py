@@ -1,6 +1,6 @@
 """Find each student's row in a grade file. All that we know of them must agree with it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from .gradefile import GROUP, OWN_ID, USERNAME, GradeFile, Row
@@ -10,10 +10,17 @@ from .roster import Record
 
 # What Moodle calls everyone while marking is anonymous.
 HIDDEN_NAMES = ("participant", "deelnemer")
+# In place of a platform, for one whom we know only by the teacher's word in `together`.
+PARTNER = "partner"
 
 
-def match(file: GradeFile, records: dict[str, Record]) -> tuple[dict[str, Row], dict[str, str]]:
-    """The row of each matched student, and for each of the others the reason."""
+def match(
+    file: GradeFile, records: dict[str, Record], hand_ins: dict[str, str] | None = None
+) -> tuple[dict[str, Row], dict[str, str]]:
+    """The row of each matched student, and for each of the others the reason.
+
+    `hand_ins` tells whose work counts for those who share it.
+    """
     index = _Index(file, records.values())
     matched, unmatched = {}, {}
     for student, record in records.items():
@@ -27,8 +34,10 @@ def match(file: GradeFile, records: dict[str, Record]) -> tuple[dict[str, Row], 
             unmatched[student] = f"the row with this id is that of {file.name(candidates[0])}"
         else:
             unmatched[student] = index.why_no_row(record)
-    claims = Counter(matched.values())
-    for student in [student for student, row in matched.items() if claims[row] > 1]:
+    claims = defaultdict(set)
+    for student, row in matched.items():
+        claims[row].add((hand_ins or {}).get(student, student))
+    for student in [student for student, row in matched.items() if len(claims[row]) > 1]:
         del matched[student]
         unmatched[student] = "another hand-in fits the same row"
     return matched, unmatched
@@ -74,8 +83,11 @@ class _Index:
         """The rows that the surest thing we know points to."""
         if record.platform == self._file.platform and record.platform in OWN_ID:
             return self._by_own_id.get(plain_id(record.id), [])
-        if record.platform == PLAIN:  # a folder's name, which may be an id or a name
-            return list(dict.fromkeys(self._with_id(record.id) + self._named(record.name)))
+        if record.platform in (PLAIN, PARTNER):  # one word, which may be an id or a name
+            rows = self._with_id(record.id) + self._named(record.name)
+            if record.platform == PARTNER:
+                rows += self._by_own_id.get(plain_id(record.id), [])
+            return list(dict.fromkeys(rows))
         username = record.id if record.platform == "Blackboard" else record.username
         if self._with_id(username) or (username and self._has_usernames):
             return self._with_id(username)
@@ -85,7 +97,7 @@ class _Index:
 
     def agrees(self, record: Record, row: Row) -> bool:
         name = self._file.name(row)
-        if record.platform == PLAIN or record.name.casefold() in HIDDEN_NAMES:
+        if record.platform in (PLAIN, PARTNER) or record.name.casefold() in HIDDEN_NAMES:
             return True
         if record.platform == "Canvas":
             # A group's work comes under one member's id, with a name that is nobody's.

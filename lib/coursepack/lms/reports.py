@@ -41,13 +41,13 @@ class Upload:
 @dataclass
 class Exported:
     listing: Path
-    grades: int
-    meaning: str
+    meaning: str  # such as "24 grades from 1 to 10"
     feedback: Path
     pages: int = 0
     canvas_pages: bool = False
     upload: Upload | None = None
     removed: list[Path] = field(default_factory=list)  # left by an earlier export
+    untimed: int = 0  # there is a deadline, but these hand-ins have no time
     late: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)

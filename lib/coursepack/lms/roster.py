@@ -5,11 +5,13 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
 from ..course import Course, CourseError
 from ..files import write_whole
+from ..repair.folder import timestamp
 from .archive import portable
 from .attempts import Attempt
 from .names import plain_id, same_name, without_accents
@@ -19,6 +21,12 @@ from .platforms import ANONYMOUS, DEFAULT_GROUP, PLAIN
 def denotes(key: str, *known: str) -> bool:
     """Whether a teacher's word for a student is one of their ids, usernames or names."""
     return any(plain_id(key) == plain_id(text) or same_name(key, text) for text in known if text)
+
+
+def in_utc(clock: str, timezone: tzinfo | None) -> datetime:
+    """A platform's time as nbgrader keeps it: in UTC, without a zone."""
+    local = datetime.fromisoformat(clock).replace(tzinfo=timezone)
+    return local.astimezone(UTC).replace(tzinfo=None)
 
 
 @dataclass
@@ -67,11 +75,13 @@ class Roster:
         self.course, self.assignment = course, assignment
         self.records: dict[str, Record] = {}
         for folder in (course.root / course.directory.submitted_directory).glob("*"):
-            if (path := self._path(folder.name)).is_file():
-                try:
-                    self.records[folder.name] = Record(**json.loads(path.read_bytes()))
-                except (ValueError, TypeError) as error:
-                    raise CourseError(f"{path} is damaged. Delete it and collect again.") from error
+            if record := self._load(folder.name, assignment):
+                self.records[folder.name] = record
+
+    def elsewhere(self, student: str) -> Record | None:
+        """What another assignment knows of this folder's student."""
+        records = (self._load(student, other) for other in self.course.assignments())
+        return next(filter(None, records), None)
 
     def find(self, key: str) -> list[str]:
         """The student folders that a teacher's key denotes. A folder's exact name is only that."""
@@ -80,6 +90,13 @@ class Roster:
         if key in known:
             return [key]
         return [student for student in sorted(known) if denotes(key, student, *known[student])]
+
+    def time_of(self, student: str, timezone: tzinfo | None) -> datetime | None:
+        """When the hand-in came, in UTC; also if the time zone was set after collecting it."""
+        record = self.records.get(student)
+        if record and record.clock and record.timezone != str(timezone or ""):
+            return in_utc(record.clock, timezone)
+        return timestamp(self.course.submitted(student, self.assignment))
 
     def student_for(self, platform: str, attempt: Attempt, present: Collection[str]) -> str:
         """The folder this person already has, or else a new name that is safe everywhere."""
@@ -101,9 +118,17 @@ class Roster:
 
     def save(self, student: str, record: Record) -> None:
         self.records[student] = record
-        path, content = self._path(student), json.dumps(asdict(record), indent=1).encode()
+        path = self._path(student, self.assignment)
+        content = json.dumps(asdict(record), indent=1).encode()
         if not path.is_file() or path.read_bytes() != content:
             write_whole(path, content)
 
-    def _path(self, student: str) -> Path:
-        return self.course.submitted(student, self.assignment).with_name(f"{self.assignment}.json")
+    def _load(self, student: str, assignment: str) -> Record | None:
+        path = self._path(student, assignment)
+        try:
+            return Record(**json.loads(path.read_bytes())) if path.is_file() else None
+        except (ValueError, TypeError) as error:
+            raise CourseError(f"{path} is damaged. Delete it and collect again.") from error
+
+    def _path(self, student: str, assignment: str) -> Path:
+        return self.course.submitted(student, assignment).with_name(f"{assignment}.json")

@@ -1,15 +1,16 @@
 """One student's attempts in submitted/: the one that counts, and the others on a shelf."""
 
-import os
+import itertools
 import shutil
-from datetime import UTC, datetime, tzinfo
+from collections.abc import Iterator
+from datetime import tzinfo
 from pathlib import Path
 
 from ..files import Files, files_in, write_whole
-from .archive import unused
+from ..repair.folder import timestamp
 from .attempts import TIMESTAMP, Attempt, work_in
 from .platforms import ANONYMOUS
-from .roster import Roster
+from .roster import Roster, in_utc
 
 NO_NOTEBOOK = "the last attempt holds no notebook, so an earlier one counts"
 
@@ -47,6 +48,8 @@ class Store:
             outcome = "unchanged"
         else:
             outcome = "outdated"
+        if not record.clock and best.time and self._is_stamped_locally(best):
+            record.clock = _clock(best)  # release 1.0 kept none
         if (takes_over or newest in news) and self.work() and not work_in(newest.files):
             record.note = NO_NOTEBOOK
         for attempt in unseen:
@@ -92,14 +95,14 @@ class Store:
         record.clock, record.late, record.timezone = clock, late, str(self._timezone or "")
         return changed
 
-    def _utc(self, clock: str) -> datetime:
-        return datetime.fromisoformat(clock).replace(tzinfo=self._timezone).astimezone(UTC)
+    def _is_stamped_locally(self, attempt: Attempt) -> bool:
+        return timestamp(self.folder) == in_utc(_clock(attempt), None)
 
     def _stamp(self, clock: str) -> Files:
         """The file from which nbgrader reads the time of a hand-in."""
         if not clock:
             return {}
-        return {TIMESTAMP: f"{self._utc(clock):%Y-%m-%d %H:%M:%S.%f} UTC".encode()}
+        return {TIMESTAMP: f"{in_utc(clock, self._timezone):%Y-%m-%d %H:%M:%S.%f} UTC".encode()}
 
     def _write(self, folder: Path, files: Files) -> str:
         """Fill the folder in one step. Returns the name on the shelf of whatever else it held."""
@@ -112,11 +115,16 @@ class Store:
             (draft / name).write_bytes(content)
         if folder.exists():
             self.shelf.mkdir(exist_ok=True)
-            shelved = unused("replaced", set(os.listdir(self.shelf)))
+            shelved = next(name for name in _shelf_names() if not (self.shelf / name).exists())
             folder.rename(self.shelf / shelved)
         folder.parent.mkdir(exist_ok=True)
         draft.rename(folder)
         return shelved
+
+
+def _shelf_names() -> Iterator[str]:
+    yield "replaced"
+    yield from (f"replaced-{number}" for number in itertools.count(2))
 
 
 def _clock(attempt: Attempt) -> str:

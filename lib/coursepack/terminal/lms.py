@@ -1,8 +1,11 @@
 """What `coursepack collect` and `coursepack export` show in the terminal."""
 
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..lms.reports import Collected, Exported, Upload
+from ..words import counted
 from . import say, show
 
 CHOICES = "The late attempt counts; run the command to count the one that was on time"
@@ -25,25 +28,35 @@ def print_collected(report: Collected) -> int:
 def print_exported(report: Exported) -> int:
     """Returns the exit status. What needs the teacher comes last."""
     listing, upload = _short(report.listing), report.upload
-    say(f"{listing}: {report.grades} {report.meaning}.")
+    say(f"{listing}: {report.meaning}.")
     if report.pages:
-        say(f"{_short(report.feedback)}: {report.pages} feedback pages.")
+        say(f"{_short(report.feedback)}: {counted(report.pages, 'feedback page')}.")
     if upload:
         _print_upload(upload)
     if report.canvas_pages:
         say("Canvas may name a page like the hand-in: tell students to save it as .html.")
     for path in report.removed:
         say(f"Removed {_short(path)}, which an earlier export left.")
+    if report.untimed:
+        say(f"No time is known for {counted(report.untimed, 'hand-in')}, so no late penalty.")
     show("Late", report.late)
     show(CHOICES, report.choices)
     if report.concerns:
         say(f"Worth a look ({len(report.concerns)}), see the remarks in {listing}. The first:")
         say(f"  {report.concerns[0]}")
-    show("No grade yet", report.held)
+    print_held(report.held)
     if upload:
         show(f"Not written, as {upload.platform} would skip them", upload.refused)
         show("Not matched, enter these on the platform yourself", upload.unmatched)
     return report.status
+
+
+def print_held(lines: Iterable[str]) -> None:
+    show("Held back, so no grade goes out", lines)
+
+
+def print_refusal(error: Exception) -> None:
+    say(f"coursepack: {error}", file=sys.stderr)
 
 
 def _print_upload(upload: Upload) -> None:
