@@ -139,7 +139,10 @@ def _release(assignments: list[str], unchecked: bool) -> int:
     course, refusals = _course(), []
     for assignment in _chosen(course, assignments):
         try:
-            say(f"{assignment}: hand out {release(course, assignment, checked=not unchecked)}")
+            handout = release(course, assignment, checked=not unchecked)
+            say(f"{assignment}: hand out {handout}")
+            if (alone := handout.with_suffix(".ipynb")).exists():
+                say(f"  for Colab and VS Code: {alone}")
         except CourseError as error:
             refusals.append(f"coursepack: {error}")
     say(*dict.fromkeys(refusals), file=sys.stderr)

@@ -25,6 +25,7 @@ def init(folder: Path) -> Course:
     write_whole(folder / settings.FILE, settings.TEMPLATE.encode())
     with (folder / ".gitignore").open("a") as ignored:
         print("\n# Student work is personal data", *_PERSONAL.split(), sep="\n/", file=ignored)
+        print("\n# Made by `coursepack release`\n/release/*.ipynb", file=ignored)
     course = Course.open(folder)
     for assignment in course.assignments():
         release(course, assignment, checked=False)  # the package's own tests prove these

@@ -1,4 +1,4 @@
-"""Makes the student version of an assignment, and its handout."""
+"""Makes the student version of an assignment, and its two handouts."""
 
 from pathlib import Path
 
@@ -9,12 +9,14 @@ from .check.proof import left_out, prove
 from .course import Course, CourseError, log
 from .files import TOUR, write_together, zipped
 from .gradebook import save_master
+from .one_file import one_file
+from .repair.handin import MAX_BYTES
 from .results import settle
 from .unhonoured import warn_of_unhonoured
 
 
 def release(course: Course, assignment: str, database: bool = True, checked: bool = True) -> Path:
-    """Returns the handout. A failure leaves the last release whole."""
+    """Returns the zip; the one file lies beside it. A failure leaves the last release whole."""
     loaded = Assignment.load(course, assignment)
     warn_of_unhonoured(course)
     for warning in left_out(loaded):
@@ -29,13 +31,18 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     handout = folder.with_name(f"{assignment}.zip")
     contents = {folder / name: content for name, content in files.items()}
     contents[handout] = zipped({f"{assignment}/{name}": item for name, item in in_zip.items()})
+    alone, packed = handout.with_suffix(".ipynb"), one_file(loaded.handout, loaded.companions)
+    if len(packed) <= MAX_BYTES / 2:  # it comes back as a hand-in, with the student's figures
+        contents[alone] = packed
+    else:
+        log.warning("%s has too much data for a one-file handout; hand out the zip.", assignment)
     with course.lock():
         if database:
             with course.gradebook() as book:
                 save_master(book, assignment, loaded.master)
             settle(loaded, students=[])  # for the deadline
         write_together(contents)
-        for old in list(folder.rglob("*")):
+        for old in [alone, *folder.rglob("*")]:
             if old.is_file() and old not in contents:
                 old.unlink()
     return handout

@@ -10,6 +10,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum, is_locked
 
 from ..files import text_of
+from ..one_file import without_payload
 
 MAX_BYTES = 25_000_000
 MAX_CELLS = 1000
@@ -66,7 +67,7 @@ def is_script(name: str) -> bool:
 
 
 def _script(content: bytes) -> HandIn:
-    return HandIn([Cell(_text(text_of(content)))], is_script=True)
+    return HandIn([Cell(without_payload(_text(text_of(content))))], is_script=True)
 
 
 def _notebook(content: bytes) -> HandIn:
@@ -80,7 +81,7 @@ def _notebook(content: bytes) -> HandIn:
         raise NotGraded(f"has {len(raw)} cells; the limit is {MAX_CELLS}")
     cells = [
         Cell(
-            _text(_get(cell, "source")),
+            without_payload(_text(_get(cell, "source"))),
             _get(cell, "cell_type") == "code",
             _text(_get(cell, "metadata", "nbgrader", "grade_id")),
             _text(_get(cell, "id")),

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_locked, is_solution
 
 from ..cells import answer_names, grade_id, is_illustration, is_supplied, is_test
+from ..one_file import in_both_handouts
 from ..words import listed
 from .code import Code
 from .handin import Cell, HandIn
@@ -58,7 +59,7 @@ def origins(master: NotebookNode, hand_in: HandIn) -> Origins:
 
 def _telling_text(source: str) -> str:
     """A check is known by the line that names it, since the handout lacks its hidden part."""
-    text = source.strip()
+    text = in_both_handouts(source).strip()
     line = _CHECK_LINE.search(text) if text.endswith(".score()") else None
     return line[0] if line else text
 
