@@ -43,6 +43,12 @@ def explained() -> Iterator[None]:
         raise CourseError(f"gradebook.db can't be used ({error.orig}). {advice}") from error
 
 
+def template_folder() -> Path:
+    """A wheel carries the course inside the package; in a checkout it lies around it."""
+    package = Path(__file__).resolve().parent
+    return package / "template" if (package / "template").is_dir() else package.parents[1]
+
+
 @dataclass(frozen=True)
 class Course:
     directory: CourseDirectory

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from . import settings
-from .course import Course, CourseError
+from .course import Course, CourseError, template_folder
 from .files import files_in, write_whole
 from .release import release
 
@@ -15,9 +15,7 @@ _PERSONAL = """submitted autograded feedback exchange fetched export grades.csv 
 def init(folder: Path) -> Course:
     if folder.exists() and not (folder.is_dir() and all(map(_may_stay, folder.iterdir()))):
         raise CourseError(f"{folder} is in use. Name a new or empty folder.")
-    # A wheel carries the course inside the package; in a checkout it lies around it.
-    package = Path(__file__).resolve().parent
-    template = package / "template" if (package / "template").is_dir() else package.parents[1]
+    template = template_folder()
     for part in ("source", "notebooks"):
         for name, path in files_in(template / part).items():
             write_whole(folder / part / name, path.read_bytes())

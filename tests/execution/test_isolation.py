@@ -127,4 +127,4 @@ def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, cause)
     environment = os.environ | {"PATH": str(tmp_path)}
     done = run(course.root, "coursepack", "grade", "caesar", env=environment)
     assert f"WITHOUT isolation, because bubblewrap {cause}" in done.stderr
-    assert "70/80" in done.stdout
+    assert "stops accidents, not intent" in done.stderr and "70/80" in done.stdout

@@ -100,6 +100,9 @@ def concerns(execution: Execution, hand_in: HandIn, exercises: list[Exercise]) -
         for outcome in filter(_was_beyond_judging, outcomes):
             causes["an earlier mistake left nothing to judge in"].append(outcome.title)
     yield from (f"{cause} {listed(names)}" for cause, names in sorted(causes.items()))
+    replies = [step.reply for step in execution.as_written.steps if step.reply]
+    if refused := [action for reply in replies for action in reply.refused]:
+        yield f"the guard did not let it {listed(refused)}"
     if any(failure.kind != Kind.NOT_STARTED for failure in failures):
         failures += [failure for own in cell_errors(execution).values() for failure in own]
         yield from dict.fromkeys(_lacks(execution, hand_in, failures))

@@ -14,11 +14,13 @@ from puzzlekit.outcome import Kind
 from puzzlekit.render import outcome_html
 
 from ..repair.handin import NotGraded
+from .inside.guard import bytes_in
 from .inside.protocol import Plan, Reply, encode
 
 # For code that puzzlekit's own, shorter limit can't stop. CPU time, as there.
 STEP_SECONDS = 7
 MEMORY_BYTES = 1_000_000_000
+SCRATCH_BYTES = 50_000_000
 PROCESSES = 32
 REPLY_BYTES = 1_000_000
 TICK_SECONDS = 0.25
@@ -44,7 +46,7 @@ class Process:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self._cancel = cancel
+        self._folder, self._cancel = folder, cancel
         self._step = 0
         self._cause = Kind.EXIT
         self._closed = threading.Event()
@@ -87,9 +89,10 @@ class Process:
             elif cpu == cpu_before:  # code that waits for a busy core still gets some of it
                 asleep += TICK_SECONDS
             cpu_before = cpu
+            is_full = bytes_in(self._folder) > SCRATCH_BYTES  # under bubblewrap it stays empty
             if max(cpu - cpu_start, asleep / CLOCK_FACTOR) > STEP_SECONDS:
                 self._cause = Kind.TIMEOUT
-            elif memory > MEMORY_BYTES or len(family) > PROCESSES:
+            elif memory > MEMORY_BYTES or len(family) > PROCESSES or is_full:
                 self._cause = Kind.MEMORY
             elif self._popen.poll() is None and not self._cancel.is_set():
                 continue

@@ -1,4 +1,4 @@
-"""Starts the runner, under bubblewrap where that works."""
+"""Starts the runner, under bubblewrap where that works, and else with the guard."""
 
 import compileall
 import os
@@ -6,6 +6,7 @@ import shutil
 import site
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -13,18 +14,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ..course import Course
+from ..course import Course, template_folder
 from ..files import Files, write_whole
-from .inside.protocol import Plan
-from .process import MEMORY_BYTES, STEP_SECONDS, Process
+from .inside.protocol import Access, Plan
+from .process import MEMORY_BYTES, SCRATCH_BYTES, STEP_SECONDS, Process
 
-SCRATCH_BYTES = 50_000_000
 UNPROTECTED = (
-    "Grading WITHOUT isolation, because {cause}. Time, memory and output are still limited, but "
-    "student code can read the solutions and other students' work, change or delete your files, "
-    "and use the network. On Linux, install bubblewrap and allow it user namespaces."
+    "Grading WITHOUT isolation, because {cause}. A guard keeps student code from changing your "
+    "files, reading the course, using the network and starting programs; time and memory are "
+    "limited. That stops accidents, not intent, and your other files can be read. For full "
+    "isolation use Linux with bubblewrap, which on Windows WSL 2 should give (untried)."
 )
 _START = "import sys; sys.path.insert(0, sys.argv.pop()); from _inside.runner import main; main()"
+_PREFIXES = {Path(prefix) for prefix in ("/", "/usr", "/usr/local", sys.base_prefix, sys.prefix)}
 _RLIMITS = {
     "RLIMIT_AS": MEMORY_BYTES,
     "RLIMIT_FSIZE": SCRATCH_BYTES,
@@ -47,6 +49,7 @@ class Sandbox:
         for package in ("puzzlekit", "_inside"):
             compileall.compile_dir(kit / package, maxlevels=1, quiet=1)
         self._bubblewrap, cause = _working_bubblewrap(course, kit)
+        self._access = _guarded_folders(course) | {str(folder): Access.NONE}
         self.warning = UNPROTECTED.format(cause=cause) if cause else ""
 
     @contextmanager
@@ -54,9 +57,15 @@ class Sandbox:
         with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as scratch:
             if self._bubblewrap:
                 home, spare, kit = "/scratch", "/spare", "/kit"
-            else:  # a copy each, since nothing keeps one student from changing it
-                home = spare = scratch
-                kit = shutil.copytree(self._kit, os.path.join(scratch, ".kit"))
+                start_in = scratch
+            else:
+                home, spare, kit = (os.path.join(scratch, n) for n in ("scratch", "spare", "kit"))
+                start_in = home
+                os.mkdir(home)
+                os.mkdir(spare)
+                shutil.copytree(self._kit, kit)  # a copy each, since only the guard protects it
+                own = {home: Access.WRITE, spare: Access.WRITE, scratch: Access.READ}
+                plan = replace(plan, access=self._access | own, scratch_bytes=SCRATCH_BYTES)
             environment = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], home) | {
                 "PATH": os.defpath,
                 "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),
@@ -64,16 +73,32 @@ class Sandbox:
                 "PYTHONHASHSEED": "0",
                 "PYTHONUTF8": "1",
                 "MPLBACKEND": "agg",
+                "MPL_IGNORE_SYSTEM_FONTS": "1",  # listing them anew for each student takes seconds
                 "OPENBLAS_NUM_THREADS": "1",
                 "NBGRADER_EXECUTION": "autograde",
             }
             command = [*self._bubblewrap, sys.executable, "-B", "-P", "-c", _START, kit]
-            process = Process(command, scratch, environment, cancel)
+            process = Process(command, start_in, environment, cancel)
             try:
                 process.begin(replace(plan, rlimits=_RLIMITS, spare_folder=spare))
                 yield process
             finally:
                 process.close()
+
+
+def _secrets(course: Course) -> set[Path]:
+    """The folders with solutions or students' work. An installed coursepack has the solutions."""
+    secrets = {course.root, Path(__file__).resolve().parents[1], template_folder()}
+    for prefix in _PREFIXES:
+        secrets.update(prefix.glob("lib/*/*-packages/coursepack"))
+    return {secret.resolve() for secret in secrets}
+
+
+def _guarded_folders(course: Course) -> dict[str, Access]:
+    """Python's own folders stay readable, also if they lie in the course."""
+    libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+    readable = dict.fromkeys([sys.prefix, sys.base_prefix, *libraries], Access.READ)
+    return readable | {str(secret): Access.NONE for secret in _secrets(course)}
 
 
 def _working_bubblewrap(course: Course, kit: Path) -> tuple[list[str], str]:
@@ -91,8 +116,7 @@ def _working_bubblewrap(course: Course, kit: Path) -> tuple[list[str], str]:
 def _bubblewrap(bwrap: str, course: Course, kit: Path, sized: bool) -> list[str]:
     """An empty system with only programs and libraries in it, all read-only."""
     command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-    prefixes = {Path(prefix) for prefix in ("/", "/usr", "/usr/local", sys.base_prefix, sys.prefix)}
-    shown = {prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64")}
+    shown = {prefix / part for prefix in _PREFIXES for part in ("bin", "lib", "lib64")}
     shown |= {Path(sys.prefix, "pyvenv.cfg"), Path("/etc/ld.so.cache")}
     # The interpreter may be a chain of links through other folders.
     python = Path(sys.executable)
@@ -102,9 +126,7 @@ def _bubblewrap(bwrap: str, course: Course, kit: Path, sized: bool) -> list[str]
     if site.ENABLE_USER_SITE:
         shown.add(Path(site.getusersitepackages()))
     shown = {path for path in shown if path.exists()}
-    # An installed coursepack carries the solutions, and a course may lie anywhere.
-    secrets = {course.root.resolve(), Path(__file__).resolve().parents[1]}
-    secrets |= {copy.resolve() for p in prefixes for copy in p.glob("lib/*/*-packages/coursepack")}
+    secrets = _secrets(course)
     covered = {
         path / secret.relative_to(path.resolve())
         for path in shown

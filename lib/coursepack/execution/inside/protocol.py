@@ -22,6 +22,12 @@ class Role(StrEnum):
     PLAIN_TEST = "plain_test"
 
 
+class Access(StrEnum):
+    NONE = "none"
+    READ = "read"
+    WRITE = "write"
+
+
 @dataclass
 class Request:
     role: Role
@@ -51,12 +57,16 @@ class Plan:
     error_ends_cell: bool = False
     rlimits: dict[str, int] = field(default_factory=dict)
     spare_folder: str = ""  # for the tests' own files
+    # Only without bubblewrap: what the guard allows in each folder, and the room for files.
+    access: dict[str, Access] = field(default_factory=dict)
+    scratch_bytes: int = 0
 
     @classmethod
     def decode(cls, line: str) -> "Plan":
         data = json.loads(line)
         data["sources"] = {int(cell): source for cell, source in data["sources"].items()}
         data["requests"] = [Request.from_data(request) for request in data["requests"]]
+        data["access"] = {folder: Access(access) for folder, access in data["access"].items()}
         return cls(**data)
 
 
@@ -68,12 +78,14 @@ class Reply:
     points: float | None = None  # the partial credit with which a plain test ended
     line: int = 0  # where a test cell raised
     seconds: float = 0  # of CPU time
+    refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
 
     @classmethod
     def decode(cls, line: bytes) -> "Reply":
         """Raises if it is garbled, which only the student's code can have done."""
         data = json.loads(line)
         reply = cls(str(data["output"]), line=int(data["line"]), seconds=float(data["seconds"]))
+        reply.refused = [str(action)[:200] for action in data["refused"]]
         if data["failure"]:
             texts: dict[str, Any] = {key: str(text) for key, text in data["failure"].items()}
             reply.failure = Failure(**texts | {"kind": Kind(texts["kind"])})

@@ -18,10 +18,11 @@ from types import ModuleType
 from typing import Any
 
 from puzzlekit import session
-from puzzlekit.diagnosis import from_error
+from puzzlekit.diagnosis import from_error, runaway
 from puzzlekit.limits import Capture, TimeLimit
-from puzzlekit.outcome import Outcome
+from puzzlekit.outcome import Kind, Outcome
 
+from .guard import Guard, bytes_in
 from .protocol import Plan, Reply, Request, Role, encode
 
 DATA = Path(__file__).resolve().parents[1] / "data"
@@ -177,12 +178,19 @@ def main() -> None:
         os.dup2(nowhere, stream)
     runner, pid = Runner(plan), os.getpid()
     runner.restore_files()
+    guard = Guard(plan.access) if plan.access else None
+    if guard:
+        guard.install()
     replies.write(encode(Reply()))
     replies.flush()
     for request in plan.requests:
         reply = runner.run(request)
         if os.getpid() != pid:  # the student's code forked
             break
+        if guard:
+            if bytes_in(str(runner.folder)) > plan.scratch_bytes:
+                reply = Reply(failure=runaway(Kind.MEMORY))
+            reply.refused = guard.take_refusals()
         replies.write(encode(reply))
         replies.flush()
     os._exit(0)  # without waiting for the student's threads

@@ -1,0 +1,117 @@
+"""Where bubblewrap is missing, refuses what a careless notebook could do to the teacher's computer.
+
+Python's audit hooks see what Python itself does, not what C code does. So this stops accidents,
+and not someone who means to get past it.
+"""
+
+import errno
+import os
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .protocol import Access
+
+MOST_REFUSALS = 5  # that one step reports
+_TO_STUDENT = "Bij het nakijken mag je code dit niet"
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_READS = {"os.listdir", "os.scandir", "os.chdir"}
+# Which of each event's arguments are the paths that it changes.
+_WRITES = {
+    **dict.fromkeys(["os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.utime"], (0,)),
+    **dict.fromkeys(["os.chmod", "os.chown", "os.chflags", "sqlite3.connect"], (0,)),
+    **dict.fromkeys(["os.setxattr", "os.removexattr"], (0,)),
+    **dict.fromkeys(["os.symlink", "shutil.copyfile", "_winapi.CopyFile2"], (1,)),
+    **dict.fromkeys(["os.rename", "os.link"], (0, 1)),
+}
+_PROGRAMS = {
+    *("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile"),
+    *("os.fork", "os.forkpty", "_winapi.CreateProcess", "webbrowser.open"),
+}
+_NETWORK = {
+    *("socket.__new__", "socket.getaddrinfo", "socket.getnameinfo"),
+    *("socket.gethostbyname", "socket.gethostbyaddr"),
+}
+
+
+class Guard:
+    def __init__(self, folders: dict[str, Access]) -> None:
+        """Of the folders around a path, the nearest decides. Any other path may only be read."""
+        self._folders = {_normal(folder): access for folder, access in folders.items()}
+        self._folders[_normal(os.devnull)] = Access.WRITE
+        self._refused: list[str] = []
+
+    def install(self) -> None:
+        sys.path[:] = [folder for folder in sys.path if self._access(folder) != Access.NONE]
+        sys.addaudithook(self._audit)
+        if sys.platform != "win32":
+            import _posixsubprocess
+
+            # multiprocessing starts its workers through this, which raises no event.
+            _posixsubprocess.fork_exec = lambda *_, **__: self._refuse("start a program")
+
+    def take_refusals(self) -> list[str]:
+        """What was refused since the last call, also if the student's code caught the error."""
+        refused, self._refused = self._refused, []
+        return refused
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            path, _, flags = arguments
+            # In a folder that it has open, code changes files by names that can't be followed here.
+            is_folder = not isinstance(path, int) and os.path.isdir(path)
+            self._check(path, is_change=is_folder or bool(flags & _WRITE_FLAGS))
+        elif event in _READS:
+            self._check(arguments[0] or ".", is_change=False)
+        elif event in _WRITES:
+            for position in _WRITES[event]:
+                self._check(arguments[position], is_change=True)
+        elif event in _PROGRAMS:
+            self._refuse("start a program")
+        elif event in ("os.kill", "os.killpg") and arguments[0] != os.getpid():
+            self._refuse("signal another program")
+        elif event in _NETWORK and not _is_within("socketpair"):  # `await` needs such a pair
+            self._refuse("use the network")
+
+    def _check(self, path: Any, is_change: bool) -> None:
+        if isinstance(path, int):  # a file that is open already
+            return
+        name = os.fsdecode(path)
+        access = self._access(name)
+        if is_change and access != Access.WRITE:
+            self._refuse("change", name)
+        if access == Access.NONE:
+            self._refuse("read", name)
+
+    def _access(self, name: str) -> Access:
+        path = _normal(name)
+        known = (self._folders[one] for one in (path, *path.parents) if one in self._folders)
+        return next(known, Access.READ)
+
+    def _refuse(self, action: str, path: str | None = None) -> NoReturn:
+        # A library may look around as it is imported, and does without when it can't.
+        is_probe = not path and _is_within("_find_and_load")
+        if not is_probe and len(self._refused) < MOST_REFUSALS:
+            self._refused.append(f"{action} {path}" if path else action)
+        raise PermissionError(errno.EACCES, _TO_STUDENT, path)
+
+
+def _normal(name: str) -> Path:
+    """Windows and macOS ignore case."""
+    return Path(os.path.realpath(name).casefold())
+
+
+def _is_within(function: str) -> bool:
+    frames = traceback.walk_stack(sys._getframe())
+    return any(frame.f_code.co_name.endswith(function) for frame, _ in frames)
+
+
+def bytes_in(folder: str) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):  # it is gone already
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total
