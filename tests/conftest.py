@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+import tiny
 from coursepack.course import Course
 from coursepack.init import init
 
@@ -26,3 +27,20 @@ def copy_course(pristine, tmp_path_factory):
 def course(copy_course):
     """A released course of the test's own."""
     return copy_course()
+
+
+@pytest.fixture(scope="session")
+def copy_small(tmp_path_factory):
+    original = tiny.make(tmp_path_factory.mktemp("small"))
+
+    def copy():
+        folder = tmp_path_factory.mktemp("small")
+        return Course.open(shutil.copytree(original.root, folder, dirs_exist_ok=True))
+
+    return copy
+
+
+@pytest.fixture
+def small(copy_small):
+    """A released course of the test's own, with only tiny.py's assignment."""
+    return copy_small()

@@ -2,15 +2,17 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
 
 import pytest
 
 from coursepack.cli import main
-from support import ROOT, run
+from support import ROOT, run, solved, submit
 
-COMMANDS = ["init", "demo", "release", "collect", "grade", "export", "puzzle"]
+COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -64,3 +66,34 @@ def test_demo_runs_from_the_wheel_alone(tmp_path):
     assert "inventaris" not in done.stdout, f"{sys.executable} ran the checkout, not the wheel"
     assert (tmp_path / "cursus" / "feedback" / "student-05" / "caesar" / "caesar.html").is_file()
     assert (tmp_path / "cursus" / "notebooks" / "klasoverzicht.ipynb").is_file()
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"coursepack {version('letterpuzzels')}\n"
+
+
+IMPORT_ALL = """
+import importlib, os, pkgutil, sys, warnings
+import IPython, matplotlib.figure, nbgrader.apps, pytest  # these set filters of their own
+before = os.environ["PATH"], list(warnings.filters)
+for name in ("coursepack", "puzzlekit"):
+    for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
+sys.exit((os.environ["PATH"], warnings.filters) != before)
+"""
+
+
+def test_importing_changes_neither_path_nor_warning_filters():
+    assert subprocess.run([sys.executable, "-c", IMPORT_ALL]).returncode == 0
+
+
+def test_a_terminal_escape_in_a_file_name_is_printed_as_text(small, monkeypatch, capsys):
+    submit(small, "student-01", solved(small, "som"), "som", "\x1b[2Jwerk.ipynb")
+    (small.root / "submitted" / "student-01" / "\x1b[2Jlos.ipynb").touch()
+    monkeypatch.chdir(small.root)
+    assert main(["grade", "som"]) == 0
+    said = "".join(capsys.readouterr())
+    assert "?[2Jwerk.ipynb" in said and "?[2Jlos.ipynb" in said and "\x1b" not in said

@@ -22,6 +22,7 @@ from .files import is_notebook
 from .files import write_whole as write_whole  # released under this name
 
 log = logging.getLogger("coursepack")
+LOCK = ".coursepack.lock"
 
 
 class CourseError(Exception):
@@ -150,10 +151,10 @@ class Course:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Wait until no other run changes the course. Not re-entrant."""
-        path = self.root / ".coursepack.lock"
+        path = self.root / LOCK
         if not os.access(path if path.exists() else self.root, os.W_OK):
             raise CourseError(f"You may not write {path}. Ask its owner for write access.")
-        lock = FileLock(path, mode=0o664 if self.directory.groupshared else 0o644)
+        lock = FileLock(path)
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -170,7 +171,7 @@ class Course:
         """Open all that a run writes to the course's group, as nbgrader's `groupshared` does."""
         steps = ("release", "submitted", "autograded", "feedback")
         folders = [getattr(self.directory, f"{step}_directory") for step in steps] + ["export"]
-        paths = [self.root, self.root / "gradebook.db"]
+        paths = [self.root, self.root / "gradebook.db", self.root / LOCK]
         for folder in folders:
             paths += [self.root / folder, *(self.root / folder).rglob("*")]
         for path in paths:

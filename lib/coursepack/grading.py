@@ -1,6 +1,5 @@
 """The one grading path, behind `coursepack grade`, `nbgrader autograde` and the Formgrader."""
 
-import json
 import threading
 from collections.abc import Callable
 
@@ -121,7 +120,7 @@ class _Job:
             self._fill_report(model)
             notebook = self._execution.notebook
             files = assignment.data | handin_folder.receipts(submitted)
-            files[f"{assignment.name}.ipynb"] = json.dumps(notebook).encode()
+            files[f"{assignment.name}.ipynb"] = findings.as_json(self._execution)
             write_together({folder / name: content for name, content in files.items()})
             work = work_in(notebook.cells, assignment.exercises, report.hand_in)
             ledger.save(student, self._scores(notebook), work, handin_folder.timestamp(submitted))
@@ -129,7 +128,6 @@ class _Job:
 
     def _fill_report(self, model: dict[str, Outcome]) -> None:
         execution, hand_in, report = self._execution, self._hand_in, self._report
-        findings.write_outputs(execution)
         report.notes = [*hand_in.notes, *findings.notes(execution)]
         concerns = findings.concerns(execution, hand_in, self._assignment.exercises)
         report.concerns = [*hand_in.concerns, *concerns]

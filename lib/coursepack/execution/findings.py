@@ -1,12 +1,13 @@
 """What an execution showed: outputs for the stored notebook, and words for the teacher."""
 
+import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from puzzlekit import texts
-from puzzlekit.outcome import Failure, Kind, Outcome
+from puzzlekit.outcome import MIME_TYPE, Failure, Kind, Outcome
 from puzzlekit.render import outcome_html
 
 from ..cells import Exercise, grade_id, is_test
@@ -26,7 +27,7 @@ _LACKS = {
 _VERSION = "{}.{}".format(*sys.version_info)
 
 
-def write_outputs(execution: Execution) -> None:
+def _write_outputs(execution: Execution) -> None:
     """Into the notebook's cells. The student's own cells show how they ran as written."""
     printed: dict[int, str] = defaultdict(str)
     for step in execution.as_written.steps:
@@ -36,7 +37,11 @@ def write_outputs(execution: Execution) -> None:
         outputs: list[dict[str, Any]] = []
         if is_test(cell):
             outcome = execution.outcomes[grade_id(cell)]
-            data = outcome._repr_mimebundle_() | {"text/html": outcome_html(outcome, reveal=True)}
+            data = {
+                "text/plain": f"{outcome.score:g}",
+                "text/html": outcome_html(outcome, reveal=True),
+                MIME_TYPE: outcome,
+            }
             result = {"data": data, "metadata": {}, "execution_count": None}
             outputs.append({"output_type": "execute_result", **result})
         elif printed[index]:
@@ -49,6 +54,12 @@ def write_outputs(execution: Execution) -> None:
             outputs.append({"output_type": "error", **error})
         if cell.cell_type == "code":
             cell["outputs"] = outputs
+
+
+def as_json(execution: Execution) -> bytes:
+    """The notebook with its outputs."""
+    _write_outputs(execution)
+    return json.dumps(execution.notebook, default=vars).encode()
 
 
 def _clean(text: str) -> str:

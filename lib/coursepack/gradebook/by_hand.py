@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -90,25 +91,24 @@ def work_in(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) 
 class _Statement:
     text: str  # with the comments above it
     sets: set[str]
-    uses: set[str]
+    uses: frozenset[str]
 
 
 def _statements(source: str) -> list[_Statement]:
     code = Code.of(source)
     if code.error:  # the broken part is just what a teacher marks by hand
-        return [_Statement(source.strip(), {*code.binds, *code.started}, set(code.uses))]
+        return [_Statement(source.strip(), {*code.binds, *code.started}, code.uses)]
     found, lines = [], code.python.split("\n")
     for node in code.statements:
         first = first_line(node) - 1
         while first and lines[first - 1].startswith("#"):
             first -= 1
-        names = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             sets = {node.name}
         else:
             sets = {*Code.of(ast.unparse(node)).binds, *filled(node)}
         text = "\n".join(lines[first : node.end_lineno])
-        found.append(_Statement(text, sets, {name.id for name in names} & code.uses))
+        found.append(_Statement(text, sets, code.uses.intersection(re.findall(r"\w+", text))))
     return found
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nbformat import from_dict
+from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, is_locked
 
 from ..files import text_of
@@ -96,9 +96,12 @@ def _notebook(content: bytes) -> HandIn:
 
 
 def _is_ours(raw: Any) -> bool:
+    if not (labels := _get(raw, "metadata", "nbgrader")):
+        return False
     try:
-        cell = from_dict({**raw, "source": _text(raw["source"]), "outputs": []})
-        return bool(is_locked(cell) and compute_checksum(cell) == cell.metadata.nbgrader.checksum)
+        cell = NotebookNode(cell_type=raw["cell_type"], source=_text(raw["source"]))
+        cell.metadata = {"nbgrader": labels}
+        return bool(is_locked(cell) and compute_checksum(cell) == labels["checksum"])
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
         return False
 

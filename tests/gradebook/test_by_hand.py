@@ -1,0 +1,105 @@
+"""A score or a comment by hand belongs to the code that it was given for."""
+
+import shutil
+
+import pytest
+from nbformat.v4 import new_code_cell
+
+import tiny
+from coursepack.feedback import write_pages
+from coursepack.grading import grade
+from coursepack.release import release
+from coursepack.results import results
+from support import solved, submit
+
+ME = "student-01"
+
+
+@pytest.fixture
+def marked(small):
+    tiny.hand_in(small, ME, dubbel=tiny.HALF)
+    assert grade(small, "som")[0].points == 16
+    tiny.mark(small, ME, score=8, comment="Bijna")
+    return small
+
+
+def regraded(course, **options):
+    (result,) = grade(course, "som", **options)
+    return result.points, "Bijna" in tiny.page(course, ME), result.remarks
+
+
+def test_marks_survive_while_their_exercise_is_unchanged(marked):
+    assert regraded(marked, force=True) == (18, True, [])
+    shutil.rmtree(marked.root / "autograded")
+    assert regraded(marked) == (18, True, [])
+    tiny.hand_in(marked, ME, dubbel=tiny.HALF, kwadraat="def kwadraat(x):\n    return 0")
+    assert regraded(marked) == (8, True, [])
+
+
+def test_marks_for_other_code_are_set_aside_and_return_with_that_code(marked):
+    tiny.hand_in(marked, ME)
+    listed = "set aside, as it was for other code: "
+    both = [f"{listed}dubbel-test: score 8", f"{listed}dubbel: comment 'Bijna'"]
+    assert regraded(marked) == (20, False, both)
+    tiny.mark(marked, ME, score=9)
+    assert regraded(marked) == (19, False, both[1:])
+    tiny.hand_in(marked, ME, dubbel=tiny.HALF)
+    assert regraded(marked) == (18, True, [])
+
+
+def test_a_helper_in_another_cell_is_part_of_the_exercise(small):
+    def hand_in(scratch):
+        notebook = solved(small, "som", dubbel="def dubbel(x):\n    return hulp(x)")
+        notebook.cells.insert(1, new_code_cell(scratch))
+        submit(small, ME, notebook, "som")
+        return grade(small, "som")[0].points
+
+    assert hand_in("def hulp(x):\n    return x % 100 * 2") == 16
+    tiny.mark(small, ME, score=8)
+    assert hand_in("def hulp(x):\n    return x % 100 * 2\nprint(hulp(1))") == 18
+    assert hand_in("def hulp(x):\n    return 2 * x") == 20
+
+
+def test_a_damaged_file_leaves_no_score_and_loses_no_mark(marked):
+    submit(marked, ME, b"{", "som")
+    assert grade(marked, "som")[0].points is None
+    with marked.gradebook() as book:
+        assert book.find_submission("som", ME).score == 0
+    tiny.hand_in(marked, ME, dubbel=tiny.HALF)
+    assert regraded(marked) == (18, True, [])
+
+
+def test_a_score_above_a_lowered_weight_waits_for_the_teacher(marked):
+    tiny.edit(marked, tiny.reweigh("dubbel-test", 5))
+    assert "more than it is worth" in grade(marked, "som")[0].held
+    assert tiny.page(marked, ME) is None
+    tiny.mark(marked, ME, score=4)
+    assert regraded(marked) == (14, True, [])
+
+
+def test_an_edit_that_was_released_and_undone_leaves_no_wrong_grade(small):
+    tiny.hand_in(small, ME)
+    grade(small, "som")
+    before = small.master("som").read_bytes()
+    tiny.edit(small, lambda master: master.cells.pop())
+    release(small, "som")
+    small.master("som").write_bytes(before)
+    assert results(small, "som")[0].held
+    release(small, "som")
+    assert results(small, "som")[0].held
+    assert grade(small, "som")[0].points == 20
+
+
+def test_a_written_answer_has_no_score_until_it_is_marked(small):
+    tiny.edit(small, lambda master: master.cells.append(tiny.essay()))
+    release(small, "som")
+    tiny.hand_in(small, ME, uitleg="Omdat <het> zo is.")
+    tiny.hand_in(small, "student-02", uitleg="Schrijf hier je antwoord.")
+    written, skipped = grade(small, "som")
+    assert "waits for your mark" in written.held and (skipped.points, skipped.held) == (20, "")
+    page = tiny.page(small, ME)
+    assert "nog niet nagekeken" in page and "Omdat &lt;het&gt; zo is." in page
+    assert "0 / 5" not in page and "van de 25" not in page
+    tiny.mark(small, ME, "uitleg", score=4)
+    assert not write_pages(small, "som")[0].held
+    assert "24 van de 25" in tiny.page(small, ME) and "met de hand" not in tiny.page(small, ME)

@@ -1,0 +1,91 @@
+"""The Formgrader's buttons and the exchange on a teacher's second step, through nbgrader's API."""
+
+import logging
+
+import nbformat
+import pytest
+from nbgrader.apps.api import NbGraderAPI
+from nbgrader.exchange.default import ExchangeFetchFeedback, ExchangeList, ExchangeSubmit
+from nbgrader.utils import get_username, temp_attrs
+
+import tiny
+from coursepack.course import Course
+from support import solved, submit
+
+ME = "student-01"
+
+
+@pytest.fixture
+def api(small, monkeypatch):
+    monkeypatch.chdir(small.root)
+    course = Course.open(small.root)
+    log = logging.Logger("formgrader", logging.DEBUG)
+    return NbGraderAPI(course.directory, config=course.config, log=log)
+
+
+def refused(shown):
+    assert not shown["success"] and "error" not in shown and "Traceback" not in shown["log"]
+    return shown["log"]
+
+
+def scores(api):
+    return {s["student"]: s["score"] for s in api.get_submissions("som") if s["autograded"]}
+
+
+def test_no_page_and_no_score_outlives_a_change(small, api):
+    tiny.hand_in(small, ME)
+    assert f"{ME} gets no page: not graded yet" in refused(api.generate_feedback("som"))
+    assert tiny.page(small, ME) is None
+    assert api.autograde("som", ME)["success"] and scores(api) == {ME: 20}
+
+    tiny.edit(small, tiny.reweigh("dubbel-test", 5))
+    assert scores(api) == {}
+    assert f"{ME} gets no page: the tests have changed" in refused(api.generate_feedback("som"))
+    assert tiny.page(small, ME) is None
+    api.autograde("som", ME)
+    assert api.generate_feedback("som")["success"] and "15 van de 15" in tiny.page(small, ME)
+
+    submit(small, ME, b"{", "som")
+    assert scores(api) == {}
+    assert "cut short" in refused(api.autograde("som", ME)) and scores(api) == {}
+
+
+def test_generate_refuses_a_failing_master_and_says_what_the_exchange_holds(small, api):
+    assert "Unrelease" not in api.generate_assignment("som")["log"]
+    api.release_assignment("som")
+    log = api.generate_assignment("som")["log"]
+    assert "press Unrelease and then Release" in log and len(log.splitlines()) == 2
+    tiny.edit(small, tiny.replace("dubbel", "2 * x", "x"))
+    assert "`dubbel(3)` gives 3, not 6" in refused(api.generate_assignment("som"))
+    small.master("som").rename(small.source("som") / "Untitled.ipynb")
+    assert "to som.ipynb" in refused(api.generate_assignment("som"))
+
+
+def test_feedback_reaches_whoever_came_through_the_exchange(small, api):
+    def as_student(action):
+        with temp_attrs(api.coursedir, assignment_id="som", student_id="*"):
+            done = action(coursedir=api.coursedir, authenticator=api.authenticator, parent=api)
+            done.cached = action is ExchangeList
+            return done.start()
+
+    api.release_assignment("som")
+    fetched = small.root / "fetched" / "som"
+    fetched.mkdir()
+    nbformat.write(solved(small, "som"), fetched / "som (1).ipynb")
+    nbformat.write(nbformat.v4.new_notebook(), fetched / "rondleiding.ipynb")
+    as_student(ExchangeSubmit)
+    api.collect("som")
+    tiny.hand_in(small, "by-mail")
+    for student in ("by-mail", get_username()):
+        assert api.autograde("som", student)["success"]
+    tiny.mark(small, get_username(), score=7)  # after the page was written
+
+    shown = api.release_feedback("som")
+    assert shown["success"] and "Not through the exchange: by-mail" in shown["log"]
+    assert as_student(ExchangeList)[0]["submissions"][0]["has_exchange_feedback"]
+    as_student(ExchangeFetchFeedback)
+    assert "17 van de 20" in next(fetched.glob("feedback/*/som (1).html")).read_text()
+
+    tiny.edit(small, tiny.reweigh("dubbel-test", 8))
+    refused(api.release_feedback("som"))
+    assert not as_student(ExchangeList)[0]["submissions"][0]["has_exchange_feedback"]
