@@ -8,8 +8,10 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+import tiny
 from browser import launch_chromium, press, start_lab
 from coursepack.demo import hand_in
+from coursepack.grading import grade
 from support import POINTS, blank, cell, solved, submit
 
 FULL = POINTS["caesar"]
@@ -164,6 +166,17 @@ def _assert_markup_is_text(page):
     assert not any("window.ran" in text for text in page.locator("script").all_text_contents())
     for exercise, shown in [("rot", "<script>"), ("lingo", "ValueError: <script>")]:
         assert shown in page.locator(".puzzlekit", has_text=f"{exercise}:").first.inner_text()
+
+
+def test_the_feedback_page_fits_a_phone(chromium, small):
+    tiny.hand_in(small, "student-01", dubbel=f"def dubbel(x):\n    return {'x + ' * 40}x")
+    grade(small, "som")
+    tiny.mark(small, "student-01", score=7.25, comment=f"Zie https://example.org/{'a' * 200}")
+    grade(small, "som")
+    with chromium.new_page(viewport={"width": 390, "height": 800}) as page:
+        page.goto(small.feedback("student-01", "som").as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.locator("td.score").first.bounding_box()["height"] < 30
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from .code import Code
 from .handin import HandIn
 from .pieces import Found, Origins, origins, own_code, places
 
-WRITTEN = '<pre style="white-space: pre-wrap; overflow-wrap: anywhere">{}</pre>'
+WRITTEN = '<pre style="white-space: pre-wrap; word-break: normal">{}</pre>'
 _INTERNALS = re.compile(
     r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)"
     r"|\b(_getframe|f_back|f_globals|tb_frame|sys\.modules|ctypes|gc\.get_\w+|os\.write)\b"
