@@ -1,14 +1,16 @@
 """One call of a student's code, and what it should give."""
 
 import copy
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from . import texts
-from .diagnosis import from_error, from_result, plain_type, same, shown
+from . import session, texts
+from .diagnosis import from_error, from_result, plain_type, same
+from .excerpts import cut, first_differences, shown
 from .limits import Capture
 from .outcome import Failure, Kind
 
@@ -17,101 +19,219 @@ class Blocked(BaseException):
     """Raised by a hidden test when another exercise's mistake makes a case impossible to judge."""
 
 
+class _NoMoreInput(EOFError):
+    pass
+
+
+@dataclass
+class _Expectation:
+    text: str
+    judge: Callable[[Any, Capture], Failure | None]  # given the result and the printed output
+    hint: str
+    note: str
+
+
 class Case:
+    """Each expectation takes a `note`, which says what the case is about, and a `hint`."""
+
     def __init__(self, text: str, action: Callable[..., Any], args: Sequence[Any] = ()) -> None:
         self.text = text
         self._action = action
         self.args = args
-        self._hint = self._expected = ""
-        self._judge: Callable[[Any, str], Failure | None] | None = None
+        self._expectations: list[_Expectation] = []
         self._error: tuple[type[Exception], str] | None = None
+        self._typed: Sequence[str] | None = None
+        self._room = Capture.LIMIT
         self.type: type | None = None  # of the right result
         self.got: Any = None  # the latest result or exception
         self.changed_arguments = self.is_first = False
 
+    def with_input(self, *lines: object) -> "Case":
+        """What the user types: one line for each `input()`."""
+        self._typed = [str(line) for line in lines]
+        return self
+
     def returns(
-        self, expected: Any, *others: Any, hint: str = "", any_order: bool = False
+        self, expected: Any, *others: Any, hint: str = "", any_order: bool = False, note: str = ""
     ) -> "Case":
         """The result is `expected`, or one of the `others`."""
 
-        def judge(result: Any, printed: str) -> Failure | None:
+        def judge(result: Any, output: Capture) -> Failure | None:
             if any_order and isinstance(result, list):
                 if Counter(map(repr, result)) == Counter(map(repr, expected)):
                     return None
             elif any(same(result, answer) for answer in (expected, *others)):
                 return None
             if plain_type(result) is plain_type(expected) and result == expected:
-                return Failure(Kind.WRONG_TYPE, texts.WRONG_INNER_TYPE)
-            return from_result(result, plain_type(expected), printed)
+                return Failure(Kind.WRONG_TYPE, texts.WRONG_INNER_TYPE, result=shown(result))
+            failure = from_result(result, plain_type(expected), output.getvalue())
+            return failure if any_order or others else _narrowed(failure, expected, result)
 
         self.type = plain_type(expected)
         text = texts.ANY_ORDER.format(value=shown(expected)) if any_order else shown(expected)
         if others:
             text = texts.ONE_OF.format(first=text, others=", ".join(map(shown, others)))
-        return self._expect(judge, text, hint)
+        return self._expect(text, judge, hint, note)
+
+    def returns_about(
+        self, expected: Any, within: float = 0, hint: str = "", note: str = ""
+    ) -> "Case":
+        """The result is this number, or holds these, but for rounding or a difference `within`."""
+
+        def judge(result: Any, output: Capture) -> Failure | None:
+            if _close(result, expected, within):
+                return None
+            if _is_number(result) and _is_number(expected):
+                return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE, result=shown(result))
+            return from_result(result, plain_type(expected), output.getvalue())
+
+        self.type = plain_type(expected)
+        text = texts.WITHIN if within else texts.ABOUT
+        return self._expect(text.format(value=shown(expected), within=within), judge, hint, note)
+
+    def prints(self, expected: str, hint: str = "", note: str = "") -> "Case":
+        """The output is this text. Blank space at the end of a line or of the text is ignored."""
+        wanted = _tidy(expected)
+
+        def judge(result: Any, output: Capture) -> Failure | None:
+            printed = _tidy(output.getvalue())
+            if printed == wanted:
+                return None
+            if printed:
+                failure = Failure(Kind.WRONG_VALUE, texts.WRONG_OUTPUT, result=shown(printed))
+                return _narrowed(failure, wanted, printed)
+            message = texts.NOTHING_PRINTED if result is None else texts.RETURNED_NOT_PRINTED
+            return Failure(Kind.WRONG_VALUE, message, result=shown(printed))
+
+        self._room += 2 * len(expected)
+        return self._expect(shown(wanted), judge, hint, note)
 
     def satisfies(
-        self, kind: type, holds: Callable[..., bool], expected: str = "", hint: str = ""
+        self,
+        kind: type,
+        holds: Callable[..., bool],
+        expected: str = "",
+        hint: str = "",
+        note: str = "",
     ) -> "Case":
         """The result is a `kind` for which `holds(result, *arguments)` is true."""
 
-        def judge(result: Any, printed: str) -> Failure | None:
+        def judge(result: Any, output: Capture) -> Failure | None:
             if plain_type(result) is kind and holds(result, *self.args):
                 return None
-            return from_result(result, kind, printed)
+            return from_result(result, kind, output.getvalue())
 
         self.type = kind
-        return self._expect(judge, expected, hint)
+        return self._expect(expected, judge, hint, note)
 
-    def raises(self, error: type[Exception], message: str, hint: str = "") -> "Case":
+    def raises(
+        self, error: type[Exception], message: str, hint: str = "", note: str = ""
+    ) -> "Case":
         """The last line raises `error`, with exactly this message."""
         self._error = error, message
-        failure = Failure(Kind.WRONG_VALUE, texts.NOT_RAISED.format(error=error.__name__))
-        return self._expect(lambda *_: failure, f"{error.__name__}: {message}", hint)
+        not_raised = texts.NOT_RAISED.format(error=error.__name__)
+        failure = Failure(Kind.WRONG_VALUE, not_raised, result=texts.NO_ERROR)
+        return self._expect(f"{error.__name__}: {message}", lambda *_: failure, hint, note)
 
-    def succeeds(self, hint: str = "") -> "Case":
+    def succeeds(self, hint: str = "", note: str = "") -> "Case":
         """Any result will do, but no exception."""
-        return self._expect(lambda *_: None, texts.NO_ERROR, hint)
+        return self._expect(texts.NO_ERROR, lambda *_: None, hint, note)
 
-    def _expect(self, judge: Callable[[Any, str], Failure | None], text: str, hint: str) -> "Case":
-        self._judge, self._expected, self._hint = judge, text, hint
+    def _expect(
+        self, text: str, judge: Callable[[Any, Capture], Failure | None], hint: str, note: str
+    ) -> "Case":
+        self._expectations.append(_Expectation(text, judge, hint, note))
         return self
 
     def attempt(self) -> Failure | None:
         """Run the student's code once. Any exception out of here is the test's own."""
-        if self._judge is None:
+        if not self._expectations:
             raise ValueError(f"{self.text} has no expectation, such as .returns(...)")
         args = copy.deepcopy(self.args)
-        output = Capture()
-        failure: Failure | None
+        output = Capture(self._room)
         try:
             with redirect_stdout(output), redirect_stderr(Capture()):
-                self.got = self._action(*args)
+                self.got = self._call(args)
         except (Blocked, KeyboardInterrupt):
             raise
         except BaseException as error:
             failure = self._judge_error(error, output.getvalue())
             # Without its frames, which may hold all the memory there is.
             self.got = error.with_traceback(None)
-        else:
-            self.changed_arguments = args != self.args
-            if failure := self._judge(self.got, output.getvalue()):
-                failure.result = texts.NO_ERROR if self._error else shown(self.got)
-        if not failure:
-            return None
-        # A hint is about what sets its case apart. A crash on the very first has another cause.
-        fits = failure.kind == Kind.WRONG_VALUE or (
-            failure.kind in (Kind.WRONG_TYPE, Kind.EXCEPTION, Kind.RECURSION) and not self.is_first
-        )
-        hint = self._hint if fits and not hasattr(self.got, "in_set_up") else ""
-        printed = output.getvalue()
-        return replace(failure, call=self.text, expected=self._expected, printed=printed, hint=hint)
+            return self._described(failure, self._expectations[0], output) if failure else None
+        self.changed_arguments = args != self.args
+        for expectation in self._expectations:
+            if failure := expectation.judge(self.got, output):
+                return self._described(failure, expectation, output)
+        return None
+
+    def _call(self, args: Sequence[Any]) -> Any:
+        if self._typed is None:
+            return self._action(*args)
+        waiting = list(self._typed)
+
+        def typed_line(prompt: object = "") -> str:
+            if not waiting:
+                raise _NoMoreInput
+            return waiting.pop(0)
+
+        with session.replaced({"input": typed_line}):
+            return self._action(*args)
 
     def _judge_error(self, error: BaseException, printed: str) -> Failure | None:
         failure = from_error(error, printed)
+        if isinstance(error, _NoMoreInput):
+            return replace(failure, message=texts.NO_MORE_INPUT, result="")
+        if failure.kind == Kind.NOT_STARTED:  # not this exercise, but one that it calls
+            return replace(failure, kind=Kind.BLOCKED)
         if not self._error or not isinstance(error, self._error[0]) or hasattr(error, "in_set_up"):
             return failure
         if str(error) == self._error[1]:
             return None
         message = texts.WRONG_MESSAGE.format(error=self._error[0].__name__)
         return replace(failure, kind=Kind.WRONG_VALUE, message=message)
+
+    def _described(self, failure: Failure, expectation: _Expectation, output: Capture) -> Failure:
+        failure = replace(failure, call=self.text, typed=cut("\n".join(self._typed or ())))
+        failure.expected = failure.expected or expectation.text
+        if not failure.message.startswith(texts.WRONG_OUTPUT):  # there it is the result
+            failure.printed = output.excerpt()
+        if hasattr(self.got, "in_set_up"):  # it never came to what sets this case apart
+            return failure
+        failure.note = expectation.note
+        # A hint is about what sets its case apart. A crash on the very first has another cause.
+        crashed = failure.kind in (Kind.WRONG_TYPE, Kind.EXCEPTION, Kind.RECURSION)
+        if failure.kind == Kind.WRONG_VALUE or (crashed and not self.is_first):
+            failure.hint = expectation.hint
+        return failure
+
+
+def _narrowed(failure: Failure, expected: Any, result: Any) -> Failure:
+    if excerpts := first_differences(expected, result):
+        failure.expected, failure.result = excerpts
+        failure.message += f" {texts.FIRST_DIFFERENCES}"
+    return failure
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
+
+
+def _is_number(value: object) -> bool:
+    return plain_type(value) in (int, float)
+
+
+def _close(result: Any, expected: Any, within: float) -> bool:
+    if _is_number(result) and _is_number(expected):
+        try:
+            # A hair more, since 0.31 - 0.3 is itself just over 0.01.
+            return math.isclose(result, expected, abs_tol=within + 1e-12)
+        except OverflowError:  # an int beyond any float
+            return False
+    if plain_type(result) is not plain_type(expected):
+        return False
+    if isinstance(expected, dict) and result.keys() == expected.keys():
+        return all(_close(result[key], expected[key], within) for key in expected)
+    if isinstance(expected, list | tuple) and len(result) == len(expected):
+        return all(_close(a, b, within) for a, b in zip(result, expected, strict=True))
+    return same(result, expected)

@@ -3,22 +3,25 @@
 import ast
 import copy
 import random
-import tempfile
 import textwrap
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from . import session, standins, texts
 from .cases import Blocked, Case
 from .diagnosis import plain_type, runaway, unavailable
 from .limits import TimeLimit, TimeUp, guards
+from .notebook import brief_stop
 from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
 from .rules import READY_MADE_SORTS, forbidden_use
+from .scratch import Scratch
 
 Generator = Callable[[random.Random], None]
+# One way to run a case: with some stand-ins in place, or with none.
+Setting = Callable[[], AbstractContextManager[None]]
 
 
 @dataclass
@@ -49,16 +52,17 @@ class Test:
         self._banned: set[str] = set()
         self._stand_in: Callable[..., object] | None = None
         self._support: Callable[[Any], object] | None = None
-        self._choices: list[dict[str, Any]] = []
-        self._folder: Path | None = None
-        self._cleanup = ExitStack()
+        self._wrapped: Any = None
+        self._scratch = Scratch()
 
     def call(self, *args: Any) -> Case:
         """A case that calls the function with a copy of these arguments."""
-        text = f"{self.name}({', '.join(map(repr, args))})"
-        if self._folder:
-            text = text.replace(repr(str(self._folder / "_"))[1:-2], "")
-        return self._add(Case(text, lambda *own: session.namespace()[self.name](*own), args))
+        text = self._scratch.without_folder(f"{self.name}({', '.join(map(repr, args))})")
+
+        def action(*own: Any) -> Any:
+            return (self._wrapped or session.namespace()[self.name])(*own)
+
+        return self._add(Case(text, action, args))
 
     def run(self, *lines: str, **values: Any) -> Case:
         """A case that runs lines of code, which can use `values`. The last gives the result."""
@@ -66,7 +70,8 @@ class Test:
 
         def action() -> Any:
             *set_up, last = ast.parse(text).body
-            scope = copy.deepcopy(values) | {self._subject: session.namespace()[self._subject]}
+            subject = self._wrapped or session.namespace()[self._subject]
+            scope = copy.deepcopy(values) | {self._subject: subject}
             try:
                 exec(compile(ast.Module(set_up, []), "<test>", "exec"), scope)
             except Exception as error:
@@ -88,11 +93,7 @@ class Test:
 
     def file(self, name: str, content: str) -> str:
         """The path of a temporary file that lasts as long as this test."""
-        if not self._folder:
-            folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-            self._folder = Path(self._cleanup.enter_context(folder))
-        (self._folder / name).write_bytes(content.encode())
-        return str(self._folder / name)
+        return self._scratch.add(name, content)
 
     def hint(self, text: str, when: Callable[..., bool]) -> None:
         """A hint for each failure that `when(result or exception, *arguments)` recognises."""
@@ -128,22 +129,41 @@ class Test:
 
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
-        outcome = Outcome(self.name, self.title, [plan.group for plan in self._plans])
+        # What an earlier run of this cell found no longer holds, even if this one is stopped.
         session.outcomes.pop(self.title, None)
-        with self._cleanup:
-            if isinstance(session.verdict, Outcome):
-                outcome = session.verdict
-            elif failure := self._obstacle():
-                for group in outcome.groups:
-                    group.failure = failure
-            else:
-                self._choices = standins.choices(self._subject)
-                self._run_groups()
-                outcome.remarks = self._remarks(outcome)
+        session.tested.pop(self.name, None)
+        if isinstance(session.verdict, Outcome):
+            outcome = session.verdict
+            self._scratch.remove()
+        else:
+            with brief_stop():
+                outcome = self._outcome(self._plans)
         if self._stand_in:
             session.stand_ins[self.name] = self._stand_in
         session.outcomes[self.title] = outcome
+        session.checks[self.title] = self._visible_outcome
         session.tested[self.name] = session.namespace().get(self._subject), outcome
+        return outcome
+
+    def _visible_outcome(self) -> Outcome:
+        visible = self._plans[0]
+        group = Group(visible.group.name, visible.group.points)
+        return self._outcome([_Plan(group, demands=visible.demands)])
+
+    def _outcome(self, plans: list[_Plan]) -> Outcome:
+        outcome = Outcome(self.name, self.title, [plan.group for plan in plans])
+        try:
+            if failure := self._obstacle():
+                for group in outcome.groups:
+                    group.failure = failure
+            else:
+                self._scratch.restore()
+                self._generate(plans)
+                choices = standins.choices(self._subject)
+                self._run_groups(plans, self._settings(choices))
+                outcome.remarks = self._remarks(outcome, choices[0])
+        finally:
+            self._scratch.remove()
         return outcome
 
     def _obstacle(self) -> Failure | None:
@@ -152,66 +172,82 @@ class Test:
         failure = unavailable(self.name)
         return failure or (forbidden_use(self.name, self._banned) if self._banned else None)
 
-    def _run_groups(self) -> None:
-        for plan in self._plans:
-            self._open = plan
-            with _own_faults(plan.group):
-                if plan.generate:
+    def _generate(self, plans: list[_Plan]) -> None:
+        for plan in plans:
+            if plan.generate:
+                self._open = plan
+                with _own_faults(plan.group):
                     plan.generate(random.Random(f"{self.title}/{plan.group.name}"))
                     plan.demands.sort(key=lambda demand: len(demand[1][0].text))
-        waiting = [plan for plan in self._plans if not plan.group.failure]
+
+    def _settings(self, choices: list[dict[str, Any]]) -> list[Setting]:
+        if self._support:
+            return [self._supported, partial(self._supported, everywhere=True), nullcontext]
+        return [partial(session.replaced, choice) for choice in choices]
+
+    @contextmanager
+    def _supported(self, everywhere: bool = False) -> Iterator[None]:
+        """The case gets the wrapped class. Should the student's code get it too, by its name?
+
+        `super(Inventaris, self)` needs their own, and `Inventaris.volledig(self)` needs ours.
+        """
+        assert self._support
+        self._wrapped = self._support(session.namespace()[self._subject])
+        try:
+            with session.replaced({self._subject: self._wrapped} if everywhere else {}):
+                yield
+        finally:
+            self._wrapped = None
+
+    def _run_groups(self, plans: list[_Plan], settings: list[Setting]) -> None:
+        waiting = [plan for plan in plans if not plan.group.failure]
         with suppress(TimeUp), guards(), TimeLimit(self.seconds) as limit:
             while waiting and not limit.expired:
                 plan = waiting[0]
                 with _own_faults(plan.group):
-                    self._run_group(plan, limit)
-                if waiting.pop(0).group.failure and _is_runaway(plan.group.failure):
+                    self._run_group(plan, settings, limit)
+                del waiting[0]
+                if _is_runaway(plan.group.failure):
                     break
-        stopped = any(_is_runaway(plan.group.failure) for plan in self._plans)
+        stopped = any(_is_runaway(plan.group.failure) for plan in plans)
         for plan in waiting:
             not_tried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
             plan.group.failure = not_tried if stopped else runaway(Kind.TIMEOUT)
 
-    def _run_group(self, plan: _Plan, limit: TimeLimit) -> None:
-        """A group passes if it does so as a whole, with any one choice of stand-ins."""
+    def _run_group(self, plan: _Plan, settings: list[Setting], limit: TimeLimit) -> None:
+        """A group passes if it does so as a whole, in any one setting."""
         if not plan.demands and plan.group.points:
             raise ValueError("a group with points has no cases")
-        choices: list[Callable[[], dict[str, Any]]] = [choice.copy for choice in self._choices]
-        if self._support:
-            choices = [self._supported, dict]
-        for choice in choices:
+        for setting in settings:
             failure, excused = None, 0
             for needed, cases in plan.demands:
                 try:
-                    if failure := self._meet(needed, cases, choice, limit):
+                    if failure := self._meet(needed, cases, setting, limit):
                         break
                 except Blocked:
                     # Only `support` has a reason to raise it; otherwise it is the student's code.
                     excused = excused + 1 if self._support else len(plan.demands)
             if plan.demands and excused >= len(plan.demands):
                 failure = Failure(Kind.BLOCKED, texts.BLOCKED)
-            if choice is choices[0] or not failure:
+            if setting is settings[0] or not failure:
                 plan.group.failure, plan.group.excused = failure, excused
             if not failure or _is_runaway(failure):
                 return
 
-    def _supported(self) -> dict[str, Any]:
-        assert self._support
-        return {self._subject: self._support(session.namespace()[self._subject])}
-
     def _meet(
-        self, needed: int, cases: list[Case], choice: Callable[[], dict[str, Any]], limit: TimeLimit
+        self, needed: int, cases: list[Case], setting: Setting, limit: TimeLimit
     ) -> Failure | None:
         """Run cases until `needed` of them have passed, or no longer can."""
         failures: list[Failure] = []
         for tried, case in enumerate(cases, start=1):
-            with session.replaced(choice()):
+            with setting():
                 failure = case.attempt()
             if _is_runaway(failure):
                 return failure
             if limit.expired:
                 raise TimeUp  # the student's code caught it, and carried on
-            failures += [self._explained(failure, case)] if failure else []
+            if failure:
+                failures.append(self._explained(failure, case))
             if len(failures) > len(cases) - needed:
                 return failures[0]
             if tried - len(failures) == needed:
@@ -221,9 +257,11 @@ class Test:
     def _explained(self, failure: Failure, case: Case) -> Failure:
         if failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in self._types() - {case.type}:
             failure.kind, failure.message = Kind.WRONG_VALUE, texts.WRONG_VALUE
-        for text, when in reversed(self._hints):
+        for text, when in self._hints:
             with suppress(Exception):  # a result of a shape that this hint is not about
-                failure.hint = text if when(case.got, *case.args) else failure.hint
+                if when(case.got, *case.args):
+                    failure.hint = text
+                    break
         return failure
 
     def _cases(self) -> list[Case]:
@@ -233,10 +271,12 @@ class Test:
         """What the function gives for some input: `make_change` gives a list or a bool."""
         return {case.type for case in self._cases()} if self._subject == self.name else set()
 
-    def _remarks(self, outcome: Outcome) -> list[str]:
-        remarks = [texts.CHANGED_ARGUMENT] * any(case.changed_arguments for case in self._cases())
+    def _remarks(self, outcome: Outcome, stood_in: dict[str, Any]) -> list[str]:
+        remarks = []
+        if any(case.changed_arguments for case in self._cases()):
+            remarks.append(texts.CHANGED_ARGUMENT)
         for name in standins.used_by(self._subject):
-            if name in self._choices[0]:
+            if name in stood_in:
                 remarks.append(texts.STAND_IN.format(name=name))
             elif not outcome.passed and not session.tested[name][1].passed:
                 remarks.append(texts.BUILDS_ON.format(name=name))

@@ -1,20 +1,18 @@
 """Names the kind of mistake behind a missing function, a wrong result or an exception."""
 
-import difflib
 import itertools
 import re
-import traceback
 from types import ModuleType
 from typing import Any
 
 from . import session, texts
+from .excerpts import cut, shown
 from .limits import TimeUp
 from .outcome import Failure, Kind
-from .syntax import is_skeleton, own_line
+from .syntax import has_blank_body, is_skeleton, own_line, reachable
 
-LONGEST_VALUE = 4000
 DEEPEST_FRAME = 500
-_RUNAWAY = {
+_LIMIT_ERRORS = {
     TimeUp: Kind.TIMEOUT,
     RecursionError: Kind.RECURSION,
     MemoryError: Kind.MEMORY,
@@ -24,48 +22,92 @@ _RUNAWAY = {
 
 def unavailable(name: str) -> Failure | None:
     """Why the function, class or `Class.method` of this name can't be tested."""
+    failure = _absent(name)
+    if failure and failure.kind == Kind.MISSPELT:
+        return failure
+    return old_code(name.partition(".")[0]) or failure
+
+
+def _absent(name: str) -> Failure | None:
     names = session.namespace()
     for part in name.split("."):
         if part not in names:
-            candidates = {
-                other.lower(): other
-                for other, item in names.items()
-                if callable(item) and other not in session.tested and not is_skeleton(item)
-            }
-            if close := difflib.get_close_matches(part.lower(), candidates, n=1, cutoff=0.65):
-                found = candidates[close[0]]
+            if found := _lookalike(part, names):
                 return Failure(Kind.MISSPELT, texts.MISSPELT.format(name=part, found=found))
             return Failure(Kind.MISSING, texts.MISSING.format(name=part))
         item = names[part]
         if not callable(item):
             return Failure(Kind.WRONG_TYPE, texts.OVERWRITTEN.format(name=part))
         if is_skeleton(item):
+            if found := _lookalike(part, names):
+                return Failure(Kind.MISSPELT, texts.MISSPELT_BESIDE.format(name=part, found=found))
             return Failure(Kind.NOT_STARTED, texts.NOT_STARTED.format(name=part))
         names = {attribute: getattr(item, attribute, None) for attribute in dir(item)}
     return None
 
 
+def _lookalike(name: str, names: dict[str, Any]) -> str:
+    """A function or class of the student's whose name is a slip of the pen away from `name`."""
+    import difflib
+
+    wanted = name.lower().strip("_")
+    for other, item in names.items():
+        found = other.lower().strip("_")
+        # Another first letter makes another word: encipher and decipher.
+        if found[:1] != wanted[:1] or other in session.tested or not callable(item):
+            continue
+        alike = difflib.SequenceMatcher(None, found, wanted).ratio() >= 0.8
+        is_own = getattr(item, "__module__", None) == "__main__"
+        if (alike or sorted(found) == sorted(wanted)) and is_own and not is_skeleton(item):
+            return other
+    return ""
+
+
+def old_code(name: str) -> Failure | None:
+    """Whether the kernel holds another version of `name`, or of a helper, than the notebook."""
+    if not session.outdated:
+        return None
+    names = session.namespace()
+    helpers = [used for function in reachable(names.get(name)) for used in function.uses]
+    for used in [name, *helpers]:
+        if used in session.outdated:
+            left_behind, reason = session.outdated[used]
+            if left_behind is names.get(used):
+                return Failure(Kind.MISSING if left_behind is None else Kind.OLD_CODE, reason)
+    return None
+
+
 def runaway(kind: Kind, line: str = "") -> Failure:
-    return Failure(kind, texts.RUNAWAY[kind], line)
+    return Failure(kind, texts.LIMIT_REACHED[kind], line)
 
 
-def from_error(error: BaseException, printed: str = "") -> Failure:
-    line = function = cell = ""
-    for frame, number in itertools.islice(traceback.walk_tb(error.__traceback__), DEEPEST_FRAME):
-        if frame.f_globals is session.namespace():
-            function, cell = frame.f_code.co_qualname, cell or frame.f_code.co_filename
-            # The line that calls a supplied function says more than a line inside it.
-            line = own_line(frame.f_code, number) if frame.f_code.co_filename == cell else line
-    for error_type, kind in _RUNAWAY.items():
+def from_error(error: BaseException, printed: str = "", ours: str = "") -> Failure:
+    """`ours` is the file name of a cell whose lines are not the student's."""
+    import traceback
+
+    frames = [
+        (frame.f_code, number)
+        for frame, number in itertools.islice(traceback.walk_tb(error.__traceback__), DEEPEST_FRAME)
+        if frame.f_globals is session.namespace() and frame.f_code.co_filename != ours
+    ]
+    # The line that calls a supplied function says more than a line inside it.
+    in_first_cell = [frame for frame in frames if frame[0].co_filename == frames[0][0].co_filename]
+    line = own_line(*in_first_cell[-1]) if frames else ""
+    for error_type, kind in _LIMIT_ERRORS.items():
         if isinstance(error, error_type):
             return runaway(kind, line)
-    if isinstance(error, NotImplementedError):
-        return Failure(Kind.NOT_STARTED, texts.UNFINISHED.format(name=function))
-    text = traceback.format_exception_only(error)[-1].strip()[:LONGEST_VALUE]
+    if isinstance(error, NotImplementedError) and frames:
+        code, number = frames[-1]
+        if code.co_name == "<module>" or has_blank_body(code):
+            return Failure(Kind.NOT_STARTED, texts.UNFINISHED.format(name=code.co_qualname))
+        message = texts.LEFTOVER_RAISE.format(name=code.co_qualname)
+        return Failure(Kind.EXCEPTION, message, own_line(code, number), result=type(error).__name__)
+    text = cut(traceback.format_exception_only(error)[-1].strip())
     if printed and "returned non-string (type NoneType)" in text:
         return Failure(Kind.PRINTED, texts.PRINTED)
-    meanings = [meaning for pattern, meaning in texts.ERRORS.items() if re.search(pattern, text)]
-    message = " ".join([texts.EXCEPTION.format(error=type(error).__name__), *meanings[:1]])
+    message = texts.EXCEPTION.format(error=type(error).__name__)
+    if pattern := next((pattern for pattern in texts.ERRORS if re.search(pattern, text)), None):
+        message += f" {texts.ERRORS[pattern]}"
     lacks, name = _lacking(error)
     return Failure(Kind.EXCEPTION, message, line, result=text, lacks=lacks, lacks_name=name)
 
@@ -86,15 +128,15 @@ def _lacking(error: BaseException) -> tuple[str, str]:
 
 def from_result(result: object, wanted: type, printed: str) -> Failure:
     if result is None and printed.strip():
-        return Failure(Kind.PRINTED, texts.PRINTED)
-    if result is None:
-        return Failure(Kind.WRONG_TYPE, texts.NOTHING_RETURNED)
-    if plain_type(result) is not wanted:
-        found = _type_name(plain_type(result))
-        return Failure(
-            Kind.WRONG_TYPE, texts.WRONG_TYPE.format(found=found, wanted=_type_name(wanted))
-        )
-    return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE)
+        kind, message = Kind.PRINTED, texts.PRINTED
+    elif result is None:
+        kind, message = Kind.WRONG_TYPE, texts.NOTHING_RETURNED
+    elif plain_type(result) is not wanted:
+        names = {"found": _type_name(plain_type(result)), "wanted": _type_name(wanted)}
+        kind, message = Kind.WRONG_TYPE, texts.WRONG_TYPE.format(**names)
+    else:
+        kind, message = Kind.WRONG_VALUE, texts.WRONG_VALUE
+    return Failure(kind, message, result=shown(result))
 
 
 def plain_type(value: object) -> type:
@@ -116,26 +158,3 @@ def same(result: Any, expected: Any) -> bool:
         keys = {key: key for key in expected}
         return all(same(key, keys[key]) and same(result[key], expected[key]) for key in result)
     return not isinstance(expected, list | tuple) or all(map(same, result, expected))
-
-
-def shown(value: Any) -> str:
-    """A value as a student should see it: a grid as a grid, sets and dicts in order."""
-    try:
-        if isinstance(value, str) and "\n" in value:
-            text = value[:-1] + "↵" if value.endswith("\n") else value
-        elif isinstance(value, dict) and value:
-            text = "{" + ", ".join(f"{k!r}: {value[k]!r}" for k in _ordered(value)) + "}"
-        elif isinstance(value, set | frozenset) and value:
-            text = "{" + ", ".join(map(repr, _ordered(value))) + "}"
-        else:
-            text = repr(value)
-    except Exception:
-        text = object.__repr__(value)
-    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + " …"
-
-
-def _ordered(items: Any) -> list[Any]:
-    try:
-        return sorted(items)
-    except TypeError:
-        return sorted(items, key=repr)

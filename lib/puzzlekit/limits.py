@@ -1,13 +1,14 @@
 """Bounds on the time, the stack and the output of a student's code, on every platform."""
 
-import ctypes
+import dis
+import functools
 import io
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 from . import texts
@@ -16,6 +17,8 @@ from .session import namespace, replaced
 # Limits count CPU time, so a busy machine changes no grade. The clock only ends code that sleeps.
 CLOCK_FACTOR = 5
 RECURSION_LIMIT = 3000
+TICK = 0.1  # seconds between two looks at the time
+ASLEEP = 0.02  # a process that got less of the CPU than this during a tick was not waiting for it
 
 
 class TimeUp(BaseException):
@@ -39,11 +42,6 @@ class _StillRunning(TimeUp):
         sys.settrace(lambda *_: None)
 
 
-def _raise_in(thread: int, error: type[BaseException] | None) -> None:
-    raised = ctypes.py_object(error) if error else None
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), raised)
-
-
 class TimeLimit:
     """Raises TimeUp in the `with` block, again and again until the block ends."""
 
@@ -52,42 +50,151 @@ class TimeLimit:
         self.expired = False
 
     def __enter__(self) -> "TimeLimit":
-        self._thread = threading.get_ident()
         self._tracer = sys.gettrace()
-        self._running = threading.Lock()
-        self._running.acquire()
-        self._watchdog = threading.Thread(target=self._watch, daemon=True)
-        self._watchdog.start()
+        self._clock, self._cpu = time.monotonic(), time.process_time()
+        self._used = self._slept = 0.0
+        self._watch: _Watchdog | _Tracer
+        try:
+            self._watch = _Watchdog(self)
+        except (ImportError, RuntimeError):  # no ctypes or no threads, as in a browser
+            self._watch = _Tracer(self)
         return self
 
-    def _watch(self) -> None:
-        cpu_end = time.process_time() + self.seconds
-        clock_end = time.monotonic() + self.seconds * CLOCK_FACTOR
-        while not self._running.acquire(timeout=0.1):
-            if time.process_time() > cpu_end or time.monotonic() > clock_end:
-                error = _StillRunning if self.expired else TimeUp
-                self.expired = True
-                _raise_in(self._thread, error)
+    def tick(self) -> bool:
+        """Add up the time since the last tick. Returns whether the limit has been passed."""
+        clock, cpu = time.monotonic(), time.process_time()
+        passed, used = clock - self._clock, cpu - self._cpu
+        self._clock, self._cpu = clock, cpu
+        self._used += used
+        if used < ASLEEP * passed:
+            self._slept += min(passed, 1)  # in a longer gap the whole process was suspended
+        self.expired = self._used > self.seconds or self._slept > self.seconds * CLOCK_FACTOR
+        return self.expired
 
     def __exit__(self, *_: object) -> None:
+        try:
+            self._watch.stop()
+        finally:
+            if sys.gettrace() is not self._tracer:
+                sys.settrace(self._tracer)
+
+
+class _Watchdog:
+    """Watches from another thread, which costs the student's code no time."""
+
+    def __init__(self, limit: TimeLimit) -> None:
+        import ctypes
+
+        self._limit = limit
+        self._set_error = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        self._target = ctypes.c_ulong(threading.get_ident())
+        self._errors: list[object] = [ctypes.py_object(TimeUp), ctypes.py_object(_StillRunning)]
+        self._running = threading.Lock()
+        self._running.acquire()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def _watch(self) -> None:
+        error, later_error = self._errors
+        while not self._running.acquire(timeout=TICK):
+            if self._limit.tick():
+                self._set_error(self._target, error)
+                error = later_error
+
+    def stop(self) -> None:
         self._running.release()
         try:
-            self._watchdog.join()
+            self._thread.join()
         finally:
-            if self.expired:
-                _raise_in(self._thread, None)
-                sys.settrace(self._tracer)
+            if self._limit.expired:
+                self._set_error(self._target, None)
+
+
+class _Tracer:
+    """Looks at the time between the lines of the student's code, which slows that code down."""
+
+    def __init__(self, limit: TimeLimit) -> None:
+        self._limit = limit
+        self._next_tick = time.monotonic() + TICK
+        self._countdown = 0
+        self._running = True
+        sys.settrace(self._on_call)
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_globals is not namespace():
+            return None
+        if sys.version_info < (3, 12):
+            frame.f_trace_opcodes = _jumps_to_itself(frame.f_code)
+        return self._on_line
+
+    def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
+        self._countdown -= 1
+        if self._countdown < 0 and self._running and event in ("line", "opcode"):
+            if time.monotonic() > self._next_tick:
+                if self._limit.tick():
+                    raise _TracedTimeUp(self)
+                self._next_tick = time.monotonic() + TICK
+            self._countdown = 50  # a browser's clock is slow to read
+        return self._on_line
+
+    def resume(self, frame: FrameType | None) -> None:
+        if self._running:
+            while frame:
+                if frame.f_globals is namespace() and frame.f_code.co_name != "<module>":
+                    frame.f_trace = self._on_line
+                frame = frame.f_back
+            sys.settrace(self._on_call)
+
+    def stop(self) -> None:
+        self._running = False
+
+
+@functools.lru_cache(maxsize=256)
+def _jumps_to_itself(code: CodeType) -> bool:
+    """As `while True: pass` does, which before Python 3.12 never comes to a next line."""
+    jumps = (step for step in dis.get_instructions(code) if step.opname == "JUMP_BACKWARD")
+    return any(jump.argval == jump.offset for jump in jumps)
+
+
+class _TracedTimeUp(TimeUp):
+    """Python drops a tracer that raises. A bare `except` that discards this puts it back."""
+
+    def __init__(self, tracer: _Tracer) -> None:
+        self._tracer = tracer
+
+    def __del__(self) -> None:
+        self._tracer.resume(sys._getframe().f_back)
 
 
 class Capture(io.StringIO):
     """A stream that keeps only the start of what is written to it."""
 
     LIMIT = 2000
+    SHOWN_LINES, SHOWN_WIDTH = 5, 100
+
+    def __init__(self, limit: int = LIMIT) -> None:
+        super().__init__()
+        self._limit = limit
+        self._ended_lines = 0
+        self._open_line = False
 
     def write(self, text: Any) -> int:
-        if (room := self.LIMIT - self.tell()) > 0:
+        if (room := self._limit - self.tell()) > 0:
             super().write(text[:room])
+        if text:
+            self._ended_lines += text.count("\n")
+            self._open_line = not text.endswith("\n")
         return len(text)
+
+    def excerpt(self) -> str:
+        """The first few lines, and how many more there were."""
+        lines = self.getvalue().removesuffix("\n").split("\n")[: self.SHOWN_LINES]
+        width = self.SHOWN_WIDTH
+        lines = [line if len(line) <= width else f"{line[:width]} …" for line in lines]
+        written = self._ended_lines + 1 if self._open_line else self._ended_lines
+        if (more := written - len(lines)) > 0:
+            lines.append(texts.MORE_LINES.format(count=more) if more > 1 else texts.ONE_MORE_LINE)
+        return "\n".join(lines)
 
     def close(self) -> None:
         """Stay readable, whatever the student's code does with its output stream."""

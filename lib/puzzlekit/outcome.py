@@ -1,5 +1,6 @@
 """The result of a test cell, as data. Reports read this, never the Dutch text."""
 
+import os
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -11,6 +12,7 @@ class Kind(StrEnum):
     NOT_STARTED = "not_started"
     MISSING = "missing"
     MISSPELT = "misspelt"
+    OLD_CODE = "old_code"
     PRINTED = "printed"
     WRONG_TYPE = "wrong_type"
     WRONG_VALUE = "wrong_value"
@@ -42,6 +44,9 @@ class Failure:
     # What the code asked for and this computer lacks: a "module", a "feature" or a "file".
     lacks: str = ""
     lacks_name: str = ""
+    # For visible checks only, too: what the case is about, and its answers to `input()`.
+    note: str = ""
+    typed: str = ""
 
 
 @dataclass
@@ -86,8 +91,8 @@ class Outcome:
         from .render import outcome_html
 
         # nbgrader reads the plain text as the cell's score.
-        return {
-            "text/plain": f"{self.score:g}",
-            "text/html": outcome_html(self),
-            MIME_TYPE: asdict(self),
-        }
+        plain = f"{self.score:g}"
+        if os.environ.get("NBGRADER_EXECUTION") == "validate":
+            # Validate wants the cell's full points, whatever they are now: a word earns those.
+            plain = "geslaagd" if self.passed else "0"
+        return {"text/plain": plain, "text/html": outcome_html(self), MIME_TYPE: asdict(self)}

@@ -1,6 +1,7 @@
 """Outcomes as HTML. Every text passes through `escape`, so a student's markup stays text."""
 
 import difflib
+import os
 import re
 from html import escape
 
@@ -11,6 +12,7 @@ from .outcome import Failure, Group, Kind, Outcome
 GOOD, BAD, WAITING = ("✓", "#009e73"), ("✗", "#d55e00"), ("○", "#8a8a8a")
 _PRE = "margin:0;padding:0;border:0;background:none;white-space:pre-wrap;word-break:break-word"
 _MARK = '<mark style="background:#f0e442;color:#000;text-decoration:underline">{}</mark>'
+_REMARK = re.compile(r"  \([^\n]*\)\Z")
 
 
 def prose(text: str) -> str:
@@ -49,7 +51,7 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
 
 def _group_html(group: Group, reveal: bool) -> str:
     name = escape(f"{texts.HIDDEN}: {group.name}" if group.hidden else group.name)
-    points = f"{group.points:g}".replace(".", ",")
+    points = f"{round(group.points, 2):g}".replace(".", ",")
     if not group.failure:
         return f"<div>{GOOD[0]} {name} ({points}/{points})</div>"
     details = failure_html(group.failure, with_case=reveal or not group.hidden)
@@ -59,23 +61,39 @@ def _group_html(group: Group, reveal: bool) -> str:
 
 def failure_html(failure: Failure, with_case: bool = True) -> str:
     rows = {"line": escape(failure.line)}
+    cells = {}
     if with_case and failure.kind != Kind.NOT_STARTED:
         expected, result = escape(failure.expected), escape(failure.result)
         if failure.kind == Kind.WRONG_VALUE:
             expected, result = _differences(failure.expected, failure.result)
-        case = {"call": escape(failure.call), "expected": expected, "result": result}
+        case = {"call": escape(failure.call), "typed": escape(failure.typed)}
+        case |= {"expected": expected, "result": result}
         rows = case | rows | {"printed": escape(failure.printed)}
-    cells = {key: f'<pre style="{_PRE}">{text}</pre>' for key, text in rows.items() if text}
+        if failure.note:
+            cells["note"] = f"<div>{prose(failure.note)}</div>"
+    cells |= {key: f'<pre style="{_PRE}">{text}</pre>' for key, text in rows.items() if text}
     if failure.hint:
         cells["hint"] = f"<div>{prose(failure.hint)}</div>"
     grid = "".join(f"<div>{texts.LABELS[key]}</div>{cell}" for key, cell in cells.items())
     layout = "display:grid;grid-template-columns:6em 1fr;gap:.2em .5em;align-items:baseline"
-    message = "" if failure.message == texts.WRONG_VALUE and not with_case else failure.message
+    message = failure.message
+    if not with_case:  # these point at values that are not shown
+        message = message.removeprefix(texts.WRONG_VALUE).removesuffix(texts.FIRST_DIFFERENCES)
     return f'<div>{prose(message)}</div><div style="{layout}">{grid}</div>'
 
 
 def _differences(expected: str, result: str) -> tuple[str, str]:
-    """Both texts, marked where they differ: per item in a container, else per character."""
+    """Both texts, marked where they differ, but not in a remark of ours behind the value."""
+    values = [_REMARK.sub("", text) for text in (expected, result)]
+    left, right = _marked(*values)
+    return left + escape(expected[len(values[0]) :]), right + escape(result[len(values[1]) :])
+
+
+def _marked(expected: str, result: str) -> tuple[str, str]:
+    """Per item in a container, per character in a text, and in a float from the first wrong one."""
+    if re.fullmatch(r"-?\d+\.\d+", expected):
+        shared = len(os.path.commonprefix([expected, result]))
+        return _marked_from(shared, expected), _marked_from(shared, result)
     if not expected.startswith(("'", '"', "[", "{", "(")) and "\n" not in expected:
         return escape(expected), escape(result)
     token = r"\([^()]*\)(?:: [^,}]*)?|[^,\[\]{} ][^,\[\]{}]*|." if expected[0] in "[{" else "."
@@ -90,3 +108,8 @@ def _differences(expected: str, result: str) -> tuple[str, str]:
         return _MARK.format(escape(own)) if own and own != other else escape(own)
 
     return "".join(marked(a, b) for a, b in pairs), "".join(marked(b, a) for a, b in pairs)
+
+
+def _marked_from(start: int, text: str) -> str:
+    rest = text[start:]
+    return escape(text[:start]) + _MARK.format(escape(rest)) if rest else escape(text)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 
 from . import session, texts
+from .diagnosis import old_code
 from .outcome import Failure, Group, Kind, Outcome
 from .syntax import Function, filled, parts, reachable
 
@@ -44,30 +45,35 @@ class Rules:
         return self
 
     def score(self) -> Outcome:
+        outcome = self._outcome(self._not_ready())
+        session.outcomes[outcome.title] = outcome
+        session.checks[outcome.title] = self._outcome
+        return outcome
+
+    def _outcome(self, obstacle: Failure | None = None) -> Outcome:
+        title = texts.RULES_TITLE.format(name=self.name)
         names = session.namespace()
         # Another exercise's function answers for itself: one mistake costs once.
         functions = reachable(names.get(self.name), [names.get(name) for name in session.tested])
-        if failure := self._not_ready(functions):
-            failures, remarks = [failure], []
-        else:
-            failures = [found for rule in self._rules if (found := rule(self.name, functions))]
-            remarks = _helper_remarks(self.name, functions) * (_missing_docstring in self._rules)
+        if not obstacle and not functions:
+            obstacle = Failure(Kind.RULE, texts.NO_SOURCE.format(name=self.name))
+        if obstacle:
+            return Outcome(self.name, title, [Group(texts.RULES, self.points, failure=obstacle)])
+        failures = [found for rule in self._rules if (found := rule(self.name, functions))]
         groups = [Group(texts.RULES, self.points / len(failures), failure=f) for f in failures]
-        title = texts.RULES_TITLE.format(name=self.name)
-        outcome = Outcome(self.name, title, groups or [Group(texts.RULES, self.points)], remarks)
-        session.outcomes[title] = outcome
+        outcome = Outcome(self.name, title, groups or [Group(texts.RULES, self.points)])
+        if _missing_docstring in self._rules:
+            outcome.remarks = _helper_remarks(self.name, functions)
         return outcome
 
-    def _not_ready(self, functions: list[Function]) -> Failure | None:
+    def _not_ready(self) -> Failure | None:
         seen, outcome = session.tested.get(self.name, (None, None))
         if not outcome or seen is not session.namespace().get(self.name):
             return Failure(Kind.BLOCKED, texts.RUN_TEST_FIRST.format(name=self.name))
         if failure := outcome.groups[0].failure:
             kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
             return Failure(kind, texts.EXAMPLES_FIRST.format(name=self.name))
-        if not functions:
-            return Failure(Kind.RULE, texts.NO_SOURCE.format(name=self.name))
-        return None
+        return old_code(self.name)
 
 
 def forbidden_use(name: str, banned: Collection[str]) -> Failure | None:
@@ -154,7 +160,8 @@ def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
     for node in ast.walk(tree):
         match node:
             case ast.Name(id=name) if name in function.uses:
-                yield from (callee.name for callee in reachable(function.uses[name])[:1])
+                if behind := reachable(function.uses[name]):
+                    yield behind[0].name
         match node:
             case ast.Call(ast.Name("map"), [ast.Name(name), *_]) | ast.Call(ast.Name(name)):
                 yield name

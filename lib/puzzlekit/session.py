@@ -11,6 +11,10 @@ from .outcome import Kind, Outcome
 outcomes: dict[str, Outcome] = {}
 # Per exercise: the object that its latest test saw, and the outcome.
 tested: dict[str, tuple[object, Outcome]] = {}
+# Per test cell that ran to its end, by title: repeats its visible part on the present code.
+checks: dict[str, Callable[[], Outcome]] = {}
+# Per name whose cell no longer defines it: the object that was left behind, and the reason.
+outdated: dict[str, tuple[object, str]] = {}
 # Correct versions of the exercises so far. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.

@@ -26,7 +26,7 @@ def choices(name: str) -> list[dict[str, Any]]:
     failed = [other for other in known if not session.tested[other][1].passed]
     unsafe = {other for other in failed if RUNAWAY & {*session.tested[other][1].kinds}}
     fewer = [part for size in range(len(failed)) for part in combinations(failed, size)]
-    options = [failed, *([known] if failed and known != failed else []), *fewer]
+    options = [failed, known, *fewer] if failed and known != failed else [failed, *fewer]
     return [{n: _as_the_students(n) for n in option} for option in options if unsafe <= {*option}]
 
 

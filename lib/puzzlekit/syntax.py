@@ -85,8 +85,11 @@ def parts(item: object) -> list[object]:
 
 def is_skeleton(function: object) -> bool:
     """Whether a function holds nothing but a docstring, `pass` or the skeleton's `raise`."""
-    nodes = _nodes(function.__code__) if isinstance(function, FunctionType) else []
-    return any(is_blank(node) for node in nodes)
+    return isinstance(function, FunctionType) and has_blank_body(function.__code__)
+
+
+def has_blank_body(code: CodeType) -> bool:
+    return any(is_blank(node) for node in _nodes(code))
 
 
 def is_blank(node: ast.AST) -> bool:
@@ -103,18 +106,22 @@ def is_blank(node: ast.AST) -> bool:
 def _nodes(code: CodeType) -> list[Definition]:
     return [
         node
-        for node in ast.walk(_cell(code))
-        if isinstance(node, Definition)
-        and getattr(node, "name", "<lambda>") == code.co_name
+        for node in _definitions(_cell(code))
+        if getattr(node, "name", "<lambda>") == code.co_name
         and first_line(node) == code.co_firstlineno
     ]
 
 
+@functools.lru_cache(maxsize=64)
+def _definitions(cell: ast.Module) -> list[Definition]:
+    return [node for node in ast.walk(cell) if isinstance(node, Definition)]
+
+
 def filled(statement: ast.stmt) -> Iterator[str]:
     """The tables and classes that a top-level statement adds to."""
-    for node in (
-        () if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ast.walk(statement)
-    ):
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return
+    for node in ast.walk(statement):
         match node:
             case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.AugAssign(ast.Name(name)):
                 yield name
@@ -124,7 +131,8 @@ def filled(statement: ast.stmt) -> Iterator[str]:
 
 
 def first_line(node: ast.stmt | ast.expr) -> int:
-    return int([*getattr(node, "decorator_list", []), node][0].lineno)
+    decorators = getattr(node, "decorator_list", None)
+    return int(decorators[0].lineno) if decorators else node.lineno
 
 
 def _cell(code: CodeType) -> ast.Module:
@@ -151,11 +159,12 @@ def _uses(function: FunctionType) -> dict[str, object]:
     return uses | defaults | (function.__kwdefaults__ or {})
 
 
-def _global_names(code: CodeType) -> Iterator[str]:
+@functools.lru_cache(maxsize=256)
+def _global_names(code: CodeType) -> list[str]:
     # The compiler has already told local names from global ones.
-    for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield instruction.argval
+    loads = ("LOAD_GLOBAL", "LOAD_NAME")
+    names = [step.argval for step in dis.get_instructions(code) if step.opname in loads]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _global_names(constant)
+            names += _global_names(constant)
+    return names

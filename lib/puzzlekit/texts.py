@@ -9,10 +9,17 @@ HIDDEN = "verborgen test"
 NOT_RUN = "nog niet gecontroleerd"
 PROGRESS = "Geslaagd: {passed} van {total}"
 PROGRESS_NOTE = (
-    "Dit is de stand van je laatste controles. Bij het nakijken komen er verborgen tests bij."
+    "Dit geldt voor de code die je het laatst hebt uitgevoerd. "
+    "Bij het nakijken komen er verborgen tests bij."
 )
+PROGRESS_OF_RUN = "Hier staan alleen de controles die zijn uitgevoerd."
+RULES_NOT_RUN = "spelregels nog niet gecontroleerd"
+AT_LAST_CHECK = "{summary} bij je laatste controle"
+STOPPED = "Je hebt deze cel gestopt voordat hij klaar was."
 LABELS = {
+    "note": "Dit geval",
     "call": "Aanroep",
+    "typed": "Invoer",
     "expected": "Verwacht",
     "result": "Resultaat",
     "printed": "Afgedrukt",
@@ -23,6 +30,7 @@ KINDS = {
     Kind.NOT_STARTED: "nog niet begonnen",
     Kind.MISSING: "niet gevonden",
     Kind.MISSPELT: "naam verkeerd gespeld",
+    Kind.OLD_CODE: "Python kent alleen je oude code",
     Kind.PRINTED: "print in plaats van return",
     Kind.WRONG_TYPE: "verkeerd type",
     Kind.WRONG_VALUE: "verkeerde uitkomst",
@@ -47,9 +55,19 @@ TYPES = {
 }
 
 NOT_STARTED = "Schrijf je code voor `{name}`, voer die cel uit en daarna deze controle."
-UNFINISHED = "In `{name}` staat nog `raise NotImplementedError`. Vervang die regel door je code."
+UNFINISHED = "Hiervoor is `{name}` nodig, en daar staat nog geen code in. Schrijf die eerst."
+LEFTOVER_RAISE = "In `{name}` staat nog `raise NotImplementedError`. Haal die regel weg."
+CELL_FAILED = (
+    "Een cel met `{name}` gaf een foutmelding, dus je nieuwe code is niet ingelezen. "
+    "Verbeter die fout en voer die cel opnieuw uit."
+)
+NO_LONGER_WRITTEN = (
+    "`{name}` staat niet meer in de cel waar het stond, maar Python onthoudt de oude versie. "
+    "Voer een cel met `{name}` uit, onder precies die naam."
+)
 MISSING = "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
 MISSPELT = "`{name}` bestaat niet, `{found}` wel. Gebruik precies de naam uit de opgave."
+MISSPELT_BESIDE = "`{name}` is nog leeg, `{found}` niet. Gebruik precies de naam uit de opgave."
 OVERWRITTEN = (
     "`{name}` is geen functie meer: een variabele heeft dezelfde naam gekregen. "
     "Hernoem die variabele en voer de cel met je code opnieuw uit."
@@ -64,30 +82,40 @@ WRONG_INNER_TYPE = (
     "De waarden kloppen, maar hun type niet: `0`, `0.0` en `False` zijn verschillend."
 )
 WRONG_VALUE = "De uitkomst is niet wat de opgave vraagt."
+FIRST_DIFFERENCES = "Je ziet alleen de eerste verschillen."
+WRONG_OUTPUT = "Je code drukt iets anders af dan de opgave vraagt."
+NOTHING_PRINTED = "Je code drukt niets af."
+RETURNED_NOT_PRINTED = "Je code geeft iets terug, maar drukt niets af. Gebruik hier `print`."
+NO_MORE_INPUT = "Je code vraagt met `input` om meer invoer dan er in dit geval is."
 NOT_RAISED = "Je code gaat gewoon door, maar moet hier een `{error}` geven."
 WRONG_MESSAGE = "Je code geeft een `{error}`, maar met een andere melding."
 EXCEPTION = "Je code stopt met een `{error}`."
-# What Python's commonest complaints mean, by a pattern in their English text.
+# What Python's commonest complaints mean, by a pattern in their English text. The first match
+# counts. Each says only what the complaint proves, and guesses at no cause.
 ERRORS = {
-    "NoneType": "Er is iets `None`. Mist er een `return`, of gebruik je de uitkomst van `append`?",
+    r"\(\) takes no arguments|object.__init__\(\) takes": "Je klasse heeft geen `__init__`. "
+    "Die naam heeft twee liggende streepjes ervoor en twee erachter.",
+    "__str__ returned non-string": "`__str__` moet één string teruggeven, met `return`.",
+    "__init__.. should return None": "`__init__` mag niets teruggeven.",
+    "NoneType": "Er is iets `None`. Dat krijg je bijvoorbeeld van een functie zonder `return`.",
     "positional argument": "Het aantal argumenten past niet bij de parameters van de functie.",
-    "^(NameError|UnboundLocal)": "Die naam is hier onbekend: een tikfout, of nog geen waarde?",
-    "^IndexError": "Je vraagt om een plaats die niet bestaat. Is de lijst of string leeg?",
-    "^KeyError": "Die sleutel staat niet in de dictionary.",
+    "^(NameError|UnboundLocal)": "Die naam is hier onbekend, of heeft nog geen waarde.",
+    "^IndexError": "Je vraagt om een plaats die in die lijst of string niet bestaat.",
+    "^KeyError": "Die sleutel staat niet in de dictionary of verzameling.",
     "'str' object does not support item": "Een string kun je niet veranderen, een lijst wel.",
     "'dict' object has no attribute 'add'": "Een lege verzameling maak je met `set()`.",
     "has no attribute": "Dat attribuut of die methode bestaat niet. Kijk de naam en het type na.",
-    "not callable": "Je zet haakjes achter iets wat geen functie is. Is een naam dubbel gebruikt?",
+    "not callable": "Er wordt iets aangeroepen wat geen functie is.",
     "concatenate|unsupported operand|not supported between": "Deze twee types gaan niet samen.",
     "indices must be": "Tussen de vierkante haken hoort een geheel getal.",
-    "invalid literal for int": "`int` krijgt een tekst die geen getal is.",
+    "invalid literal for int": "`int` krijgt een tekst die geen geheel getal is.",
     r"(min|max)\(\).*empty": "Een lege lijst heeft geen kleinste of grootste element.",
-    "^FileNotFound": "Dat bestand bestaat niet. Gebruik je de parameter, zonder aanhalingstekens?",
+    "^FileNotFound": "Er is geen bestand met die naam in de map van het notebook.",
 }
 NO_INPUT = "gebruik de parameters van je functie in plaats van input()"
-RUNAWAY = {
-    Kind.RECURSION: "Je functie blijft zichzelf aanroepen. Is er een basisgeval, "
-    "en komt elke aanroep daar dichterbij?",
+LIMIT_REACHED = {
+    Kind.RECURSION: "Je functie roept zichzelf duizenden keren aan. Is er een basisgeval, "
+    "en komt elke aanroep daar dichterbij? Zo ja, dan is de invoer te lang voor recursie.",
     Kind.TIMEOUT: "Je code was te lang bezig en is gestopt. Zoek een lus die nooit eindigt, "
     "of een recursieve aanroep die je herhaalt in plaats van de uitkomst te bewaren.",
     Kind.MEMORY: "Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?",
@@ -99,6 +127,12 @@ GRADER_FAULT = "Dit ligt niet aan jou: de controle zelf ging mis. Meld het aan j
 LINE = "regel {number}:  {code}"
 ONE_OF = "{first}  (of: {others})"
 ANY_ORDER = "{value}  (in willekeurige volgorde)"
+ABOUT = "{value}  (ongeveer)"
+WITHIN = "{value}  (hoogstens {within:g} ernaast)"
+IN_TOTAL = "{value}  ({count} in totaal)"
+MORE_CHARACTERS = "{start} …  (nog {count} tekens)"
+MORE_LINES = "… en nog {count} regels"
+ONE_MORE_LINE = "… en nog 1 regel"
 NO_ERROR = "geen foutmelding"
 CHANGED_ARGUMENT = (
     "Je functie verandert een van de argumenten. Dat kost geen punten, "
@@ -121,4 +155,10 @@ NO_COMMENT = "Beschrijf je strategie in een commentaar (`# ...`) boven `{name}`,
 
 FIGURE_WAITS = "Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent."
 FIGURE_FAILS = "Deze figuur is nog niet te tekenen."
+FIGURE_DOUBT = (
+    "Hieronder staat wat jouw code nu geeft, en dat kan fout zijn: "
+    "de controle van {names} slaagt nog niet. Begin daar."
+)
+FIGURE_LACKS = "`{name}` is nog onbekend. Voer eerst de cellen hierboven uit."
+FIGURE_CALL_FAILS = "De figuur kan je code niet gebruiken zoals de opgave die beschrijft."
 AND = " en "

@@ -66,7 +66,7 @@ def answers(tmp_path_factory):
 def test_feedback_names_the_kind_of_mistake(answers, name):
     *_, kind, text = CASES[name]
     (output,) = answers[name]
-    assert Outcome.from_data(output.data[MIME_TYPE]).kinds == [kind] * bool(kind)
+    assert Outcome.from_data(output.data[MIME_TYPE]).kinds == ([kind] if kind else [])
     assert output.data["text/plain"] == ("0" if kind else "1")
     assert text in output.data["text/html"]
 

@@ -30,7 +30,8 @@ def letter_bars(texts: dict[str, str], dutch: dict[str, float]) -> Figure:
         ax = style.panel(figure, 0.65, 0.85 + 2.15 * index, 7.2, 1.45)
         style.paired_bars(ax, ascii_lowercase, {"Nederlands": usual, "deze tekst": shares})
         ax.yaxis.set_major_formatter("{x:.0f}%")
-        heading = f"{short(title, 36)} ({sum(counts)} letter{'s' * (sum(counts) != 1)})"
+        unit = "letter" if sum(counts) == 1 else "letters"
+        heading = f"{short(title, 36)} ({sum(counts)} {unit})"
         write(ax, 0, 1.13, heading, ha="left", size=11, transform=ax.transAxes)
         style.legend(ax)
         if index:

@@ -64,7 +64,7 @@ def count_bars(listed: dict[str, int], observed: dict[str, int]) -> Figure:
     said, seen = ([number(d.get(c, 0), no_counts) for c in letters] for d in (listed, observed))
     require(all(abs(count) < 1e6 for count in said + seen), no_counts)
     wrong = [x for x in range(len(letters)) if said[x] != seen[x]]
-    verdict = f"{len(wrong)} verschil{'len' * (len(wrong) > 1)}" if wrong else "alles klopt"
+    verdict = {0: "alles klopt", 1: "1 verschil"}.get(len(wrong), f"{len(wrong)} verschillen")
 
     figure = style.new_figure(f"Opgelijst en waargenomen: {verdict}", 8, 3.3)
     ax = style.panel(figure, 0.55, 0.8, 7.3, 2.1)
@@ -72,7 +72,8 @@ def count_bars(listed: dict[str, int], observed: dict[str, int]) -> Figure:
     top = 1.3 * max(1, *said, *seen)
     ax.set_ylim(min(0, *said, *seen), top)
     for x, counts in enumerate(zip(said, seen, strict=True)):
-        for side, count in zip((-0.2, 0.2) if x in wrong else (0,), counts, strict=False):
+        labels = [(-0.2, counts[0]), (0.2, counts[1])] if x in wrong else [(0, counts[0])]
+        for side, count in labels:
             write(ax, x + side, count + top / 100, f"{count:g}", va="bottom", size=9)
     for x in wrong:
         ax.axvspan(x - 0.46, x + 0.46, color=GLOW, lw=0, zorder=0)

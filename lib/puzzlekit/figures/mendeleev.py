@@ -40,9 +40,9 @@ def circles_numbered(circles: Circles) -> Figure:
     return figure
 
 
-def circles_solved(circles: Circles, valid: Circles) -> Figure:
+def circles_solved(circles: Circles, valid: Circles, title: str = "De oplossing") -> Figure:
     """Lettered axes; decoys are open red rings, the `valid` circles are filled green."""
-    figure, ax = _grid("De oplossing", ascii_uppercase, circles, valid)
+    figure, ax = _grid(short(title, 50), ascii_uppercase, circles, valid)
     for y, x in CELLS.intersection(valid):
         ax.plot([-0.5, x, x], [y, y, -0.5], color=GREEN, alpha=0.3, lw=1.5, zorder=1)
     decoys = {cell: digit for cell, digit in circles.items() if cell not in valid}

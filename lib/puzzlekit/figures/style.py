@@ -15,9 +15,13 @@ BLUE, ORANGE, RED, GREEN = "#0072b2", "#e69f00", "#d55e00", "#007a5a"
 INK, GREY, FAINT, GLOW = "#1f2933", "#66727f", "#e1e5ea", "#fdf0cf"
 
 
+class CannotDraw(ValueError):
+    """Says in Dutch what is wrong with the data."""
+
+
 def require(condition: object, message: str) -> None:
     if not condition:
-        raise ValueError(message)
+        raise CannotDraw(message)
 
 
 def all_of(kind: type, values: object) -> bool:
@@ -35,10 +39,13 @@ def number(value: Any, message: str) -> float:
 def short(value: object, width: int) -> str:
     """One line that the font can draw: a missing glyph would print a warning."""
     text = str(value) if len(str(value)) <= width else str(value)[: width - 1] + "…"
-    return "".join(
-        c if (c.isprintable() and c < "ƀ") or c in "‘’“”–—…€" else " " if c.isspace() else "□"
-        for c in text
-    )
+    return "".join(map(_drawable, text))
+
+
+def _drawable(c: str) -> str:
+    if (c.isprintable() and c < "ƀ") or c in "‘’“”–—…€":
+        return c
+    return " " if c.isspace() else "□"
 
 
 def write(ax: Axes, x: float, y: float, text: object, **style: Any) -> None:
@@ -51,7 +58,8 @@ def new_figure(title: str, width: float, height: float) -> Figure:
 
     figure = Picture(figsize=(width, height), facecolor="white")
     figure.set_label(title)
-    figure.text(0.15 / width, 1 - 0.32 / height, title, size=13, weight="bold", color=INK)
+    place = 0.15 / width, 1 - 0.32 / height
+    figure.text(*place, title, size=13, weight="bold", color=INK, parse_math=False)
     return figure
 
 
