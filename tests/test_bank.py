@@ -32,20 +32,37 @@ BANK = load_bank()
 WRONG = [entry for entry in BANK if entry["verdict"] != "right"]
 
 
+def needed(session):
+    """The entries that the selected tests look at, so that `-k` grades only those."""
+    entries = {}
+    for item in session.items:
+        if item.name == "test_visible_checks_catch_four_in_five":
+            entries |= {entry["id"]: entry for entry in WRONG}
+        elif item.name.startswith("test_verdict[") and item.path.name == "test_bank.py":
+            entry = item.callspec.params["entry"]
+            entries[entry["id"]] = entry
+    return list(entries.values())
+
+
 @pytest.fixture(scope="module")
-def failed(copy_course):
-    """Grades the bank as one class. Gives the outcomes that an entry failed, by cell."""
-    course = copy_course()
-    for entry in BANK:
+def failed(copy_course, request):
+    """Grades the bank as one class. Gives the outcomes that cost an entry points, by cell."""
+    course, entries = copy_course(), needed(request.session)
+    for entry in entries:
         answers = {entry["exercise"]: entry["code"], **entry.get("with", {})}
         notebook = solved(course, entry["assignment"], **answers)
         submit(course, entry["id"], notebook, entry["assignment"])
-    points = {result.student: result.points for a in POINTS for result in grade(course, a)}
+    assignments = {entry["assignment"] for entry in entries}
+    points = {result.student: result.points for a in assignments for result in grade(course, a)}
 
     def lookup(entry):
         found = outcomes(course, entry["assignment"], entry["id"])
         assert points[entry["id"]] == sum(outcome.score for outcome in found.values())
-        lost = {name: outcome for name, outcome in found.items() if not outcome.passed}
+        lost = {
+            name: outcome
+            for name, outcome in found.items()
+            if any(group.failure and group.points for group in outcome.groups)
+        }
         assert bool(lost) == (points[entry["id"]] < POINTS[entry["assignment"]])
         return {name: o for name, o in lost.items() if o.name not in entry.get("with", {})}
 
@@ -68,10 +85,12 @@ def test_verdict(entry, failed):
     else:
         expected = {f"{test}-{topic}" for topic in entry["loses"]} if "loses" in entry else {test}
         assert lost.keys() - {rules} == expected, report
-        kinds = [kind for outcome in lost.values() for kind in outcome.kinds]
-        assert kinds[0] == entry.get("kind", kinds[0]), report
-        assert "grader_fault" not in kinds
-        assert "hint" not in entry or entry["hint"] in report[test].hint
+        failures = [g.failure for outcome in lost.values() for g in outcome.groups if g.failure]
+        assert failures[0].kind == entry["kind"], report
+        assert "grader_fault" not in [failure.kind for failure in failures]
+        assert "says" not in entry or entry["says"] in failures[0].message
+        first_sentences = {re.split(r"(?<=[.?]) ", f.hint)[0] for f in failures if f.hint}
+        assert first_sentences == set(entry.get("tips", []))
 
 
 def test_visible_checks_catch_four_in_five(failed):
@@ -138,9 +157,9 @@ def test_memorised_examples_and_constants_earn_at_most_a_fifth(course, assignmen
 def test_constant_methods_earn_at_most_a_fifth(course, constant):
     methods = ["opgelijste_voorkomens", "waargenomen_voorkomens", "volledig", "zelfbeschrijvend"]
     model = next(e["code"] for e in BANK if e["exercise"] == "Inventaris")
-    stub = f"Inventaris.{{}} = lambda self, *args: {constant}\n"
+    stub = f"lambda self, *args: {constant}"
     for student, names in [("readers", methods), ("all", [*methods, "plaats", "__str__"])]:
-        code = model + "".join(map(lambda name: stub.replace("{}", name, 1), names))  # noqa: C417
+        code = model + "".join(f"Inventaris.{name} = {stub}\n" for name in names)
         submit(course, student, solved(course, "inventaris", Inventaris=code), "inventaris")
     everything, readers = grade(course, "inventaris")
     assert everything.points <= 50 / 5

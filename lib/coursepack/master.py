@@ -22,6 +22,7 @@ from .cells import is_illustration as is_illustration
 from .cells import is_test as is_test
 from .course import Course, CourseError
 from .files import Files, files_in
+from .overview import FillOverview
 from .repair.code import Code
 
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
@@ -97,6 +98,7 @@ def for_students(course: Course, assignment: str) -> NotebookNode:
 def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
     steps = [
         CheckMaster,
+        FillOverview,
         preprocessors.LockCells,
         ClearHelpers,
         preprocessors.ClearSolutions,

@@ -58,14 +58,35 @@ def test_examples_in_the_text_are_what_the_model_gives(assignment, monkeypatch):
         doctest.DocTestParser().get_doctest(examples, names, assignment, None, 0)
     )
     assert result.attempted > 20 and not result.failed
-    for suggestion in re.findall(r"^# (assert .*)", text, re.M):
-        exec(suggestion, vars(master.solutions(path)))
+    suggestions = [cell.source for cell in master.read(path).cells if cell.id.endswith("-asserts")]
+    assert len(suggestions) >= 6
+    for source in suggestions:
+        assert source.count("#assert") == 1
+        exec(source.replace("#assert", "assert"), vars(master.solutions(path)))
 
 
 def test_the_short_text_misleads_the_model_as_the_notebook_says():
     caesar = master.solutions(ROOT / "source" / "caesar" / "caesar.ipynb")
     assert caesar.decipher("Lvkeg lvyon") == "Tdsmo tdgwv"
     assert caesar.encipher("Blauw bloed", 10) == "Lvkeg lvyon"
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("length", [400, 3000, 30000])
+def test_the_model_cracks_a_text_of_any_length(length):
+    caesar = master.solutions(ROOT / "source" / "caesar" / "caesar.ipynb")
+    text = ("De gemeente wil de oude haven binnen tien jaar opknappen. " * 600)[:length]
+    assert caesar.decipher(caesar.encipher(text, 11)) == text
+
+
+@each_assignment
+def test_plumbing_is_folded_under_a_line_that_names_it(pristine, assignment):
+    cells = blank(pristine, assignment).cells
+    folded = [cell for cell in cells if cell.metadata.get("jupyter", {}).get("source_hidden")]
+    plumbing = re.compile(r"\.score\(\)|drawing\(|^progress\(|^from puzzlekit", re.M)
+    assert folded == [cell for cell in cells if plumbing.search(cell.source)]
+    first_lines = {cell.source.partition("\n")[0] for cell in folded}
+    assert len(first_lines) == len(folded) and all(line.startswith("# ") for line in first_lines)
 
 
 @each_assignment
@@ -92,7 +113,8 @@ def test_nbgraders_own_commands_work(course, pristine):
 
 
 @each_assignment
-def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_path):
+def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # it would come before the handout's folder
     folder = handout(pristine, assignment, tmp_path)
     notebook = blank(pristine, assignment)
     notebook.cells[-2].source += "\nimport puzzlekit; print(puzzlekit.__file__)"
@@ -102,7 +124,7 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
         if master.is_test(cell):
             assert set(outcome_of(cell).kinds) == {"not_started"}
             assert cell.outputs[0].data["text/plain"] == "0"
-        elif master.is_illustration(cell):
+        elif "drawing(" in cell.source:
             assert "Deze figuur wacht op `" in cell.outputs[0].data["text/plain"]
 
 
