@@ -165,9 +165,8 @@ class _Class:
         marks = replace(marks, penalty=self.deadlines.penalty(student, marks.earned, late))
         broken = {cell: why for cell, why in report.broken.items() if cell in marks.to_review}
         held = stale or _unfinished(marks, broken)
-        result = Result(
-            student, marks.total, most, "", report.notes, report.concerns + aside, marks
-        )
+        notes = [*self._roster.notes(student), *report.notes]
+        result = Result(student, marks.total, most, "", notes, report.concerns + aside, marks)
         result = replace(result, held=held, standing=state, lateness=late, reveal=self._reveal)
         if broken:
             return replace(result, points=None, reason=held, broken=broken)

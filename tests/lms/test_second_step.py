@@ -176,6 +176,19 @@ def test_an_unmarked_answer_holds_the_grade_and_extra_credit_stops_at_the_top(co
     assert scores == [("caesar", "18.0"), ("caesar", ""), *[("zonder-master", "")] * 2]
 
 
+def test_a_moodle_group_shares_its_grade_and_has_one_page(course):
+    folder = "Group A_2_assignsubmission_file/"
+    for files in (RIGHT, {"verslag.pdf": b"%PDF"}):
+        Path("in.zip").write_bytes(zipped({folder + name: files[name] for name in files}))
+        assert collect(course, "caesar", Path("in.zip")) == 0
+    assert "an earlier one counts" in grade(course, "caesar")[0].remarks[0]
+    rows = [f"Participant {n},Student {n},Group {group}," for n, group in enumerate("ABA", start=1)]
+    into = saved(course.root, "\n".join(["Identifier,Full name,Group,Grade", *rows]))
+    assert export(course, "caesar", into) == 0
+    assert [row["Grade"] for row in table("export/caesar-upload.csv")] == ["10", "", "10"]
+    assert pages() == [f"{folder}caesar.html"]
+
+
 def test_bad_settings_change_nothing(course):
     collected(course, "Moodle", CLASS)
     Path("course.toml").write_text("[caesar]\ndeu = 1\n")

@@ -16,7 +16,7 @@ def listing(found: list[Result], records: dict[str, Record], scale: int) -> byte
     writer.writerow(["student", "name", "platform_id", "points", "max_points", "grade", "remarks"])
     for result in found:
         record = records[result.student]
-        remarks = [*result.remarks, record.note]
+        remarks = list(result.remarks)
         if record.late:
             remarks.append("marked late")
         numbers = (
@@ -28,7 +28,7 @@ def listing(found: list[Result], records: dict[str, Record], scale: int) -> byte
             [
                 *map(as_text, (result.student, record.name or result.student, record.id)),
                 *(number.replace(".", mark) for number in numbers),
-                as_text("; ".join(filter(None, remarks))),
+                as_text("; ".join(remarks)),
             ]
         )
     return text.getvalue().encode("utf-8-sig")

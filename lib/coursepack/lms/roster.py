@@ -91,6 +91,11 @@ class Roster:
             return [key]
         return [student for student in sorted(known) if denotes(key, student, *known[student])]
 
+    def notes(self, student: str) -> list[str]:
+        """What the teacher should know about which attempt counts."""
+        record = self.records.get(student)
+        return [record.note] if record and record.note else []
+
     def time_of(self, student: str, timezone: tzinfo | None) -> datetime | None:
         """When the hand-in came, in UTC; also if the time zone was set after collecting it."""
         record = self.records.get(student)
