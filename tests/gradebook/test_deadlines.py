@@ -50,9 +50,7 @@ def stored(course, student):
 def test_a_penalty_is_per_day_begun_in_local_time_and_shows_everywhere(course, capsys, monkeypatch):
     assert points(course, DUE + "late_penalty = 10") == [16, 14, 12, 16]
     assert stored(course, "student-03") == (datetime(2025, 10, 9, 21, 59), None, 4)
-    assert "31 minuten te laat binnen. Dat kost je 2 van je 16" in tiny.page(
-        course, "student-02"
-    )
+    assert "31 minuten te laat binnen. Dat kost je 2 van je 16" in tiny.page(course, "student-02")
     assert "te laat" not in tiny.page(course, "student-01")
     monkeypatch.chdir(course.root)
     assert main(["grade", "som"]) == 0
