@@ -59,7 +59,7 @@ def untidy_class():
         Student(3, [{"caesar.zip": zipped(handout)}]),
         Student(4, [{"caesar.ipynb": b"4"}], last="Dubbel"),
         Student(5, [{"caesar.ipynb.txt": b"5"}], last="Dubbel"),
-        Student(6, [{"caesar.ipynb": b"6"}], first="=1+1", last="[*]"),
+        Student(6, [{"caesar.ipynb": b"6"}], first="=1+1", last="[!x]"),
         Student(7, [{"caesar.ipynb": b"7"}], first="学生", last="七"),
     ]
 
