@@ -63,11 +63,11 @@ def grade(
 
 
 def _outdated(assignment: Assignment, ledger: Ledger, students: list[str]) -> list[str]:
-    """What got no grade is tried again too: its cause may have been mended elsewhere."""
+    """What lost out by a fault on our side is tried again too: that may have been mended."""
     marks, todo = ledger.marks(), []
     for student in students:
         state, report = standing(assignment, ledger, student, marks.get(student))
-        if state != Standing.CURRENT or report.reason or report.broken:
+        if state != Standing.CURRENT or report.reason or report.broken or report.lacks_package:
             todo.append(student)
     return todo
 
@@ -76,7 +76,10 @@ def _grade_all(
     assignment: Assignment, ledger: Ledger, students: list[str], jobs: int | None, tell: Progress
 ) -> None:
     with open_pool(assignment, jobs) as pool:
-        (model,) = pool.run([model_trial(assignment)])
+        try:
+            (model,) = pool.run([model_trial(assignment)])
+        except NotGraded as error:
+            raise CourseError(f"The model solution can't be graded: {error}.") from None
         waiting = (_Job(assignment, student) for student in students)
         for done, job in enumerate(pool.run(waiting), start=1):
             job.store(ledger, model.outcomes)
@@ -131,6 +134,7 @@ class _Job:
         report.notes = [*hand_in.notes, *findings.notes(execution)]
         concerns = findings.concerns(execution, hand_in, self._assignment.exercises)
         report.concerns = [*hand_in.concerns, *concerns]
+        report.lacks_package = findings.lacks_package(execution)
         for cell, outcome in execution.outcomes.items():
             if Kind.GRADER_FAULT in outcome.kinds:
                 report.broken[cell] = findings.cause_of(outcome)

@@ -42,6 +42,7 @@ class Report:
     version: int = 2
     tests: str = ""  # version 1 had this inside `grader`
     broken: dict[str, str] = field(default_factory=dict)  # the cause, for each test that broke
+    lacks_package: bool = False  # which the teacher may yet install
 
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":

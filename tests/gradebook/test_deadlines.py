@@ -115,6 +115,15 @@ def test_partners_share_the_grade_and_the_page(course, caplog):
     assert "samengewerkt" not in tiny.page(course, "student-04")
 
 
+def test_reveal_follows_nbgraders_own_date_and_extension(course):
+    for extension, is_shown in [(0, True), (50_000, False)]:
+        with course.gradebook() as book:
+            book.update_or_create_assignment("som", duedate="2025-10-09 22:00:00 UTC")
+            book.grant_extension("som", "student-02", weeks=extension)
+        points(course, "[som]\nreveal = true")
+        assert ("dubbel(731)" in tiny.page(course, "student-01")) == is_shown
+
+
 @pytest.mark.parametrize(
     "settings, is_shown",
     [

@@ -124,6 +124,7 @@ def two_spaces(notebook):
 
 LETTERS = 'letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"'
 FILL = "for n in range(200):\n    open(f'{n}.bin', 'wb').write(bytes(10**6))"
+LINGO = "def lingo(s, t):\n    return sum(min(s.count(c), t.count(c)) for c in set(s))"
 LAST = "return self.volledig() and"
 # For each hand-in: its assignment, its points, a part of what the teacher is told, its changes.
 CASES = {
@@ -140,6 +141,12 @@ CASES = {
         ahead("rot", "import colorsys"),
         below("lingo-rules", "%%writefile hulp.py\nEEN = 1"),
         inside("make_change", "from hulp import EEN"),
+    ),
+    "imported-answer": (
+        *("caesar", 79, "cell lingo was missing"),
+        below("gensort-rules", "%%writefile eigen.py\n" + LINGO),
+        without("lingo"),
+        below("lingo-asserts", "from eigen import lingo"),
     ),
     "await": ("caesar", 80, None, ahead("rot", "import asyncio\nawait asyncio.sleep(0)")),
     "empty-helper": ("caesar", 80, "an error in lingo", ahead("lingo", "def hulp():\n    # later")),
@@ -231,6 +238,12 @@ def test_an_untidy_hand_in_gets_its_points_and_the_teacher_the_cause(graded, stu
     result = graded[1][student]
     assert (result.points, result.held) == (points, "")
     assert told in "; ".join(result.remarks) if told else result.remarks == []
+
+
+def test_a_hand_in_that_lacks_a_package_is_tried_again(graded):
+    totals = []
+    grade(graded[0], "caesar", progress=lambda done, total: totals.append(total))
+    assert totals[0] == sum(student.startswith("package-") for student in CASES)
 
 
 def test_a_script_beside_a_blank_notebook_is_graded(graded):

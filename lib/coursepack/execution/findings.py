@@ -119,6 +119,14 @@ def concerns(execution: Execution, hand_in: HandIn, exercises: list[Exercise]) -
         yield from dict.fromkeys(_lacks(execution, hand_in, failures))
 
 
+def lacks_package(execution: Execution) -> bool:
+    """Whether points were lost in a notebook that imports what is not installed."""
+    outcomes = execution.outcomes.values()
+    lost = [group.failure for outcome in outcomes for group in outcome.groups if group.failure]
+    elsewhere = [failure for own in cell_errors(execution).values() for failure in own]
+    return bool(lost) and any(failure.lacks == "module" for failure in lost + elsewhere)
+
+
 def _was_beyond_judging(outcome: Outcome) -> bool:
     return Kind.BLOCKED in outcome.kinds and any(group.excused for group in outcome.groups)
 

@@ -63,7 +63,8 @@ class Reading:
             case ast.Assert():  # it earns nothing and may hang; all it can do is end its cell
                 return self._error_ends_cell
             case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if is_blank(node):
-                return name not in self._written  # a skeleton never replaces an answer
+                is_skeleton = name in self._answers or "NotImplementedError" in ast.dump(node)
+                return not (is_skeleton and name in self._written)  # it never replaces an answer
             case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
                 self._written.add(name)
             case ast.Assign(targets=[ast.Name(id=name)]) if name in self._answers:

@@ -52,13 +52,15 @@ class Deadlines:
         return own
 
     def of(self, student: str) -> datetime | None:
-        if student in self._extensions:
-            return self._extensions[student]
-        return self.due and self.due + timedelta(seconds=self._nbgraders_own(student) or 0)
+        if not self.due:
+            return None
+        granted = timedelta(seconds=self._nbgraders_own(student) or 0)
+        return self._extensions.get(student, self.due + granted)
 
     def have_passed(self) -> bool:
         """The deadline and every extension, also of a student who has yet to hand in."""
-        moments = [*map(self.of, self._stored), *self._assignment.settings.extension.values()]
+        moments = [self.due, *map(self.of, self._stored.keys() - {_DUE})]
+        moments += self._assignment.settings.extension.values()
         now = datetime.now(UTC).replace(tzinfo=None)
         return all(moment < now for moment in moments if moment)
 

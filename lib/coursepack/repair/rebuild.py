@@ -49,14 +49,16 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
         cell, found = NotebookNode(original), None
         if is_solution(cell) and cell.cell_type == "code":
             answer = next((piece for piece in pieces if piece.cell is placed.get(index)), None)
-            found = answer.found if answer else Found.IN_OWN_CELL
             writers = [piece for piece in pieces if grade_id(cell) in Code.of(piece.source).started]
             if writers and answer not in writers:
                 elsewhere[order[writers[-1].cell]].append(grade_id(cell))
                 cell.source = f"# {grade_id(cell)} staat in een andere cel."
             if answer:
                 cell.source = answer.source
+                found = answer.found
                 loose.remove(answer)
+            elif not any({grade_id(cell), "*"} & Code.of(p.source).binds for p in pieces):
+                found = Found.IN_OWN_CELL  # the skeleton, so that its test says "not started"
         elif is_solution(cell):
             cell.source = _written_answer(cell, index, known)
         elif cell.cell_type == "code" and not is_locked(cell) and not is_illustration(cell):
