@@ -64,7 +64,7 @@ def _warn(needs: Collection[str], old_code: list[Failure]) -> None:
         return
     outcomes = _present(needs, with_rules=False)
     if failing := [outcome.title for outcome in outcomes if not outcome.passed]:
-        _say(texts.FIGURE_DOUBT.format(names=_listed(failing)))
+        _say(texts.FIGURE_DOUBT.format(name=failing[0]))
 
 
 def _cause(error: BaseException, cell: str) -> Failure:

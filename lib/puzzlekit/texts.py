@@ -157,7 +157,7 @@ FIGURE_WAITS = "Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je z
 FIGURE_FAILS = "Deze figuur is nog niet te tekenen."
 FIGURE_DOUBT = (
     "Hieronder staat wat jouw code nu geeft, en dat kan fout zijn: "
-    "de controle van {names} slaagt nog niet. Begin daar."
+    "de controle van `{name}` slaagt nog niet."
 )
 FIGURE_LACKS = "`{name}` is nog onbekend. Voer eerst de cellen hierboven uit."
 FIGURE_CALL_FAILS = "De figuur kan je code niet gebruiken zoals de opgave die beschrijft."

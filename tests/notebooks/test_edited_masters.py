@@ -27,7 +27,7 @@ def remove(course, pristine, assignment, test):
     gone = [c for c in notebook.cells if c.id in (test, test.replace("-test", "-rules"))]
     notebook.cells = [c for c in notebook.cells if c not in gone]
     nbformat.write(notebook, course.master(assignment))
-    release(course, assignment)
+    release(course, assignment, checked=False)
     return sum(c.metadata.nbgrader.points for c in gone)
 
 

@@ -42,7 +42,8 @@ def circles_numbered(circles: Circles) -> Figure:
 
 def circles_solved(circles: Circles, valid: Circles, title: str = "De oplossing") -> Figure:
     """Lettered axes; decoys are open red rings, the `valid` circles are filled green."""
-    figure, ax = _grid(short(title, 50), ascii_uppercase, circles, valid)
+    headroom = 0.35 if len(title) > 15 else 0  # only a short title fits beside the legend
+    figure, ax = _grid(short(title, 50), ascii_uppercase, circles, valid, headroom=headroom)
     for y, x in CELLS.intersection(valid):
         ax.plot([-0.5, x, x], [y, y, -0.5], color=GREEN, alpha=0.3, lw=1.5, zorder=1)
     decoys = {cell: digit for cell, digit in circles.items() if cell not in valid}
@@ -52,13 +53,16 @@ def circles_solved(circles: Circles, valid: Circles, title: str = "De oplossing"
     return figure
 
 
-def _grid(title: str, labels: Sequence[object], *groups: Circles) -> tuple[Figure, Axes]:
+def _grid(
+    title: str, labels: Sequence[object], *groups: Circles, headroom: float = 0
+) -> tuple[Figure, Axes]:
     no_circles = "De cirkels moeten een dictionary zijn van (rij, kolom) naar een cijfer."
     require(all(isinstance(group, dict) for group in groups), no_circles)
     cells = {cell for group in groups for cell in group}
     require(cells & CELLS or not cells, no_circles)
-    figure = style.new_figure(title, 6.8, 7.15)
-    ax = style.panel(figure, 0.4 if any(labels) else 0.27, 0.75 if any(labels) else 0.6, 6.25, 6.25)
+    figure = style.new_figure(title, 6.8, 7.15 + headroom)
+    left, top = (0.4, 0.75) if any(labels) else (0.27, 0.6)
+    ax = style.panel(figure, left, top + headroom, 6.25, 6.25)
     style.board(ax, labels, labels)
     if stray := len(cells - CELLS):
         write(ax, 12.5, 25.8, f"Buiten het rooster, dus niet getekend: {stray}", color=GREY, size=9)
