@@ -63,6 +63,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--scale", type=int, choices=(10, 20), default=10, help="grades 1-10 (default) or 0-20")
     add("--column", metavar="NAME", help="the column of --into to fill, if it is not found")
     add("--points", action="store_true", help="fill --into with points, scaled to its column")
+    add = command(_review, assignment=True)
+    add("--jobs", metavar="N", type=_positive, help="students at a time (at most one a core)")
     add = command(_puzzle)
     add("name", metavar="NAME", help="such as Dijkstra")
     add("--output", metavar="FILE", type=Path, help="the puzzle file; its picture goes beside it")
@@ -199,6 +201,16 @@ def _export(
     from .lms.export import export
 
     return export(_course(), assignment, into, output, scale, column, points)
+
+
+def _review(assignment: str, jobs: int | None) -> int:
+    """Prepare three questions for each student about their own code, and name plain copies."""
+    from .review import review
+    from .terminal.grading import progress_bar
+    from .terminal.review import print_review
+
+    print_review(review(_course(), assignment, jobs, progress_bar))
+    return 0
 
 
 def _puzzle(name: str, output: Path | None, seed: int | None) -> int:

@@ -20,6 +20,7 @@ class Role(StrEnum):
     SUPPLIED = "supplied"
     CHECK = "check"  # a test cell that uses puzzlekit
     PLAIN_TEST = "plain_test"
+    REVIEW = "review"  # its source is an Inquiry; see review.py
 
 
 class Access(StrEnum):
@@ -79,6 +80,7 @@ class Reply:
     line: int = 0  # where a test cell raised
     seconds: float = 0  # of CPU time
     refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
+    offer: str = ""  # of a review
 
     @classmethod
     def decode(cls, line: bytes) -> "Reply":
@@ -86,6 +88,7 @@ class Reply:
         data = json.loads(line)
         reply = cls(str(data["output"]), line=int(data["line"]), seconds=float(data["seconds"]))
         reply.refused = [str(action)[:200] for action in data["refused"]]
+        reply.offer = str(data["offer"])
         if data["failure"]:
             texts: dict[str, Any] = {key: str(text) for key, text in data["failure"].items()}
             reply.failure = Failure(**texts | {"kind": Kind(texts["kind"])})

@@ -62,6 +62,11 @@ class Runner:
             with redirect_stdout(output), redirect_stderr(output):
                 if request.role in (Role.CHECK, Role.PLAIN_TEST):
                     reply = self.run_test(request)
+                elif request.role == Role.REVIEW:
+                    from .review import offer  # here, so that grading does without
+
+                    self.restore_files()
+                    reply = Reply(offer=offer(self.plan.sources[request.cell], self.checks))
                 else:
                     self.run_code(request)
         except BaseException as error:

@@ -1,0 +1,17 @@
+"""What `coursepack review` shows."""
+
+from ..review import Review
+from ..review.talk import QUESTIONS
+from ..words import counted
+from . import say, show
+
+
+def print_review(review: Review) -> None:
+    say(f"A page for each of {counted(len(review.questions), 'student')}: {review.page}")
+    say(f"Their code, a file each: {review.code}")
+    show("Not readable", (f"{student}: {why}" for student, why in review.unread.items()))
+    counts = [count for student, count in review.questions.items() if student not in review.unread]
+    if few := sum(count < QUESTIONS for count in counts):
+        say(f"Fewer than {QUESTIONS} questions for {counted(few, 'student')}; the page says why.")
+    copies = (f"{', '.join(copy.students)}: {copy.reason}" for copy in review.copies)
+    show("A reason to talk, not a verdict", copies)
