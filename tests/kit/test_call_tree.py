@@ -1,0 +1,107 @@
+"""The figure of a student's own recursion."""
+
+import re
+import sys
+
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from puzzlekit import figures, session
+from support import run_in_kernel
+
+LCS = """
+def lcs(s, t):
+    if s == "" or t == "":
+        return ""
+    if s[0] == t[0]:
+        return s[0] + lcs(s[1:], t[1:])
+    return max([lcs(s, t[1:]), lcs(s[1:], t)], key=lambda w: len(w))
+"""
+STUBBORN = """
+def f(n):
+    while True:
+        try:
+            while True:
+                n += 1
+        except:
+            pass
+"""
+
+
+@pytest.fixture
+def draw(monkeypatch):
+    """Draws `f(*arguments)` for a student's source. Gives the texts in the figure."""
+    monkeypatch.setitem(sys.modules, "__main__", type(sys)("__main__"))
+
+    def texts(source, *arguments):
+        exec(source, session.namespace())
+        before = sys.gettrace()
+        figure = figures.call_tree(session.namespace()["f"], *arguments)
+        assert sys.gettrace() is before
+        if not hasattr(figure, "axes"):
+            return [figure.text]
+        return [text.get_text() for text in figure.axes[0].texts if text.get_text()]
+
+    return texts
+
+
+@pytest.mark.quick
+def test_calls_results_and_repeats(draw):
+    assert draw(f"{LCS}f = lcs", "ab", "cd")[:14] == [
+        *("lcs('ab', 'cd')", "→ ''", "lcs('ab', 'd')", "→ ''", "lcs('ab', '')", "→ ''"),
+        *("lcs('b', 'd')", "→ ''", "lcs('b', '')", "→ ''", "lcs('', 'd')", "→ ''"),
+        *("lcs('b', 'cd')", "→ ''"),
+    ]
+    texts = draw("", "ab", "cd")
+    assert texts.count("al eerder") == 3 and texts[-1].startswith("11 aanroepen, waarvan 3 ")
+
+
+@pytest.mark.quick
+def test_it_follows_helpers_and_shows_arguments_as_they_were_passed(draw):
+    source = "def g(L):\n    return [L.pop()] + g(L) if L else []\nf = lambda L: g(L)"
+    given = [1, 2]
+    assert draw(source, given)[:-1] == [
+        *("f([1, 2])", "→ [2, 1]", "g([1, 2])", "→ [2, 1]", "g([1])", "→ [1]", "g([])", "→ []")
+    ]
+    assert given == [1, 2]
+
+
+@pytest.mark.quick
+def test_a_cache_does_not_empty_the_second_drawing(draw):
+    source = "import functools\n@functools.cache\ndef f(n):\n    return n and f(n - 1)"
+    assert draw(source, 2) == draw("", 2) != []
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("source", "wanted"),
+    [
+        (
+            "def f(n):\n    return n and f(n - 1) + f(n - 1)",
+            "511 aanroepen.*ingekort: je ziet er 30",
+        ),
+        ("def f(n):\n    return f(n + 1)", r"^f\(8\) niet klaar f\(9\).*RecursionError"),
+        ("def f(n):\n    while True:\n        n += 1", r"^f\(8\) niet klaar.*eindigt niet"),
+        ("def f(n):\n    return 1 / (n - 6) + f(n - 1)", r"f\(6\) ← hier: ZeroDivisionError"),
+        ("def f(n):\n    return 1 / (n + 30) + f(n - 1)", r"De fout ontstaat in f\(-30\)"),
+        ("def f(n):\n    print(n and f(n - 1))", r"^f\(8\) → None"),
+        ("def f(n):\n    return [[x for x in 'ab'] for _ in 'ab']", "geen boom"),
+    ],
+)
+def test_large_wrong_and_flat(draw, source, wanted):
+    assert re.search(wanted, " ".join(draw(source, 8)))
+
+
+def test_in_a_kernel_stubborn_code_ends_and_no_tracer_stays(pristine):
+    sources = [
+        f"import sys\nfrom puzzlekit import drawing, figures, illustrations\n{LCS}{STUBBORN}",
+        "assert 'puzzlekit.tracer' not in sys.modules",
+        "with drawing('lcs'):\n    display(figures.call_tree(lcs, '$a', '<b>'))",
+        "illustrations.FIGURE_SECONDS = 1",
+        "with drawing('f'):\n    display(figures.call_tree(f, 1))",
+        "assert sys.gettrace() is None",
+    ]
+    notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
+    cells = run_in_kernel(notebook, pristine.release("caesar")).cells
+    assert ["image/png" in output.data for output in cells[2].outputs] == [True]
+    assert len(cells[4].outputs) == 1
