@@ -129,7 +129,7 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
 
 
 @pytest.mark.parametrize(
-    "assignment, figures", [("caesar", 2), ("inventaris", 2), ("mendeleev", 3)]
+    "assignment, figures", [("caesar", 5), ("inventaris", 2), ("mendeleev", 3)]
 )
 def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path):
     notebook = run_in_kernel(solved(pristine, assignment), handout(pristine, assignment, tmp_path))
