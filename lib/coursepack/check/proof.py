@@ -1,11 +1,13 @@
 """What the trials say about a master: what is wrong with it, and where its tests are weak."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from puzzlekit.outcome import Kind
+from puzzlekit.outcome import Kind, Outcome
 
 from ..assignment import Assignment
 from ..cells import grade_id, is_check, is_test
@@ -15,6 +17,7 @@ from ..execution.execute import Execution
 from ..execution.pool import open_pool
 from ..execution.process import STEP_SECONDS
 from ..files import files_in, is_notebook
+from ..repair.code import Code
 from ..repair.handin import NotGraded
 from ..words import counted
 from . import trials
@@ -48,15 +51,16 @@ def _prove(assignment: Assignment, look_for_weakness: bool) -> Proof:
     blank = trials.blank_trial(assignment)
     with open_pool(assignment) as pool:
         list(pool.run([model, handout, blank]))
-        proof.problems += _missed(model, "the model solution")
+        proof.problems += _missed(model)
         if not proof.problems:
-            proof.problems += _missed(handout, "without the hidden tests, the model solution")
+            proof.problems += _missed(handout, "without the hidden tests, ")
             proof.problems += _free(blank)
         if look_for_weakness and not proof.problems:
             memorisers = {c: trials.memoriser_trial(assignment, c) for c in trials.CONSTANTS}
             list(pool.run(memorisers.values()))
             proof.warnings += _memorisable(assignment, memorisers)
             proof.warnings += _tight_limits(model)
+    proof.warnings += _unlocked_set_up(assignment)
     if not any(exercise.points for exercise in assignment.exercises):
         proof.warnings.append("no cell has points; set the cells' types in Create Assignment")
     return proof
@@ -71,23 +75,43 @@ def left_out(assignment: Assignment) -> list[str]:
     ]
 
 
-def _missed(execution: Execution, who: str) -> list[str]:
+def _missed(execution: Execution, how: str = "") -> list[str]:
     """In the first reading, since that is how the teacher and nbval run the master."""
     outcomes = execution.as_written.outcomes()
     missed = {cell: outcome for cell, outcome in outcomes.items() if not outcome.passed}
+    if not missed:
+        return []
+    problems = []
+    for index, (failure, *_) in findings.cell_errors(execution).items():
+        cause = " at ".join(filter(None, [failure.result or failure.message, failure.line]))
+        problems.append(f"cell {grade_id(execution.notebook.cells[index]) or index + 1}: {cause}")
     # What only waits for another failure has no cause of its own.
     causes = {cell: o for cell, o in missed.items() if set(o.kinds) != {Kind.BLOCKED}} or missed
-    problems = []
-    for index, failures in findings.cell_errors(execution).items() if missed else ():
-        cell, failure = execution.notebook.cells[index], failures[0]
-        cause = " at ".join(filter(None, [failure.result or failure.message, failure.line]))
-        problems.append(f"cell {grade_id(cell) or index + 1}: {cause}")
-    for cell_name, outcome in causes.items():
-        subject = "the test breaks" if Kind.GRADER_FAULT in outcome.kinds else f"{who} fails"
-        if "hidden" in who and Kind.GRADER_FAULT in outcome.kinds:
-            subject = "without its hidden part, the test breaks"
-        problems.append(f"cell {cell_name}: {subject}: {findings.cause_of(outcome)}")
+    for cell, outcome in causes.items():
+        is_broken = Kind.GRADER_FAULT in outcome.kinds
+        what = "the test breaks" if is_broken else "the model solution fails"
+        problems.append(f"cell {cell}: {how}{what}: {findings.cause_of(outcome)}{_advice(outcome)}")
     return problems
+
+
+def _advice(outcome: Outcome) -> str:
+    """For the slips of a first test of output, input or a float."""
+    failure = next(group.failure for group in outcome.groups if group.failure)
+    if failure.kind == Kind.PRINTED:
+        return ". To test what it prints, use .prints(text)"
+    if failure.result.startswith("EOFError"):
+        return ". Give what the user types with .with_input(...)"
+    with suppress(ValueError):
+        if math.isclose(float(failure.result), float(failure.expected)):
+            return ". For a float, use .returns_about(x)"
+    return ""
+
+
+def _unlocked_set_up(assignment: Assignment) -> Iterator[str]:
+    for number, cell in enumerate(assignment.master.cells, start=1):
+        is_free = cell.cell_type == "code" and not grade_id(cell)
+        if is_free and {"Test", "Rules"} & Code.of(cell.source).binds:
+            yield f"cell {number}: make it Read-only, or the tests break if a student removes it"
 
 
 def _free(blank: Execution) -> Iterator[str]:
