@@ -84,6 +84,8 @@ def one_file(handout: NotebookNode, companions: Files) -> bytes:
     notebook.cells.append(nbformat.v4.new_markdown_cell(_HANDING_IN, id="one-file-handing-in"))
     _add_unpacking(notebook, packed)
     for cell in notebook.cells:
+        if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata["cellView"] = "form"  # Colab's way to fold
         if "checksum" in cell.metadata.get("nbgrader", {}):  # or Validate reports an edit
             cell.metadata.nbgrader.checksum = compute_checksum(cell)
         if notebook.nbformat_minor < 5:  # cells had no id yet
@@ -123,7 +125,6 @@ def _add_unpacking(notebook: NotebookNode, files: Files) -> None:
     cell = notebook.cells[place]
     cell.source = (code + cell.source).rstrip("\n")
     cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
-    cell.metadata["cellView"] = "form"  # Colab's way to fold
 
 
 def _is_set_up(cell: NotebookNode) -> bool:
