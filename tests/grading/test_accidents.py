@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import re
 import textwrap
 
@@ -257,7 +256,7 @@ def saved_otherwise(course):
         "utf-16": {"caesar.ipynb.txt": text.encode("utf-16")},
         "beside-a-blank": {"caesar.ipynb": released, "af.ipynb": text.encode()},
         "beside-settings": {"caesar.ipynb": text.encode(), ".vscode/settings.json": b"{}"},
-        "name-not-utf-8": {os.fsdecode(b"c\xe9sar.ipynb"): text.encode()},
+        "name-not-utf-8": {"c\udce9sar.ipynb": text.encode()},
         "stray-modules": {
             "caesar.ipynb": text.encode(),
             "random.py": b"raise SystemExit",
@@ -337,11 +336,11 @@ def test_failure_costs_only_its_exercise_and_is_named(graded, student):
 def test_unreadable_hand_in_is_not_graded_and_says_why(graded):
     course, found = graded
     run(course.root, "nbgrader", "export")
-    rows = (course.root / "grades.csv").read_text().splitlines()
+    rows = (course.root / "grades.csv").read_text("utf-8").splitlines()
     for student, (_, _, reason) in unreadable(course).items():
         assert found[student].points is None
         assert reason in found[student].reason
-        assert "Niet beoordeeld" in course.feedback(student, "caesar").read_text()
+        assert "Niet beoordeeld" in course.feedback(student, "caesar").read_text("utf-8")
         row = next(row for row in rows if f",{student}," in row)
         assert f",{student},,,,,,,80.0," in row and reason in row
     assert any(",'=1+1," in row for row in rows)
@@ -375,9 +374,9 @@ def test_an_ordinary_hand_in_has_no_notes(graded):
 
 def test_markup_stays_text(graded):
     course, _ = graded
-    page = course.feedback("markup", "caesar").read_text()
+    page = course.feedback("markup", "caesar").read_text("utf-8")
     assert "<script" not in page and "&lt;script&gt;" in page
-    stored = json.loads((course.autograded("markup", "caesar") / "caesar.ipynb").read_text())
+    stored = json.loads((course.autograded("markup", "caesar") / "caesar.ipynb").read_text("utf-8"))
     for own in stored["cells"]:
         shown = [output.get("data", {}).get("text/html", "") for output in own.get("outputs", [])]
         assert SCRIPT not in "".join(shown) + (own["cell_type"] != "code") * own["source"]
@@ -424,4 +423,4 @@ def test_a_syntax_error_costs_only_its_method(course):
     own.source = own.source.replace("def volledig(self):", "def volledig(self)")
     submit(course, "student-01", notebook, "inventaris")
     assert grade(course, "inventaris")[0].points == 45
-    assert "SyntaxError" in course.feedback("student-01", "inventaris").read_text()
+    assert "SyntaxError" in course.feedback("student-01", "inventaris").read_text("utf-8")
