@@ -5,11 +5,12 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 import psutil
 
-from puzzlekit.limits import CLOCK_FACTOR
+from puzzlekit.limits import ASLEEP, CLOCK_FACTOR
 from puzzlekit.outcome import Kind
 from puzzlekit.render import outcome_html
 
@@ -19,6 +20,7 @@ from .inside.protocol import Plan, Reply, encode
 
 # For code that puzzlekit's own, shorter limit can't stop. CPU time, as there.
 STEP_SECONDS = 7
+NOTEBOOK_SECONDS = 300  # by the clock, so that grading ends whatever a system reports
 MEMORY_BYTES = 1_000_000_000
 SCRATCH_BYTES = 50_000_000
 PROCESSES = 32
@@ -77,6 +79,7 @@ class Process:
 
     def _watch(self) -> None:
         step, cpu_start, cpu_before, asleep = -1, 0.0, 0.0, 0.0
+        deadline = time.monotonic() + NOTEBOOK_SECONDS
         while not self._closed.wait(TICK_SECONDS):
             family = self._family()
             cpu = memory = 0.0
@@ -86,11 +89,12 @@ class Process:
                     memory += member.memory_info().rss
             if step != self._step:
                 step, cpu_start, asleep = self._step, cpu, 0.0
-            elif cpu == cpu_before:  # code that waits for a busy core still gets some of it
+            elif cpu - cpu_before < ASLEEP * TICK_SECONDS:  # on a busy core it would get more
                 asleep += TICK_SECONDS
             cpu_before = cpu
             is_full = bytes_in(self._folder) > SCRATCH_BYTES  # under bubblewrap it stays empty
-            if max(cpu - cpu_start, asleep / CLOCK_FACTOR) > STEP_SECONDS:
+            seconds = max(cpu - cpu_start, asleep / CLOCK_FACTOR)
+            if seconds > STEP_SECONDS or time.monotonic() > deadline:
                 self._cause = Kind.TIMEOUT
             elif memory > MEMORY_BYTES or len(family) > PROCESSES or is_full:
                 self._cause = Kind.MEMORY

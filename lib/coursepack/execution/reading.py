@@ -18,12 +18,11 @@ from ..repair.code import Code
 from ..repair.handin import NotGraded
 from . import scoring
 from .inside.protocol import Plan, Reply, Request, Role
-from .process import Stopped
+from .process import NOTEBOOK_SECONDS, Stopped
 from .sandbox import Sandbox
 
 STATEMENT_SECONDS = 2
 IMPORT_SECONDS = 6
-NOTEBOOK_SECONDS = 300
 DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
 
@@ -88,12 +87,12 @@ class Reading:
             plan = Plan(self._sources, sorted(self._answers), requests, self._error_ends_cell)
             with sandbox.start(plan, cancel) as process:
                 for step in steps:
-                    if time.monotonic() > deadline:
-                        raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
                     try:
                         reply = process.reply()
                     except Stopped as stopped:
                         reply = Reply(failure=runaway(stopped.kind))
+                    if time.monotonic() > deadline:
+                        raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
                     if not self._keep(step, reply, steps):
                         break
 
