@@ -78,6 +78,13 @@ def plain(course):
         return seconds, {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
 
 
+def review_against_grading(template, folder, size):
+    course = make_class(template, folder, size)
+    grading, _ = measure(course, "coursepack grade caesar")
+    review, _ = measure(course, "coursepack review caesar")
+    print(f"{size} hand-ins: review {review:.1f} s, {review / grading:.2f} times grading")
+
+
 def student_side(course):
     for assignment in course.assignments():
         for label, notebook in [
@@ -113,6 +120,7 @@ def main():
         isolation = "OFF" if "WITHOUT isolation" in warm_up.stderr else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
+        review_against_grading(template, folder, 60)
         classes = [(size, loops) for size in options.sizes for loops in (False, True)]
         for size, loops in classes + [(size, False) for size in options.large]:
             course = make_class(template, folder, size, loops)

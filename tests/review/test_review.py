@@ -211,7 +211,7 @@ def test_code_that_runs_is_asked_about_as_it_is(hard_class, student):
     assert asked
     for _ in range(3):  # chance must make no difference
         assert [one[2] for one in hard_class.offers[student] + asked if not agrees(*one)] == []
-    assert "loopt vast" not in hard_class.sheets[student].text
+    assert "gaat mis" not in hard_class.sheets[student].text
 
 
 def test_nothing_is_asked_past_chance_or_the_order_of_a_set(hard_class):
@@ -223,8 +223,8 @@ def test_nothing_is_asked_past_chance_or_the_order_of_a_set(hard_class):
 @pytest.mark.parametrize(
     ("student", "said"),
     [
-        ("endless", "gensort loopt vast: gensort([42, 1, 3.14]) geeft een RecursionError."),
-        ("looping", "gensort loopt vast: gensort([42, 1, 3.14]) is niet op tijd klaar."),
+        ("endless", "gensort gaat mis: gensort([42, 1, 3.14]) geeft een RecursionError."),
+        ("looping", "gensort gaat mis: gensort([42, 1, 3.14]) is niet op tijd klaar."),
         ("crashing", "geeft een AttributeError."),
         ("exiting", "gensort kon hier niet worden uitgevoerd."),
         ("misspelt", "gensort draait niet: er staat een syntaxfout in."),

@@ -25,8 +25,8 @@ BEST_STEPS = 8  # a question that takes fewer is chosen less often
 _WEIGHTS = {Ask.VARIABLE: 4, Ask.ARGUMENTS: 3, Ask.EXIT: 3, Ask.COUNT: 2, Ask.EXPRESSION: 1}
 _FAULTS = {
     "NotImplementedError": "is nog niet af, of gebruikt iets wat nog niet af is.",
-    "RecursionError": "loopt vast: `{case}` geeft een RecursionError.",
-    "TimeUp": "loopt vast: `{case}` is niet op tijd klaar.",
+    "RecursionError": "gaat mis: `{case}` geeft een RecursionError.",
+    "TimeUp": "gaat mis: `{case}` is niet op tijd klaar.",
 }
 
 
@@ -124,7 +124,7 @@ class Talk:
             self.faults.setdefault(check.exercise, "kon hier niet worden uitgevoerd.")
             return []
         if offer.error:
-            fault = _FAULTS.get(offer.error, "loopt vast: `{case}` geeft een {error}.")
+            fault = _FAULTS.get(offer.error, "gaat mis: `{case}` geeft een {error}.")
             case = "; ".join(offer.failing_case.split("\n")[-2:])
             self.faults.setdefault(check.exercise, fault.format(case=case, error=offer.error))
         return questions
@@ -149,9 +149,11 @@ class Talk:
     def _drawbacks(self, question: Question) -> tuple[int, ...]:
         """The gravest first."""
         same_kind = sum(question.kind == asked.kind for asked in self.questions)
-        topic = question.function, question.kind, question.about
+        twins = [
+            q for q in self.questions if (q.function, q.kind) == (question.function, question.kind)
+        ]
         return (
-            any(topic == (asked.function, asked.kind, asked.about) for asked in self.questions),
+            sum((q.line == question.line) + (q.about == question.about) for q in twins),
             same_kind + question.is_easy,
             question.is_easy,
             sum(question.case == asked.case for asked in self.questions),

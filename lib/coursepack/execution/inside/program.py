@@ -8,6 +8,7 @@ from typing import Any
 
 from puzzlekit.session import namespace
 
+FILE = "<review>"
 # What any other module gives may depend on chance, the clock or the computer.
 PREDICTABLE_MODULES = {
     *"__future__ abc bisect collections copy csv dataclasses enum fractions functools".split(),
@@ -22,7 +23,7 @@ class Program:
     def __init__(self, statements: list[tuple[int, str]]) -> None:
         """Each top-level statement comes with the number of its first line."""
         trees = [ast.increment_lineno(ast.parse(text), first - 1) for first, text in statements]
-        self._codes = [compile(tree, "<review>", "exec") for tree in trees]
+        self._codes = [compile(tree, FILE, "exec") for tree in trees]
         self._nodes = [node for tree in trees for node in ast.walk(tree)]
         self._parents = {part: node for node in self._nodes for part in ast.iter_child_nodes(node)}
         self._definitions = [node for node in self._nodes if isinstance(node, ast.FunctionDef)]

@@ -14,7 +14,7 @@ from typing import Any
 
 from puzzlekit.tracer import Call, Trace
 
-from .program import Program, lines_of, statements_in, targets_of
+from .program import FILE, Program, lines_of, statements_in, targets_of
 
 # What fits in a head, and in a minute.
 MOST_STEPS = 30
@@ -159,8 +159,10 @@ class Walk:
         unclear = (n for n, line in enumerate(trace.lines) if line in self._unforeseeable)
         horizon = min(next(unclear, MOST_STEPS), MOST_STEPS)
         is_whole = is_whole and self._unforeseeable.isdisjoint(trace.lines)
+        # Not those that Python writes itself, such as a dataclass's __init__.
+        printed = [call for call in trace.calls if call.code.co_filename == FILE]
         for name in self._program.functions:
-            calls = [c for c in trace.calls if c.name == c.code.co_name == name]
+            calls = [call for call in printed if call.code.co_name == name]
             is_wrapped = bool(calls) and self._program.is_wrapped(name)
             if is_wrapped and has_set_up:
                 continue
