@@ -111,8 +111,9 @@ class Lab:
         panel = self.notebook()
         self.menu("Kernel", "Restart Kernel and Run All Cells…")
         self.answer_dialog("Restart")
-        last_prompt = panel.locator(".jp-CodeCell .jp-InputPrompt").last
-        expect(last_prompt).to_have_text(re.compile(r"\[\d+\]"))
+        # A folded cell has its number only beside its result.
+        prompts = panel.locator(".jp-CodeCell").last.locator(".jp-InputPrompt, .jp-OutputPrompt")
+        expect(prompts.filter(has_text=re.compile(r"\[\d+\]"))).not_to_have_count(0)
         return panel
 
 
