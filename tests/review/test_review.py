@@ -11,11 +11,12 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_notebook
 from second_opinion import agrees
 
+from coursepack.cli import main
 from coursepack.demo import model_answers
 from coursepack.release import release
 from coursepack.review import review
-from coursepack.review.talk import Talk
-from support import POINTS, blank, cell, run, solved, submit
+from coursepack.review.talk import Talk, visible_checks
+from support import POINTS, blank, cell, solved, submit
 from test_bank import BANK
 
 ORDINALS = {"eerste": 1, "tweede": 2, "derde": 3}
@@ -108,8 +109,9 @@ def bank_class(request, copy_course):
         notebook = solved(course, assignment, **nth(number))
         submit(course, f"student-{number:02}", notebook, assignment)
     for entry in apart:
-        answers = nth(0) | {entry["exercise"]: entry["code"]} | entry.get("with", {})
-        submit(course, entry["id"], solved(course, assignment, **answers), assignment)
+        answers = {entry["exercise"]: entry["code"]} | entry.get("with", {})
+        answers = {name: code for name, code in nth(0).items() if name in str(answers)} | answers
+        submit(course, entry["id"], only(course, assignment, **answers), assignment)
     return reviewed(course, assignment)
 
 
@@ -123,9 +125,9 @@ def test_each_sheet_has_three_questions_that_it_alone_can_answer(bank_class):
     found, kinds = bank_class[0], Counter()
     for student, sheet in sheets(found).items():
         asked = list(as_read(sheet))
-        assert len(asked) == 3 and all(agrees(*one) for one in asked), student
-        if student.startswith("student"):  # the others have an answer that is broken on purpose
-            assert not sheet.select(".faults"), student
+        assert all(agrees(*one) for one in asked), student
+        if student.startswith("student"):  # the others made only an exercise or two
+            assert len(asked) == 3 and not sheet.select(".faults"), student
         kinds.update(question.kind for *_, question in asked)
     assert len(kinds) >= 3
 
@@ -260,7 +262,7 @@ def test_it_grades_nothing(hard_class):
         assert book.assignment_submissions("caesar") == []
 
 
-def test_copies_and_the_command(course):
+def test_copies_and_the_command(course, monkeypatch, capsys):
     def nth(number):
         names = model_answers(course, "caesar")
         right = [entry for entry in BANK if entry["verdict"] == "right"]
@@ -286,7 +288,11 @@ def test_copies_and_the_command(course):
         submit(course, f"short-{number}", only(course, rot=own["rot"], blsort=own["blsort"]))
     submit(course, "master", course.master("caesar").read_bytes())
     (course.root / "course.toml").write_text('[caesar.together]\npair-1 = ["pair-2", "pair-3"]')
-    said = run(course.root, "coursepack", "review", "caesar").stdout
+    # The questions are tested above; one exercise's will do here.
+    monkeypatch.setattr("coursepack.review.visible_checks", lambda own: visible_checks(own)[:1])
+    monkeypatch.chdir(course.root)
+    assert main(["review", "caesar"]) == 0
+    said = capsys.readouterr().out
     assert said.partition("A reason to talk, not a verdict (4):\n")[2].splitlines() == [
         "  master: holds hidden tests of the master",
         "  model: is the model solution, with its docstrings and comments",
