@@ -116,6 +116,15 @@ def test_ordinary_work_meets_no_guard(graded):
     assert outputs(course, "ordinary")[-1].text == "8 True\n"
 
 
+def test_the_same_work_goes_alike_with_this_machines_own_isolation(course):
+    notebook = solved(course, "mendeleev")
+    notebook.cells[2:2] = [{"cell_type": "code", "source": source} for source in ORDINARY]
+    submit(course, "ordinary", notebook, "mendeleev")
+    (result,) = grade(course, "mendeleev")
+    assert (result.points, result.concerns, result.notes) == (60, [], [])
+    assert outputs(course, "ordinary")[-1].text == "8 True\n"
+
+
 def test_a_statement_that_fills_the_scratch_folder_is_dropped(graded):
     course, results = graded
     assert results["fills"].points == 60
