@@ -24,7 +24,7 @@ from .repair import folder as handin_folder
 from .repair.handin import NotGraded
 from .repair.rebuild import rebuild
 from .report import Report, Standing, standing
-from .results import Result, adopt, settle
+from .results import Cohort, Result, adopt, settle
 from .unhonoured import warn_of_unhonoured
 
 Progress = Callable[[int, int], None]
@@ -80,9 +80,12 @@ def _grade_all(
             (model,) = pool.run([model_trial(assignment)])
         except NotGraded as error:
             raise CourseError(f"The model solution can't be graded: {error}.") from None
+        cohort = Cohort(assignment, ledger)
         waiting = (_Job(assignment, student) for student in students)
         for done, job in enumerate(pool.run(waiting), start=1):
             job.store(ledger, model.outcomes)
+            # Now, while the other cores are busy: afterwards only this one would be.
+            feedback.publish(assignment, cohort.refreshed(job.student), is_everyone=False)
             tell(done, len(students))
 
 
@@ -90,7 +93,7 @@ class _Job:
     """One hand-in on its way: repaired, run and stored. No hand-in stops the class."""
 
     def __init__(self, assignment: Assignment, student: str) -> None:
-        self._assignment, self._student = assignment, student
+        self._assignment, self.student = assignment, student
         self._report = Report.begin(assignment, student)
         try:
             self._hand_in = handin_folder.read(
@@ -112,7 +115,7 @@ class _Job:
             self._report.reason = _reason(error)
 
     def store(self, ledger: Ledger, model: dict[str, Outcome]) -> None:
-        assignment, student, report = self._assignment, self._student, self._report
+        assignment, student, report = self._assignment, self.student, self._report
         folder, submitted = assignment.autograded(student), assignment.submitted(student)
         adopt(assignment, ledger, student)
         Report().save(folder)  # a run that is killed from here on leaves this student to do

@@ -65,22 +65,21 @@ def results(course: Course, assignment: str, students: list[str] | None = None) 
 
 def present(assignment: Assignment, students: list[str] | None = None) -> list[Result]:
     with assignment.course.gradebook() as book:
-        return _Class(assignment, Ledger(assignment.course, book, assignment.name)).results(
-            students
-        )
+        ledger = Ledger(assignment.course, book, assignment.name)
+        return Cohort(assignment, ledger).results(students)
 
 
 def settle(assignment: Assignment, students: list[str] | None = None) -> list[Result]:
     """The results, with the gradebook brought in line with them. Hold the course's lock."""
     with assignment.course.gradebook() as book:
         ledger = Ledger(assignment.course, book, assignment.name)
-        group = _Class(assignment, ledger)
-        for warning in group.warnings():
+        cohort = Cohort(assignment, ledger)
+        for warning in cohort.warnings():
             log.warning(warning)
-        found = group.results(students)
-        group.deadlines.write_through()
-        for student, own in group.own.items():
-            stored = group.marks.get(student)
+        found = cohort.results(students)
+        cohort.deadlines.write_through()
+        for student, own in cohort.own.items():
+            stored = cohort.marks.get(student)
             if stored and not _has_graded_work(own):
                 if stored.by_hand or stored.comments or stored.scores.keys() - stored.to_review:
                     adopt(assignment, ledger, student)
@@ -107,7 +106,7 @@ def adopt(assignment: Assignment, ledger: Ledger, student: str) -> None:
     ledger.db.commit()
 
 
-class _Class:
+class Cohort:
     """Everyone's standing in one assignment."""
 
     def __init__(self, assignment: Assignment, ledger: Ledger) -> None:
@@ -137,6 +136,11 @@ class _Class:
                 self.own[student] = self._result(student)
         return [self._shared(s, shares[s]) if s in shares else self.own[s] for s in wanted]
 
+    def refreshed(self, student: str) -> list[Result]:
+        """Of one student and their partners, after the hand-in was stored anew."""
+        self.marks |= self._ledger.marks(student)
+        return self.results([student])
+
     def _shared(self, partner: str, giver: str) -> Result:
         result = self.own[giver]
         concerns = [result.held] if result.held and result.points is not None else []
@@ -149,9 +153,7 @@ class _Class:
         assignment, most = self._assignment, self._ledger.max_points
         state, report = standing(assignment, self._ledger, student, self.marks.get(student))
         stale = f"{state.value}; run `coursepack grade {assignment.name}`" if state.value else ""
-        handed_in = self.deadlines.due and self._roster.time_of(
-            student, assignment.settings.timezone
-        )
+        handed_in = self._roster.time_of(student, assignment.settings.timezone)
         late = self.deadlines.lateness(student, handed_in)
         if not state.is_this_work:
             return Result(student, None, most, stale, held=stale, standing=state, lateness=late)

@@ -335,7 +335,7 @@ def test_failure_costs_only_its_exercise_and_is_named(graded, student):
 
 def test_unreadable_hand_in_is_not_graded_and_says_why(graded):
     course, found = graded
-    run(course.root, "nbgrader", "export")
+    assert run(course.root, "nbgrader", "export", check=False).returncode == 1
     rows = (course.root / "grades.csv").read_text("utf-8").splitlines()
     for student, (_, _, reason) in unreadable(course).items():
         assert found[student].points is None

@@ -49,7 +49,10 @@ class Student:
                 shown.append(content["data"]["text/plain"])
             elif "text" in content or "traceback" in content:
                 shown.append(content.get("text") or "\n".join(content["traceback"]))
-        self.goes_on = self.client.get_shell_msg(timeout=120)["content"]["status"] == "ok"
+        # A kernel that started slowly has answered more than one request for its info.
+        while (reply := self.client.get_shell_msg(timeout=120))["msg_type"] != "execute_reply":
+            pass
+        self.goes_on = reply["content"]["status"] == "ok"
         return "\n".join(shown)
 
     def run(self, *cells):

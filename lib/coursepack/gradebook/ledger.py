@@ -74,8 +74,7 @@ class Ledger:
 
     def withdraw(self, student: str) -> None:
         """Leave no score for work that is gone. Marks by hand are set aside."""
-        ours = self._submissions().where(SUBMISSIONS.c.student_id == student)
-        for row in self.db.execute(ours.add_columns(NOTEBOOKS.c.id)).all():
+        for row in self.db.execute(self._submissions(student).add_columns(NOTEBOOKS.c.id)).all():
             self._store(student, row.id, {}, Work())
 
     def _store(
@@ -107,8 +106,16 @@ class Ledger:
         self.db.commit()
 
     def _rows(self, table: Table, notebook: str) -> dict[str, Any]:
-        rows = self.db.execute(select(table).where(table.c.notebook_id == notebook))
-        return {self._names[row.cell_id]: row for row in rows}
+        rows = select(table).where(table.c.notebook_id == notebook, self._of_our_cells(table))
+        return {self._names[row.cell_id]: row for row in self.db.execute(rows)}
+
+    def _of_our_cells(self, table: Table) -> Any:
+        """nbgrader's index starts with the cell, so without this SQLite reads the whole table."""
+        return table.c.cell_id.in_(self._names)
+
+    def _entries(self, table: Table, student: str | None) -> Any:
+        rows = self._submissions(student).add_columns(table).join(table)
+        return self.db.execute(rows.where(self._of_our_cells(table)))
 
     def _write(
         self,
@@ -135,17 +142,20 @@ class Ledger:
             self.db.execute(update(table).where(table.c.id == found), values)
         return str(found)
 
-    def _submissions(self) -> Any:
+    def _submissions(self, student: str | None) -> Any:
         columns = SUBMISSIONS.c.student_id, NOTEBOOKS.c.late_submission_penalty
         ours = select(*columns).select_from(SUBMISSIONS.join(NOTEBOOKS))
+        if student is not None:
+            ours = ours.where(SUBMISSIONS.c.assignment_id == self.assignment_id)
+            ours = ours.where(SUBMISSIONS.c.student_id == student)
         return ours.where(NOTEBOOKS.c.notebook_id == self.notebook_id)
 
-    def marks(self) -> dict[str, Marks]:
-        """By student, for everyone who has a submission in the gradebook."""
+    def marks(self, student: str | None = None) -> dict[str, Marks]:
+        """By student: for this one, or for everyone who has a submission in the gradebook."""
         marks: dict[str, Marks] = defaultdict(Marks)
-        for row in self.db.execute(self._submissions()):
+        for row in self.db.execute(self._submissions(student)):
             marks[row.student_id].penalty = row.late_submission_penalty or 0
-        for row in self.db.execute(self._submissions().add_columns(GRADES).join(GRADES)):
+        for row in self._entries(GRADES, student):
             entry, name = marks[row.student_id], self._names[row.cell_id]
             score = row.auto_score if row.manual_score is None else row.manual_score
             entry.scores[name] = (score or 0) + (row.extra_credit or 0)
@@ -155,7 +165,7 @@ class Ledger:
                 entry.to_review.add(name)
             elif row.manual_score is not None and row.manual_score > self.worth[name]:
                 entry.too_high.add(name)
-        for row in self.db.execute(self._submissions().add_columns(COMMENTS).join(COMMENTS)):
+        for row in self._entries(COMMENTS, student):
             if row.manual_comment:
                 marks[row.student_id].comments[self._names[row.cell_id]] = row.manual_comment
         return dict(marks)
