@@ -21,6 +21,7 @@ from nbgrader.utils import is_solution
 from coursepack import master
 from coursepack.course import Course
 from coursepack.demo import sample_class
+from coursepack.execution.sandbox import Sandbox
 from coursepack.init import init
 from coursepack.results import results
 from support import cell, command, run, run_in_kernel, solved, submit
@@ -108,7 +109,7 @@ def student_side(course):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[60, 200], help="against nbgrader")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[200], help="against nbgrader")
     parser.add_argument("--large", type=int, nargs="*", default=[2000], help="coursepack alone")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -116,8 +117,8 @@ def main():
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         template, folder = init(Path(scratch, "template")), Path(scratch, "course")
         plain(make_class(template, folder, 2))
-        warm_up = run(make_class(template, folder, 2).root, "coursepack", "grade", "caesar")
-        isolation = "OFF" if "WITHOUT isolation" in warm_up.stderr else "on"
+        ours(make_class(template, folder, 2))
+        isolation = "OFF" if Sandbox(template, {}, Path(scratch, "probe")).warning else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
         review_against_grading(template, folder, 60)
@@ -125,10 +126,10 @@ def main():
         for size, loops in classes + [(size, False) for size in options.large]:
             course = make_class(template, folder, size, loops)
             seconds, memory, scores = ours(course)
-            line = f"{size} hand-ins{', 5% endless' * loops}: coursepack {seconds:.1f} s"
+            line = f"{size} hand-ins{', 5% endless' if loops else ''}: coursepack {seconds:.1f} s"
             line += f", {memory:.0f} MB, second run {ours(course)[0]:.1f} s"
-            # Plain nbgrader takes minutes a class, so it meets the loops only once.
-            if size in options.sizes[: 1 if loops else None]:
+            # Plain nbgrader waits half a minute for each endless loop.
+            if size in options.sizes and (not loops or size <= 60):
                 baseline, same = plain(make_class(template, folder, size, loops))
                 assert same == scores, "the scores differ"
                 line += f"; nbgrader {baseline:.1f} s, same scores; ratio {baseline / seconds:.1f}"

@@ -42,6 +42,11 @@ def is_supplied(cell: NotebookNode) -> bool:
     return is_code and is_locked(cell) and not is_test(cell) and not is_illustration(cell)
 
 
+def is_own_code(cell: NotebookNode) -> bool:
+    """Whether a cell of a graded notebook holds the student's code."""
+    return cell["cell_type"] == "code" and not is_locked(cell) and not is_illustration(cell)
+
+
 def exercises(master: NotebookNode) -> list[Exercise]:
     """A test belongs to the answer that it is named after, or else to the one above it."""
     found: list[Exercise] = []

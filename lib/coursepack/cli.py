@@ -84,6 +84,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(options: dict[str, Any]) -> int:
+    # jsonschema does without this optional check of IRIs, which no notebook's schema asks for and
+    # which takes as long to import as all the rest of nbgrader.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from .course import CourseError, explained
 
     try:
@@ -154,7 +157,7 @@ def _release(assignments: list[str], unchecked: bool) -> int:
 def _check(assignments: list[str]) -> int:
     """Prove that the model solution earns every point and a blank handout none."""
     from .assignment import Assignment
-    from .check.proof import left_out, prove
+    from .check.proof import cautions, prove
     from .terminal.grading import print_proof
     from .unhonoured import warn_of_unhonoured
 
@@ -163,7 +166,7 @@ def _check(assignments: list[str]) -> int:
     for name in _chosen(course, assignments):
         assignment = Assignment.load(course, name)
         proof = prove(assignment)
-        proof.warnings += left_out(assignment)
+        proof.warnings += cautions(assignment)
         print_proof(proof)
         is_sound = is_sound and not proof.problems
     return 0 if is_sound else 1

@@ -52,7 +52,7 @@ def zipped(files: Files) -> bytes:
 def text_of(content: bytes) -> str:
     """By its byte order mark, or else as UTF-8, or else as Windows saves it."""
     known = ["utf-8", "windows-1252", "latin-1"]
-    return UnicodeDammit(content, user_encodings=known).unicode_markup or ""
+    return (content and UnicodeDammit(content, user_encodings=known).unicode_markup) or ""
 
 
 def write_whole(path: Path, content: bytes) -> None:

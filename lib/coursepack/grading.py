@@ -4,13 +4,14 @@ import threading
 from collections.abc import Callable
 
 from nbformat import NotebookNode
-from nbgrader.utils import determine_grade, is_grade
+from nbgrader.utils import is_grade
 
 from puzzlekit.outcome import Kind, Outcome
 
 from . import feedback
 from .assignment import Assignment
 from .cells import grade_id
+from .check.proof import cautions
 from .check.trials import model_trial
 from .course import Course, CourseError, log
 from .execution import findings
@@ -42,6 +43,8 @@ def grade(
     """Grade what has changed, or with `force` everything, and write the feedback."""
     loaded = Assignment.load(course, assignment)
     warn_of_unhonoured(course)
+    for caution in cautions(loaded):
+        log.warning(caution)
     for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
         log.warning("%s is in no assignment's folder, so it is not graded.", stray)
     everyone = course.students(assignment) if students is None else students
@@ -154,7 +157,7 @@ class _Job:
             if outcome := self._execution.outcomes.get(name):
                 scores[name] = min(outcome.score, cell.metadata.nbgrader.points)
             else:
-                scores[name] = determine_grade(cell)[0]
+                scores[name] = 0 if name in self._execution.unanswered else None
         return scores | dict.fromkeys(self._report.broken)
 
 

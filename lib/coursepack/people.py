@@ -23,7 +23,8 @@ class People:
         self._in_gradebook = ledger.people()
         self._pair(settings.together)
         for key, until in settings.extension.items():
-            student = key if key in self.shares else self._find(key, "extension")
+            strangers = [s for s in self.shares if s not in self._handed_in and denotes(key, s)]
+            student = strangers[0] if len(strangers) == 1 else self._find(key, "extension")
             if student:
                 # A group's hand-in may come as late as any of its members may.
                 student = self.shares.get(student, student)
@@ -46,6 +47,8 @@ class People:
 
     def _warn(self, key: str, table: str, found: list[str]) -> None:
         fits = f"fits {listed(found)}" if len(found) > 1 else "matches nobody who handed in"
+        if table == "extension" and self.shares and not found:
+            fits += ", nor a partner as `together` spells them"
         self.warnings.append(f"{FILE}: {key!r} in {self._name}.{table} {fits}, so it is not used.")
 
     def _pair(self, together: dict[str, list[str]]) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 
 from .assignment import Assignment
-from .check.proof import left_out, prove
+from .check.proof import cautions, prove
 from .course import Course, CourseError, log
 from .files import TOUR, write_together, zipped
 from .gradebook import save_master
@@ -19,7 +19,7 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     """Returns the zip; the one file lies beside it. A failure leaves the last release whole."""
     loaded = Assignment.load(course, assignment)
     warn_of_unhonoured(course)
-    for warning in left_out(loaded):
+    for warning in cautions(loaded):
         log.warning(warning)
     notebook = nbformat.writes(loaded.handout) + "\n"
     files = loaded.companions | {f"{assignment}.ipynb": notebook.encode()}

@@ -188,7 +188,8 @@ def _unfinished(marks: Marks, broken: dict[str, str]) -> str:
     if broken:
         return f"{listed(broken)} broke; mend the master and grade again, or score it by hand"
     if marks.to_review:
-        return f"{listed(sorted(marks.to_review))} waits for your mark in the Formgrader"
+        verb = "waits" if len(marks.to_review) == 1 else "wait"
+        return f"{listed(sorted(marks.to_review))} {verb} for your mark in the Formgrader"
     if marks.too_high:
         cells = listed(sorted(marks.too_high))
         return f"your score for {cells} is more than it is worth; change it in the Formgrader"

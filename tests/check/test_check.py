@@ -19,7 +19,7 @@ from coursepack.grading import grade
 from coursepack.init import init
 from coursepack.release import release
 from coursepack.results import outcomes, results
-from support import POINTS, ROOT, run
+from support import POINTS, ROOT, run, solved, submit
 
 ME = "student-01"
 
@@ -143,11 +143,25 @@ def test_a_new_weight_in_the_panel_scales_the_groups(small):
     tiny.hand_in(small, "student-02", dubbel=tiny.HALF)
     assert [result.points for result in grade(small, "som")] == [20, 18.8]
     assert "groot (0/1,2)" in tiny.page(small, "student-02")
-    solved = small.submitted(ME, "som") / "som.ipynb"
+    own = small.submitted(ME, "som") / "som.ipynb"
     assert (
-        run(small.root, "nbgrader", "validate", solved, small.master("som")).stdout.count("Success")
+        run(small.root, "nbgrader", "validate", own, small.master("som")).stdout.count("Success")
         == 2
     )
+
+
+def test_an_exercise_is_dropped_at_nobodys_cost_by_giving_it_no_points(course, caplog):
+    submit(course, ME, solved(course, rot=""))
+    tiny.edit(course, tiny.reweigh("rot-test", 0), "caesar")
+    tiny.edit(course, tiny.reweigh("rot-rules", 0), "caesar")
+    assert (grade(course, "caesar")[0].points, caplog.text) == (70, "")
+
+    def remove(master):
+        master.cells = [cell for cell in master.cells if cell.id not in ("rot-test", "rot-rules")]
+
+    tiny.edit(course, remove, "caesar")
+    grade(course, "caesar")
+    assert "rot has no tests, so a mistake in it costs the points of encipher" in caplog.text
 
 
 NEEDS_DUBBEL = """own = dubbel

@@ -3,14 +3,14 @@
 import shutil
 
 import pytest
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import tiny
 from coursepack.feedback import write_pages
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import results
-from support import solved, submit
+from support import blank, solved, submit
 
 ME = "student-01"
 
@@ -103,3 +103,55 @@ def test_a_written_answer_has_no_score_until_it_is_marked(small):
     tiny.mark(small, ME, "uitleg", score=4)
     assert not write_pages(small, "som")[0].held
     assert "24 van de 25" in tiny.page(small, ME) and "met de hand" not in tiny.page(small, ME)
+
+
+def test_only_an_answer_that_is_surely_not_there_gets_a_zero_by_itself(small):
+    plot = tiny.labelled("plot", "x = 1", "grade solution", 3)
+    tiny.edit(
+        small, lambda master: master.cells.extend([tiny.essay(), new_markdown_cell("?"), plot])
+    )
+    release(small, "som")
+    changes = {
+        "a-untouched": lambda cells: None,
+        "b-retyped": lambda cells: cells.__setitem__(-3, new_markdown_cell("Daarom.")),
+        "c-as-comment": lambda cells: cells.insert(-2, new_code_cell("# Daarom.")),
+        "d-code-below": lambda cells: cells.append(new_code_cell("x = 1")),
+        "e-older-handout": lambda cells: cells.pop(),
+    }
+    for student, change in changes.items():
+        notebook = blank(small, "som")
+        change(notebook.cells)
+        submit(small, student, notebook, "som")
+    submit(small, "f-script", tiny.HALF.encode(), "som", "som.py")
+    found = grade(small, "som")
+    waiting = [" ".join(sorted(result.marks.to_review)) for result in found]
+    assert waiting == ["", "uitleg", "uitleg", "plot", "plot", "plot uitleg"]
+    assert "Daarom." in tiny.page(small, "b-retyped") and "older handout" in found[4].concerns[1]
+
+
+def test_a_module_that_the_notebook_writes_is_part_of_the_exercise(small):
+    def hand_in(body):
+        answer = "from hulp import maal\ndef dubbel(x):\n    return maal(x)"
+        notebook = solved(small, "som", dubbel=answer)
+        notebook.cells.insert(1, new_code_cell(f"%%writefile hulp.py\nmaal = lambda x: {body}"))
+        submit(small, ME, notebook, "som")
+        return grade(small, "som")[0].points
+
+    assert hand_in("x % 100 * 2") == 16
+    tiny.mark(small, ME, score=8)
+    assert hand_in("x * 2") == 20
+
+
+def test_an_answer_under_another_id_is_followed_through_its_test(small):
+    cells = [
+        tiny.labelled("cell-1", tiny.ANSWER.format(name="half", value="x / 2"), "solution"),
+        tiny.labelled("cell-2", "assert half(4) == 2", "grade locked", 2),
+    ]
+    tiny.edit(small, lambda master: master.cells.extend(cells))
+    release(small, "som")
+    for value, points in [("x", 20), ("x / 2", 22)]:
+        notebook = solved(small, "som", **{"cell-1": ""})
+        notebook.cells.insert(-1, new_code_cell(f"def half(x):\n    return {value}"))
+        submit(small, ME, notebook, "som")
+        assert grade(small, "som")[0].points == points
+        tiny.mark(small, ME, "cell-2", score=0.5)

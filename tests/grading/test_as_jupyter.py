@@ -203,7 +203,12 @@ CASES = {
         below(None, "class Inventaris:\n    def f(s): return 1"),
     ),
     "patched": ("inventaris", 50, None, below(None, "Inventaris.__str__ = lambda self: 'x'")),
-    "break": ("inventaris", 40, "missing definition", edit("Inventaris", LAST, f"break; {LAST}")),
+    "break": (
+        "inventaris",
+        40,
+        "lost to a syntax error",
+        edit("Inventaris", LAST, f"break; {LAST}"),
+    ),
     "class-return": ("inventaris", 40, "an error in", edit("Inventaris", f"    {LAST}", LAST)),
     "two-spaces": (
         *("inventaris", 45, "an error in Inventaris"),

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from nbgrader.utils import is_solution
+
 from puzzlekit.outcome import Kind, Outcome
 
 from ..assignment import Assignment
@@ -19,7 +21,7 @@ from ..execution.process import STEP_SECONDS
 from ..files import files_in, is_notebook
 from ..repair.code import Code
 from ..repair.handin import NotGraded
-from ..words import counted
+from ..words import counted, listed
 from . import trials
 
 LARGEST_FREE_SHARE = 1 / 5
@@ -66,13 +68,19 @@ def _prove(assignment: Assignment, look_for_weakness: bool) -> Proof:
     return proof
 
 
-def left_out(assignment: Assignment) -> list[str]:
-    """A warning for each notebook beside the master."""
-    return [
-        f"{path} is not handed out or graded: an assignment is one notebook."
-        for name, path in files_in(assignment.course.source(assignment.name)).items()
-        if is_notebook(name) and name != f"{assignment.name}.ipynb"
-    ]
+def cautions(assignment: Assignment) -> Iterator[str]:
+    """What can be seen without running anything, and is said at each release and grading too."""
+    for name, path in files_in(assignment.course.source(assignment.name)).items():
+        if is_notebook(name) and name != f"{assignment.name}.ipynb":
+            yield f"{path} is not handed out or graded: an assignment is one notebook."
+    code = {grade_id(c): Code.of(c.source) for c in assignment.model.cells if is_solution(c)}
+    tested = [one.name for one in assignment.exercises if one.points and one.name in code]
+    for name in [one.name for one in assignment.exercises if not one.points]:
+        if users := [other for other in tested if name in code[other].uses]:
+            yield (
+                f"{name} has no tests, so a mistake in it costs the points of {listed(users)}. "
+                "To drop it at nobody's cost, keep its test cells and give them 0 points."
+            )
 
 
 def _missed(execution: Execution, how: str = "") -> list[str]:

@@ -25,7 +25,7 @@ CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daar
 
 class Execution:
     def __init__(self, rebuilt: Rebuilt, exercises: list[Exercise]) -> None:
-        self.notebook = rebuilt.notebook
+        self.notebook, self.unanswered = rebuilt.notebook, rebuilt.unanswered
         self._own, self._ours, self._exercises = rebuilt.own, rebuilt.ours, exercises
         self.codes = {
             index: Code.of(self.notebook.cells[index].source)

@@ -99,15 +99,20 @@ def concerns(execution: Execution, hand_in: HandIn, exercises: list[Exercise]) -
     """Why points were lost, where that may not be the student's mistake."""
     causes = defaultdict(list)
     labels = {cell.grade_id for cell in hand_in.cells} - {""}
+    unparsable = {name for code in execution.codes.values() if code.error for name in code.started}
     failures = []
     for exercise in exercises:
         outcomes = [execution.outcomes[n] for n in exercise.points if n in execution.outcomes]
         lost = [group.failure for one in outcomes for group in one.groups if group.failure]
         failures += lost
-        if lost and labels and not labels & {exercise.name, *exercise.points}:
+        is_open = bool(lost) or len(outcomes) < len(exercise.points)
+        if is_open and labels and not labels & {exercise.name, *exercise.points}:
             causes["perhaps an older handout, since it has no cell for"].append(exercise.name)
         for kind in _DOUBTFUL.keys() & {failure.kind for failure in lost}:
-            causes[f"points lost to {_DOUBTFUL[kind]} in"].append(exercise.name)
+            is_syntax = kind == Kind.MISSING and exercise.name in unparsable
+            causes[
+                f"points lost to {'a syntax error' if is_syntax else _DOUBTFUL[kind]} in"
+            ].append(exercise.name)
         for outcome in filter(_was_beyond_judging, outcomes):
             causes["an earlier mistake left nothing to judge in"].append(outcome.title)
     yield from (f"{cause} {listed(names)}" for cause, names in sorted(causes.items()))

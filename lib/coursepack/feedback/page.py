@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import jinja2
 from markupsafe import Markup
 from nbformat import NotebookNode
-from nbgrader.utils import is_locked, is_solution
+from nbgrader.utils import is_solution
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
@@ -17,7 +17,7 @@ from puzzlekit.outcome import Outcome
 from puzzlekit.render import outcome_html
 
 from ..assignment import Assignment
-from ..cells import Exercise, grade_id, is_check, is_illustration
+from ..cells import Exercise, grade_id, is_check, is_own_code
 from ..repair.code import Code
 from ..results import Result, graded_cells, outcome_of
 
@@ -96,7 +96,7 @@ def _add_code(
     owner = exercises[-1].name if exercises else ""
     for cell in reversed(cells):
         owner = owners.get(grade_id(cell), owner)
-        if owner and _is_own_code(cell):
+        if owner and is_own_code(cell) and _has_code(cell):
             names = [grade_id(cell)] if is_solution(cell) else sorted(Code.of(cell.source).started)
             section = sections[next((name for name in names if name in sections), owner)]
             errors = [line for output in cell.outputs for line in output.get("traceback", [])]
@@ -104,9 +104,7 @@ def _add_code(
             section.code.insert(0, (code, "\n".join(errors)))
 
 
-def _is_own_code(cell: NotebookNode) -> bool:
-    if cell.cell_type != "code" or is_locked(cell) or is_illustration(cell):
-        return False
+def _has_code(cell: NotebookNode) -> bool:
     return any(line.strip()[:1] not in ("", "#") for line in cell.source.split("\n"))
 
 

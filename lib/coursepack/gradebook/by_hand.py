@@ -4,15 +4,18 @@ import ast
 import hashlib
 import re
 from dataclasses import asdict, dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_locked, is_solution
+from nbgrader.utils import is_grade, is_solution
 
 from puzzlekit.syntax import filled, first_line
 
-from ..cells import Exercise, grade_id, is_illustration
+from ..cells import Exercise, grade_id, is_check, is_own_code
 from ..repair.code import Code
+
+ANYTHING = "*"  # what `import *` sets, or a cell that writes a module
 
 
 @dataclass
@@ -70,21 +73,34 @@ class Work:
 def work_in(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) -> Work:
     """An exercise's code is its answer cell, and each statement elsewhere that it can reach."""
     answers = {grade_id(cell): cell.source for cell in cells if is_solution(cell)}
-    own = [
-        cell.source
-        for cell in cells
-        if cell.cell_type == "code" and not is_locked(cell) and not is_illustration(cell)
-    ]
+    own = [cell.source for cell in cells if is_own_code(cell)]
     work = Work(hand_in)
     statements = [statement for source in own for statement in _statements(source)]
     for exercise in exercises:
         if exercise.name in answers:
-            parts = [answers[exercise.name].strip(), *_reached(exercise.name, statements, answers)]
+            parts, names = _roots(exercise, cells)
+            parts += _reached({exercise.name, *names - answers.keys()}, statements, answers)
         else:  # a task is about the whole notebook
             parts = [*answers.values(), *own]
         digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:16]
         work.code |= dict.fromkeys([exercise.name, *exercise.points], digest)
     return work
+
+
+def _roots(exercise: Exercise, cells: list[NotebookNode]) -> tuple[list[str], set[str]]:
+    """The cells that are the answer, and the names that lead from there to other cells."""
+    sources, names = [], {ANYTHING}
+    for number, cell in enumerate(cells):
+        if grade_id(cell) == exercise.name:
+            sources.append(cell.source.strip())
+            if is_grade(cell):  # marked by eye, so it may run on in the cells below
+                below = takewhile(lambda c: not grade_id(c) and is_own_code(c), cells[number + 1 :])
+                sources += [other.source.strip() for other in below]
+            if cell.cell_type == "code":
+                names |= Code.of(cell.source).binds
+        elif grade_id(cell) in exercise.points and not is_check(cell):
+            names |= Code.of(cell.source).uses
+    return sources, names
 
 
 @dataclass
@@ -108,13 +124,15 @@ def _statements(source: str) -> list[_Statement]:
         else:
             sets = {*Code.of(ast.unparse(node)).binds, *filled(node)}
         text = "\n".join(lines[first : node.end_lineno])
+        if isinstance(node, ast.Expr) and "writefile" in text:
+            sets.add(ANYTHING)
         found.append(_Statement(text, sets, code.uses.intersection(re.findall(r"\w+", text))))
     return found
 
 
-def _reached(name: str, statements: list[_Statement], answers: dict[str, str]) -> list[str]:
+def _reached(roots: set[str], statements: list[_Statement], answers: dict[str, str]) -> list[str]:
     """Another exercise's answer is not followed: it has its own marks."""
-    names = [name]
+    names = list(roots)
     for wanted in names:
         for statement in statements:
             if wanted in statement.sets:

@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_locked, is_solution
+from nbgrader.utils import is_grade, is_locked, is_solution
 
 from ..cells import grade_id, is_illustration, is_supplied, is_test
 from ..words import listed
 from .code import Code
-from .handin import HandIn
+from .handin import Cell, HandIn
 from .pieces import Found, Origins, origins, own_code, places
 
 WRITTEN = '<pre style="white-space: pre-wrap; word-break: normal">{}</pre>'
@@ -30,6 +30,8 @@ class Rebuilt:
     notebook: NotebookNode
     own: dict[int, Found] = field(default_factory=dict)  # the cells with the student's code
     ours: list[int] = field(default_factory=list)  # supplied code and tests, in the master's order
+    # Answers for the teacher to mark that are surely not there: untouched, with nothing new beside.
+    unanswered: set[str] = field(default_factory=set)
 
 
 def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
@@ -43,10 +45,14 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
 
     order = {own: number for number, own in enumerate(hand_in.cells)}
     rows: list[tuple[tuple[float, int, int], NotebookNode, Found | None]] = []
-    loose = list(pieces)
+    numbers = {index: order[own] for index, own in placed.items()}
+    loose, unanswered = list(pieces), set()
     elsewhere: dict[int, list[str]] = defaultdict(list)  # answers, by the cell that holds them
     for index, original in enumerate(master.cells):
         cell, found = NotebookNode(original), None
+        new = _new_around(cell, index, numbers, known) if is_solution(cell) else []
+        if is_solution(cell) and is_grade(cell) and index in placed and not new:
+            unanswered.add(grade_id(cell))
         if is_solution(cell) and cell.cell_type == "code":
             answer = next((piece for piece in pieces if piece.cell is placed.get(index)), None)
             writers = [piece for piece in pieces if grade_id(cell) in Code.of(piece.source).started]
@@ -60,10 +66,12 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
             elif not any({grade_id(cell), "*"} & Code.of(p.source).binds for p in pieces):
                 found = Found.IN_OWN_CELL  # the skeleton, so that its test says "not started"
         elif is_solution(cell):
-            cell.source = _written_answer(cell, index, known)
+            written = [own.source for own in new if not own.is_code or own is placed.get(index)]
+            if written:  # kept as text, whatever markup it holds
+                cell.source = WRITTEN.format(html.escape("\n\n".join(written)))
         elif cell.cell_type == "code" and not is_locked(cell) and not is_illustration(cell):
             continue  # the student's to change
-        number, side = _position(master, index, {i: order[own] for i, own in placed.items()})
+        number, side = _position(master, index, numbers)
         rows.append(((number, side, index), cell, found))
     if not hand_in.is_script:
         for holder, names in elsewhere.items():
@@ -82,6 +90,7 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
         NotebookNode(master, cells=cells),
         {number: found for number, (_, _, found) in enumerate(rows) if found},
         sorted(ours, key=lambda number: rows[number][0][2]),
+        unanswered,
     )
 
 
@@ -96,14 +105,18 @@ def _position(master: NotebookNode, index: int, numbers: dict[int, int]) -> tupl
     return (numbers[min(later)] if later else math.inf), _FAR_BEFORE
 
 
-def _written_answer(cell: NotebookNode, index: int, known: Origins) -> str:
-    """What the student wrote in this text cell and in new ones right below it, kept as text."""
-    parts, is_ours = [], False
-    for own, origin in known.items():
-        is_ours = origin == index or (is_ours and origin is None and not own.is_code)
-        if is_ours and own.source.strip() not in ("", cell.source.strip()):
-            parts.append(own.source)
-    return WRITTEN.format(html.escape("\n\n".join(parts))) if parts else str(cell.source)
+def _new_around(
+    cell: NotebookNode, index: int, numbers: dict[int, int], known: Origins
+) -> list[Cell]:
+    """What the student wrote in this answer cell, and in new cells just above or below it."""
+    above = numbers.get(max((other for other in numbers if other < index), default=-1), -1)
+    below = numbers.get(min((other for other in numbers if other > index), default=-1), math.inf)
+    return [
+        own
+        for number, (own, origin) in enumerate(known.items())
+        if origin == index or (origin is None and above < number < below)
+        if own.source.strip() not in ("", cell.source.strip())
+    ]
 
 
 def _note_labels(master: NotebookNode, hand_in: HandIn) -> None:
