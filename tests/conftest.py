@@ -1,10 +1,20 @@
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 import tiny
 from coursepack.course import Course
 from coursepack.init import init
+
+
+@pytest.fixture(scope="session", autouse=True)
+def skipped_imports():
+    folders = [os.environ.get("PYTHONPATH"), str(Path(__file__).with_name("skipped_imports"))]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", os.pathsep.join(filter(None, folders)))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """The instructor loses nothing by a regrade, a corrected test, a crash or a second run."""
 
-import csv
 import os
 import re
 import shutil
@@ -10,29 +9,22 @@ import subprocess
 import nbformat
 import pytest
 
+import tiny
 from coursepack import grading, results
+from coursepack.cells import is_illustration
 from coursepack.course import Course, CourseError
 from coursepack.demo import sample_class
 from coursepack.gradebook import Ledger
 from coursepack.grading import grade
 from coursepack.release import release
 from support import POINTS, ROOT, cell, command, run, solved, submit
+from tiny import replace
 
 MORE = 'test.call("b", "b").returns("b")\n'
 
 
 def edit_master(course, change):
-    master = nbformat.read(course.master("caesar"), 4)
-    change(master)
-    nbformat.write(master, course.master("caesar"))
-
-
-def replace(name, old, new):
-    def change(master):
-        assert old in cell(master, name).source
-        cell(master, name).source = cell(master, name).source.replace(old, new)
-
-    return change
+    tiny.edit(course, change, "caesar")
 
 
 def graded_count(course, **options):
@@ -162,12 +154,12 @@ class Killed(BaseException):
     pass
 
 
-def test_a_run_that_dies_at_any_write_is_finished_by_the_next(course, monkeypatch):
-    submit(course, "student-01", solved(course))
-    grade(course, "caesar")
-    mark_by_hand(course)
+def test_a_run_that_dies_at_any_write_is_finished_by_the_next(small, monkeypatch):
+    tiny.hand_in(small, "student-01")
+    grade(small, "som")
+    tiny.mark(small, "student-01", score=4.5)
     for survived in range(100):
-        submit(course, "student-01", solved(course, rot=f"# poging {survived}"))
+        tiny.hand_in(small, "student-01", kwadraat=f"# poging {survived}")
         budget = iter(range(survived))
 
         def mortal(write, budget=budget):
@@ -182,35 +174,37 @@ def test_a_run_that_dies_at_any_write_is_finished_by_the_next(course, monkeypatc
             patch.setattr(os, "replace", mortal(os.replace))
             patch.setattr(grading.Ledger, "save", mortal(Ledger.save))
             try:
-                grade(course, "caesar")
+                grade(small, "som")
                 break
             except Killed:
                 pass
-        assert results.results(course, "caesar")[0].points in (None, 65.5)
-        assert grade(course, "caesar")[0].points == 65.5
-        assert "65,5 van de 80" in course.feedback("student-01", "caesar").read_text()
+        assert results.results(small, "som")[0].points in (None, 4.5)
+        assert grade(small, "som")[0].points == 4.5
+        assert "4,5 van de 20" in small.feedback("student-01", "som").read_text()
     assert 5 <= survived < 99
 
 
-def test_a_killed_run_and_two_runs_at_once(course):
+def test_a_killed_run_and_two_runs_at_once(small):
     for number in range(24):
-        submit(course, f"student-{number:02}", solved(course))
-    arguments = command("coursepack", "grade", "caesar")
-    with subprocess.Popen(arguments, cwd=course.root, stderr=subprocess.PIPE, text=True) as first:
+        tiny.hand_in(small, f"student-{number:02}")
+    arguments = command("coursepack", "grade", "som")
+    with subprocess.Popen(arguments, cwd=small.root, stderr=subprocess.PIPE, text=True) as first:
         assert "6/24" in first.stderr.readline()
         first.kill()
-    commands = [arguments, command("nbgrader", "autograde", "caesar", "--force")]
-    both = [subprocess.Popen(c, cwd=course.root, stdout=subprocess.DEVNULL) for c in commands]
+    commands = [arguments, command("nbgrader", "autograde", "som", "--force")]
+    both = [subprocess.Popen(c, cwd=small.root, stdout=subprocess.DEVNULL) for c in commands]
     assert [process.wait() for process in both] == [0, 0]
-    assert [result.points for result in results.results(course, "caesar")] == [80] * 24
-    database = sqlite3.connect(course.root / "gradebook.db")
+    assert [result.points for result in results.results(small, "som")] == [20] * 24
+    database = sqlite3.connect(small.root / "gradebook.db")
     assert database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-    assert database.execute("SELECT count(*) FROM grade").fetchone() == (24 * 16,)
+    assert database.execute("SELECT count(*) FROM grade").fetchone() == (24 * 2,)
 
 
 @pytest.mark.parametrize("assignment", POINTS)
 def test_plain_nbgrader_in_a_real_kernel_gives_the_same_grades(course, assignment):
-    for number, notebook in enumerate(sample_class(course, assignment)[:5]):
+    for number, content in enumerate(sample_class(course, assignment)[:5]):
+        notebook = nbformat.reads(content.decode(), 4)
+        notebook.cells = [own for own in notebook.cells if not is_illustration(own)]  # slow
         submit(course, f"student-{number}", notebook, assignment)
     ours = {result.student: result.points for result in grade(course, assignment)}
     assert len(set(ours.values())) == 5
@@ -218,6 +212,7 @@ def test_plain_nbgrader_in_a_real_kernel_gives_the_same_grades(course, assignmen
     (course.root / "gradebook.db").unlink()
     run(course.root, "nbgrader", "generate_assignment", assignment, "--force")
     run(course.root, "nbgrader", "autograde", assignment, "--force")
-    run(course.root, "nbgrader", "export")
-    with (course.root / "grades.csv").open() as file:
-        assert {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)} == ours
+    with course.gradebook() as book:
+        assert {
+            own.student.id: own.score for own in book.assignment_submissions(assignment)
+        } == ours

@@ -103,9 +103,9 @@ def test_nbgraders_own_commands_work(course, pristine):
     path.unlink()
     run(course.root, "nbgrader", "generate_assignment", "caesar", "--force")
     assert path.read_bytes() == (pristine.release("caesar") / "caesar.ipynb").read_bytes()
-    assert "VALIDATION FAILED ON 16" in run(course.root, "nbgrader", "validate", path).stdout
     own = submit(course, "student-01", solved(course))
-    assert "Success" in run(course.root, "nbgrader", "validate", own).stdout
+    verdicts = run(course.root, "nbgrader", "validate", path, own).stdout
+    assert verdicts.index("VALIDATION FAILED ON 16") < verdicts.index("Success")
     run(course.root, "nbgrader", "autograde", "caesar", "--student", "student-01")
     course.feedback("student-01", "caesar").unlink()
     run(course.root, "nbgrader", "generate_feedback", "caesar")

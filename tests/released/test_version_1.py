@@ -15,6 +15,7 @@ import pytest
 
 from coursepack.course import Course
 from coursepack.grading import grade
+from coursepack.release import release
 from coursepack.results import outcomes, results
 from support import POINTS, run, run_in_kernel
 
@@ -53,7 +54,7 @@ def test_grading_again_keeps_the_marks_and_exports(course):
 
 @pytest.mark.parametrize("assignment", POINTS)
 def test_old_masters_release_and_grade(course, assignment):
-    run(course.root, "coursepack", "release", assignment)
+    release(course, assignment)
     assert grade(course, assignment)[0].points == POINTS[assignment]
 
 
