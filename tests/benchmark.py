@@ -118,7 +118,8 @@ def main():
         template, folder = init(Path(scratch, "template")), Path(scratch, "course")
         plain(make_class(template, folder, 2))
         ours(make_class(template, folder, 2))
-        isolation = "OFF" if Sandbox(template, {}, Path(scratch, "probe")).warning else "on"
+        probe = Sandbox(template, master.companions(template, "caesar"), Path(scratch, "probe"))
+        isolation = "OFF" if probe.warning else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
         review_against_grading(template, folder, 60)
