@@ -118,7 +118,7 @@ def main():
         template, folder = init(Path(scratch, "template")), Path(scratch, "course")
         plain(make_class(template, folder, 2))
         ours(make_class(template, folder, 2))
-        probe = Sandbox(template, master.companions(template, "caesar"), Path(scratch, "probe"))
+        probe = Sandbox(template, {}, Path(scratch, "probe"))
         isolation = "OFF" if probe.warning else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)

@@ -4,7 +4,6 @@ import logging
 import os
 import stat
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
@@ -143,9 +143,8 @@ class Course:
             log.warning(warning)
 
     def gradebook(self) -> Gradebook:
-        # nbgrader runs `alembic` to make a gradebook, also where no environment is activated.
-        path = os.pathsep.join([os.getenv("PATH", os.defpath), sysconfig.get_path("scripts")])
-        with patch.dict(os.environ, PATH=path):
+        # To stamp a new gradebook, nbgrader runs `alembic`, which is slow and may not be on PATH.
+        with patch("nbgrader.api.get_alembic_version", _schema_version):
             return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     @contextmanager
@@ -180,6 +179,12 @@ class Course:
                 wanted = mode | (0o2070 if stat.S_ISDIR(mode) else 0o060)
                 if wanted != mode and not stat.S_ISLNK(mode):
                     path.chmod(stat.S_IMODE(wanted))
+
+
+def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory  # slow to import, and only a new gradebook asks
+
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
 
 
 def _load(config: Config, folder: Path) -> None:

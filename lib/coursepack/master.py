@@ -1,6 +1,6 @@
 """An assignment's master notebook, and the versions that are made from it."""
 
-import copy
+import functools
 import logging
 import re
 import textwrap
@@ -68,12 +68,23 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
 
 def read(path: Path) -> NotebookNode:
     try:
-        notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
-        MetadataValidator().validate_nb(notebook)
+        return _copy(_validated(path.read_text("utf-8-sig")))
     except Exception as error:
         cause = textwrap.shorten(str(error), 200)
         raise CourseError(f"{path} can't be used ({cause}). Mend it in JupyterLab.") from error
+
+
+@functools.lru_cache(maxsize=16)
+def _validated(text: str) -> NotebookNode:
+    """Kept, since nbgrader's check is slow and the Formgrader reads a master for every page."""
+    notebook: NotebookNode = nbformat.reads(text, as_version=4)
+    MetadataValidator().validate_nb(notebook)
     return notebook
+
+
+def _copy(notebook: NotebookNode) -> NotebookNode:
+    own: NotebookNode = nbformat.from_dict(notebook)  # all the way down
+    return own
 
 
 def whole(course: Course, assignment: str) -> NotebookNode:
@@ -120,7 +131,7 @@ def without_hidden_tests(notebook: NotebookNode, course: Course, assignment: str
 def _apply(
     steps: list[type], notebook: NotebookNode, course: Course, assignment: str
 ) -> NotebookNode:
-    notebook = copy.deepcopy(notebook)
+    notebook = _copy(notebook)
     try:
         for step in steps:
             notebook, _ = step(config=course.config, log=_QUIET).preprocess(notebook, {})

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections.abc import Iterator
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
@@ -25,26 +26,25 @@ class FillOverview(NbGraderPreprocessor):
             if not is_grade(cell):
                 cell.source = _call(titles, rules).join(_EMPTY_CALL.split(cell.source))
             elif cell.metadata.nbgrader.points:
-                titles += _checks(cell.source, "Test")
-                rules += _checks(cell.source, "Rules")
+                for kind, title in _checks(cell.source):
+                    (titles if kind == "Test" else rules).append(title)
         return notebook, resources
 
 
-def _checks(source: str, kind: str) -> list[str]:
-    """The title, or else the name, of each `Test(...)` or `Rules(...)` that spells it out."""
+def _checks(source: str) -> Iterator[tuple[str, str]]:
+    """Each `Test(...)` or `Rules(...)` that spells out its title, or else its name."""
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        tree = ast.parse(source)
     except SyntaxError:  # IPython's own syntax
-        return []
-    found = []
-    for node in nodes:
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == kind:
-            given = dict(zip(("name", "points", "title"), node.args, strict=False))
-            given |= {str(keyword.arg): keyword.value for keyword in node.keywords}
-            title = given.get("title", given.get("name"))
-            if isinstance(title, ast.Constant):
-                found.append(str(title.value))
-    return found
+        return
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name("Test" | "Rules" as kind), args, keywords):
+                given = dict(zip(("name", "points", "title"), args, strict=False))
+                given |= {str(keyword.arg): keyword.value for keyword in keywords}
+                title = given.get("title", given.get("name"))
+                if isinstance(title, ast.Constant):
+                    yield kind, str(title.value)
 
 
 def _call(titles: list[str], rules: list[str]) -> str:

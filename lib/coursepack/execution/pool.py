@@ -53,7 +53,7 @@ class Pool:
 @contextmanager
 def open_pool(assignment: Assignment, jobs: int | None = None) -> Iterator[Pool]:
     with tempfile.TemporaryDirectory() as folder:
-        sandbox = Sandbox(assignment.course, assignment.companions, Path(folder))
+        sandbox = Sandbox(assignment.course, assignment.data, Path(folder))
         if sandbox.warning:
             assignment.course.warn_once(sandbox.warning)
         yield Pool(sandbox, jobs)

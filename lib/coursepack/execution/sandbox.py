@@ -14,6 +14,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import puzzlekit
+
 from ..course import Course, template_folder
 from ..files import Files, write_whole
 from .inside.protocol import Access, Plan
@@ -26,6 +28,10 @@ UNPROTECTED = (
     "isolation use Linux with bubblewrap, which on Windows WSL 2 should give (untried)."
 )
 _START = "import sys; sys.path.insert(0, sys.argv.pop()); from _inside.runner import main; main()"
+_PACKAGES = {
+    "puzzlekit": Path(puzzlekit.__file__).parent,
+    "_inside": Path(__file__).with_name("inside"),
+}
 _PREFIXES = {Path(prefix) for prefix in ("/", "/usr", "/usr/local", sys.base_prefix, sys.prefix)}
 _RLIMITS = {
     "RLIMIT_AS": MEMORY_BYTES,
@@ -38,18 +44,19 @@ _RLIMITS = {
 class Sandbox:
     """What every student's process starts from. `folder` must be empty and ours alone."""
 
-    def __init__(self, course: Course, companions: Files, folder: Path) -> None:
+    def __init__(self, course: Course, data: Files, folder: Path) -> None:
         self._folder = folder
         self._kit = kit = folder / "kit"
         (kit / "data").mkdir(parents=True)
-        for name, content in companions.items():
-            write_whole(kit / ("" if name.startswith("puzzlekit/") else "data") / name, content)
-        for path in Path(__file__).with_name("inside").glob("*.py"):
-            write_whole(kit / "_inside" / path.name, path.read_bytes())
-        for package in ("puzzlekit", "_inside"):
-            compileall.compile_dir(kit / package, maxlevels=1, quiet=1)
-        self._bubblewrap, cause = _working_bubblewrap(course, kit)
-        self._access = _guarded_folders(course) | {str(folder): Access.NONE}
+        for name, content in data.items():
+            write_whole(kit / "data" / name, content)
+        for name, package in _PACKAGES.items():
+            # With its bytecode and dates, so that little is left to compile.
+            shutil.copytree(package, kit / name, ignore=shutil.ignore_patterns("*.pyc.*"))
+            compileall.compile_dir(kit / name, quiet=2)
+        secrets = _secrets(course)
+        self._bubblewrap, cause = _working_bubblewrap(secrets, kit)
+        self._access = _guarded_folders(secrets) | {str(folder): Access.NONE}
         self.warning = UNPROTECTED.format(cause=cause) if cause else ""
 
     @contextmanager
@@ -90,30 +97,30 @@ def _secrets(course: Course) -> set[Path]:
     """The folders with solutions or students' work. An installed coursepack has the solutions."""
     secrets = {course.root, Path(__file__).resolve().parents[1], template_folder()}
     for prefix in _PREFIXES:
-        secrets.update(prefix.glob("lib/*/*-packages/coursepack"))
+        secrets.update(prefix.glob("lib/py*/*-packages/coursepack"))
     return {secret.resolve() for secret in secrets}
 
 
-def _guarded_folders(course: Course) -> dict[str, Access]:
+def _guarded_folders(secrets: set[Path]) -> dict[str, Access]:
     """Python's own folders stay readable, also if they lie in the course."""
     libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
     readable = dict.fromkeys([sys.prefix, sys.base_prefix, *libraries], Access.READ)
-    return readable | {str(secret): Access.NONE for secret in _secrets(course)}
+    return readable | {str(secret): Access.NONE for secret in secrets}
 
 
-def _working_bubblewrap(course: Course, kit: Path) -> tuple[list[str], str]:
+def _working_bubblewrap(secrets: set[Path], kit: Path) -> tuple[list[str], str]:
     """The start of a command that isolates, or else why there is none."""
     if not (bwrap := shutil.which("bwrap")):
         return [], "bubblewrap is not installed"
     for sized in (True, False):  # an old or a setuid bubblewrap can't bound a folder's size
-        command = _bubblewrap(bwrap, course, kit, sized)
+        command = _bubblewrap(bwrap, secrets, kit, sized)
         probe = subprocess.run([*command, sys.executable, "-c", ""], capture_output=True, text=True)
         if not probe.returncode:
             return command, ""
     return [], f"bubblewrap does not work here ({' '.join(probe.stderr.split())[:200]})"
 
 
-def _bubblewrap(bwrap: str, course: Course, kit: Path, sized: bool) -> list[str]:
+def _bubblewrap(bwrap: str, secrets: set[Path], kit: Path, sized: bool) -> list[str]:
     """An empty system with only programs and libraries in it, all read-only."""
     command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     shown = {prefix / part for prefix in _PREFIXES for part in ("bin", "lib", "lib64")}
@@ -126,7 +133,6 @@ def _bubblewrap(bwrap: str, course: Course, kit: Path, sized: bool) -> list[str]
     if site.ENABLE_USER_SITE:
         shown.add(Path(site.getusersitepackages()))
     shown = {path for path in shown if path.exists()}
-    secrets = _secrets(course)
     covered = {
         path / secret.relative_to(path.resolve())
         for path in shown
