@@ -24,7 +24,8 @@ from coursepack.demo import sample_class
 from coursepack.execution.sandbox import Sandbox
 from coursepack.init import init
 from coursepack.results import results
-from support import cell, command, run, run_in_kernel, solved, submit
+from programs import command, run
+from support import cell, run_in_kernel, solved, submit
 
 ENDLESS = 'def lingo(s, t):\n    """Eindigt nooit."""\n    while True:\n        pass'
 CELL_TIMER = """

@@ -21,6 +21,13 @@ OFFLINE = [
     "--LabApp.extension_manager=readonly",
     "--LabApp.news_url=None",
 ]
+CHROMIUM_FLAGS = [
+    # The Formgrader asks the internet for MathJax.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-gpu",  # without a screen it would be emulated, which is slow
+]
+NO_SEARCH = "--LanguageServerManager.autodetect=False"  # it runs npm, to find language servers
 NO_NEWS_PROMPT = "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
 
 
@@ -29,9 +36,8 @@ def launch_chromium():
     program = shutil.which("chromium") or shutil.which("google-chrome")
     require(program, "Chromium or Google Chrome")
     expect.set_options(timeout=PATIENCE * 1000)
-    no_lookups = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=[no_lookups])
+        yield playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
 
 
 def wait_until(condition):
@@ -55,7 +61,7 @@ def start_lab(chromium, folder, home):
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = ["--ip=127.0.0.1", f"--port={free.getsockname()[1]}"]
     command = [shutil.which("jupyter", path=scripts), "lab", "--no-browser", "--allow-root"]
-    server = subprocess.Popen(command + address + OFFLINE, cwd=folder, env=env)
+    server = subprocess.Popen([*command, *address, *OFFLINE, NO_SEARCH], cwd=folder, env=env)
 
     def listening():
         assert server.poll() is None, "JupyterLab stopped"
@@ -70,10 +76,8 @@ def start_lab(chromium, folder, home):
         info = wait_until(listening)
         with chromium.new_context(viewport={"width": 1400, "height": 1000}) as context:
             context.set_default_timeout(PATIENCE * 1000)
-            # The Formgrader asks the internet for MathJax.
-            elsewhere = re.compile(f"^(?!file:|{re.escape(info['url'])})")
-            context.route(elsewhere, lambda route: route.abort())
-            yield Lab(context.new_page(), info["url"], info["token"])
+            context.request.get(f"{info['url']}lab?token={info['token']}")  # for its cookie
+            yield Lab(context.new_page(), info["url"])
     finally:
         server.terminate()  # Jupyter then stops its kernels
         try:
@@ -83,11 +87,11 @@ def start_lab(chromium, folder, home):
 
 
 class Lab:
-    def __init__(self, page, url, token):
-        self.page, self._url, self._token = page, url, token
+    def __init__(self, page, url):
+        self.page, self._url = page, url
 
     def visit(self, path):
-        self.page.goto(f"{self._url}{quote(path)}?token={self._token}")
+        self.page.goto(self._url + quote(path))
         return self.page
 
     def menu(self, title, item):

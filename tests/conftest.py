@@ -9,12 +9,10 @@ from coursepack.course import Course
 from coursepack.init import init
 
 
-@pytest.fixture(scope="session", autouse=True)
-def skipped_imports():
+def pytest_configure():
+    """This early, it also reaches xdist's workers and nbval's kernels."""
     folders = [os.environ.get("PYTHONPATH"), str(Path(__file__).with_name("skipped_imports"))]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", os.pathsep.join(filter(None, folders)))
-        yield
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,7 @@
-"""What several test files need: hand-ins to grade, and the commands as users run them."""
+"""What several test files need: hand-ins to grade, and a kernel to run them in."""
 
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
@@ -18,7 +16,7 @@ POINTS = {"caesar": 80, "inventaris": 50, "mendeleev": 60}
 
 
 def solved(course, assignment="caesar", **answers):
-    return nbformat.from_dict(nbformat.reads(hand_in(course, assignment, answers).decode(), 4))
+    return nbformat.reads(hand_in(course, assignment, answers).decode(), 4)
 
 
 def blank(course, assignment="caesar"):
@@ -34,18 +32,6 @@ def submit(course, student, content, assignment="caesar", name=None):
     path = course.submitted(student, assignment) / (name or f"{assignment}.ipynb")
     write_whole(path, content)
     return path
-
-
-def command(program, *arguments):
-    return [sys.executable, "-m", program, *map(str, arguments)]
-
-
-def run(folder, program, *arguments, check=True, **options):
-    done = subprocess.run(
-        command(program, *arguments), cwd=folder, capture_output=True, text=True, **options
-    )
-    assert not check or done.returncode == 0, done.stdout + done.stderr
-    return done
 
 
 def run_in_kernel(notebook, folder):

@@ -10,7 +10,8 @@ from importlib.metadata import version
 import pytest
 
 from coursepack.cli import main
-from support import ROOT, run, solved, submit
+from programs import run
+from support import ROOT, solved, submit
 
 COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle"]
 

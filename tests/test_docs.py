@@ -8,7 +8,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from coursepack.grading import grade
 from coursepack.release import release
-from support import ROOT, run, solved, submit
+from programs import run
+from support import ROOT, solved, submit
 
 TYPES = {"Read-only": "locked", "Autograded answer": "solution", "Autograder tests": "grade locked"}
 

@@ -19,7 +19,8 @@ from coursepack.grading import grade
 from coursepack.init import init
 from coursepack.release import release
 from coursepack.results import outcomes, results
-from support import POINTS, ROOT, run, solved, submit
+from programs import run
+from support import POINTS, ROOT, solved, submit
 
 ME = "student-01"
 

@@ -13,7 +13,8 @@ import pytest
 import coursepack
 from coursepack.grading import grade
 from coursepack.results import graded_cells
-from support import ROOT, blank, cell, require, run, solved, submit
+from programs import run
+from support import ROOT, blank, cell, require, solved, submit
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from coursepack.cli import main
 from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.results import results
-from support import run
+from programs import run
 
 DUE = 'timezone = "Europe/Amsterdam"\n[som]\ndue = 2025-10-09T23:59:00\n'
 # In UTC, two hours behind: just in time, 00:30, more than a day late, and unknown.

@@ -12,7 +12,8 @@ from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.repair.handin import MAX_BYTES, MAX_CELLS
 from coursepack.results import outcomes, results
-from support import blank, cell, run, solved, submit
+from programs import run
+from support import blank, cell, solved, submit
 
 WRONG_LCS = 'def lcs(s, t):\n    """Fout."""\n    return ""'
 SCRIPT = "<script>alert(1)</script>"

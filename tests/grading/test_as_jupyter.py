@@ -34,7 +34,8 @@ HARM = [
 ]
 # What may stand above it in its cell. Some of these make Jupyter skip the rest.
 ABOVE = ["", "", "", "1 / 0", "assert rot('a', 1) == 'a'", "import nergens", "x = (", "print(1)"]
-RESET = """get_ipython().run_line_magic("reset", "-f")
+RESET = """%reset -f
+%xmode Minimal
 import sys
 for name in [name for name in sys.modules if name.startswith("puzzlekit")]:
     del sys.modules[name]"""

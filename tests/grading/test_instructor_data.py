@@ -17,7 +17,8 @@ from coursepack.demo import sample_class
 from coursepack.gradebook import Ledger
 from coursepack.grading import grade
 from coursepack.release import release
-from support import POINTS, ROOT, cell, command, run, solved, submit
+from programs import command, run
+from support import POINTS, ROOT, cell, solved, submit
 from tiny import replace
 
 MORE = 'test.call("b", "b").returns("b")\n'
@@ -200,19 +201,20 @@ def test_a_killed_run_and_two_runs_at_once(small):
     assert database.execute("SELECT count(*) FROM grade").fetchone() == (24 * 2,)
 
 
-@pytest.mark.parametrize("assignment", POINTS)
-def test_plain_nbgrader_in_a_real_kernel_gives_the_same_grades(course, assignment):
-    for number, content in enumerate(sample_class(course, assignment)[:5]):
-        notebook = nbformat.reads(content.decode(), 4)
-        notebook.cells = [own for own in notebook.cells if not is_illustration(own)]  # slow
-        submit(course, f"student-{number}", notebook, assignment)
-    ours = {result.student: result.points for result in grade(course, assignment)}
-    assert len(set(ours.values())) == 5
+def test_plain_nbgrader_in_a_real_kernel_gives_the_same_grades(course):
+    ours = {}
+    for assignment in POINTS:
+        for number, content in enumerate(sample_class(course, assignment)[:5]):
+            notebook = nbformat.reads(content.decode(), 4)
+            notebook.cells = [own for own in notebook.cells if not is_illustration(own)]  # slow
+            submit(course, f"student-{number}", notebook, assignment)
+        ours[assignment] = {result.student: result.points for result in grade(course, assignment)}
+        assert len(set(ours[assignment].values())) == 5
     (course.root / "nbgrader_config.py").write_text("")
     (course.root / "gradebook.db").unlink()
-    run(course.root, "nbgrader", "generate_assignment", assignment, "--force")
-    run(course.root, "nbgrader", "autograde", assignment, "--force")
+    run(course.root, "nbgrader", "generate_assignment", "*", "--force")
+    run(course.root, "nbgrader", "autograde", "*", "--force")
     with course.gradebook() as book:
-        assert {
-            own.student.id: own.score for own in book.assignment_submissions(assignment)
-        } == ours
+        for assignment, points in ours.items():
+            theirs = book.assignment_submissions(assignment)
+            assert {own.student.id: own.score for own in theirs} == points

@@ -19,7 +19,7 @@ from coursepack.lms.export import export, export_grades
 from coursepack.lms.gradefile import GradeFile
 from coursepack.repair.folder import timestamp
 from platforms import PLATFORMS, Student, download, grade_file, saved, small_course, work, zipped
-from support import run
+from programs import run
 
 RIGHT, WRONG = work("return 2 * x"), work("return 0")
 CLASS = [Student(1, [RIGHT]), Student(2, [WRONG]), Student(3, [])]

@@ -15,6 +15,7 @@ from coursepack.grading import grade
 from support import POINTS, blank, cell, solved, submit
 
 FULL = POINTS["caesar"]
+SUBMISSIONS = "formgrader/manage_submissions/caesar"
 COMMENT = "Netjes, maar één <b>geval</b> kan korter."
 MARKUP = "<script>window.ran = true</script><img src=nowhere.png onerror='window.ran = true'>"
 
@@ -101,19 +102,25 @@ def _hidden_lines(course):
     return [line for line in lines if len(line) > 15 and line not in known]
 
 
-def _submissions(lab):
-    lab.visit("lab")
-    formgrader = lab.formgrader()
-    formgrader.locator("td.num-submissions a").click()
-    return formgrader
+@pytest.fixture(scope="module")
+def shared_course(copy_course):
+    """For tests that each keep to their own students."""
+    return copy_course()
 
 
-def test_the_autograde_button_repairs_a_hand_in_or_says_why_not(lab, course):
+@pytest.fixture(scope="module")
+def teacher_lab(chromium, shared_course, tmp_path_factory):
+    with start_lab(chromium, shared_course.root, tmp_path_factory.mktemp("jupyter")) as lab:
+        yield lab
+
+
+def test_the_autograde_button_repairs_a_hand_in_or_says_why_not(teacher_lab, shared_course):
+    course = shared_course
     untidy = solved(course)
     untidy.cells.append(cell(untidy, "rot-test"))
     submit(course, "student-01", untidy, name="week 1/mijn versie (2).ipynb")
     submit(course, "student-02", hand_in(course, "caesar")[:5000])
-    page = _submissions(lab)
+    page = teacher_lab.visit(SUBMISSIONS)
 
     log = press(page, "student-01", "autograde")
     assert "week 1/mijn versie (2).ipynb" in log and "rot-test was duplicated" in log
@@ -124,7 +131,8 @@ def test_the_autograde_button_repairs_a_hand_in_or_says_why_not(lab, course):
     expect(page.locator("tbody tr", has_text="student-02")).to_contain_text("needs autograding")
 
 
-def test_markup_in_a_hand_in_stays_text(lab, course):
+def test_markup_in_a_hand_in_stays_text(teacher_lab, shared_course):
+    course = shared_course
     notebook = solved(
         course,
         rot=f"def rot(c, n):\n    print('printed', {MARKUP!r})\n    return {MARKUP!r}",
@@ -139,19 +147,19 @@ def test_markup_in_a_hand_in_stays_text(lab, course):
         new.new_code_cell(shows, outputs=[saved]),
         new.new_code_cell(f"print({MARKUP!r})\nraise ValueError({MARKUP!r})"),
     ]
-    submit(course, "student-01", notebook)
-    page = _submissions(lab)
-    press(page, "student-01", "autograde")
-    page.locator("td.student-name a").click()
+    submit(course, "student-03", notebook)
+    page = teacher_lab.visit(SUBMISSIONS)
+    press(page, "student-03", "autograde")
+    page.locator("tbody tr", has_text="student-03").locator("td.student-name a").click()
     page.locator("td.name a").click()
     # The marks are asked for once the page has loaded.
     expect(page.locator("input#rot-test")).to_have_attribute("placeholder", "0")
     _assert_markup_is_text(page)
     assert "printed <script>" in page.locator(".puzzlekit").first.inner_text()
 
-    page, requests = lab.page.context.new_page(), []
+    page, requests = page.context.new_page(), []
     page.on("request", lambda request: requests.append(request.url))
-    feedback = course.feedback("student-01", "caesar").as_uri()
+    feedback = course.feedback("student-03", "caesar").as_uri()
     page.goto(feedback)
     _assert_markup_is_text(page)
     assert requests == [feedback]
@@ -211,23 +219,16 @@ def test_the_untouched_handout_welcomes_a_student(student_lab):
     expect(panel.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    "body",
-    ["pass", "try:\n            while True: pass\n        except:\n            pass"],
-    ids=["plain", "bare_except"],
-)
-def test_an_endless_loop_ends_and_the_kernel_lives_on(
-    student_lab, pristine, handout, body, request
-):
-    endless = f"def rot(c, n):\n    while True:\n        {body}"
-    notebook = solved(pristine, rot=endless)
-    ids = [c.id for c in notebook.cells]
-    notebook.cells = notebook.cells[: ids.index("rot-test") + 1]
-    notebook.cells.append(nbformat.v4.new_code_cell("count(1, [1] * 1234)"))
-    name = f"{request.node.callspec.id}.ipynb"
-    nbformat.write(notebook, handout / name)
-    student_lab.visit(f"lab/workspaces/{request.node.callspec.id}/tree/{name}")
+def test_an_endless_loop_ends_and_the_kernel_lives_on(student_lab, pristine, handout):
+    handed_out, new = blank(pristine), nbformat.v4.new_code_cell
+    cells = [cell(handed_out, "setup"), cell(handed_out, "supplied")]
+    for body in ("pass", "try:\n            while True: pass\n        except:\n            pass"):
+        cells.append(new(f"def rot(c, n):\n    while True:\n        {body}"))
+        cells.append(new(cell(handed_out, "rot-test").source))
+    handed_out.cells = [*cells, new("count(1, [1] * 1234)")]
+    nbformat.write(handed_out, handout / "endless.ipynb")
+    student_lab.visit("lab/workspaces/endless/tree/endless.ipynb")
     panel = student_lab.run_all()
-    expect(panel.locator(".puzzlekit")).to_contain_text("rot: tijdslimiet")
-    # `count` is from before the loop, so this is still the same kernel.
+    expect(panel.locator(".puzzlekit")).to_contain_text(["rot: tijdslimiet"] * 2)
+    # `count` is from before the loops, so this is still the same kernel.
     expect(panel.locator(".jp-OutputArea-output").last).to_have_text("1234")

@@ -58,6 +58,7 @@ def test_from_release_to_feedback_without_a_solution_in_reach(hub, pristine):
 
     def student(command):
         environment = {"HOME": str(home), "JUPYTER_CONFIG_PATH": str(hub / "etc")}
+        environment["PYTHONPATH"] = os.environ["PYTHONPATH"]
         program = [sys.executable, "-c", AS_STUDENT, command, "caesar"]
         subprocess.run(program, cwd=home, env=environment, check=True)
 

@@ -6,7 +6,8 @@ import pytest
 from coursepack import master
 from coursepack.grading import grade
 from coursepack.release import release
-from support import POINTS, ROOT, blank, cell, run, run_in_kernel, solved, submit
+from programs import run
+from support import POINTS, ROOT, blank, cell, run_in_kernel, solved, submit
 
 REMOVABLE = [
     (assignment, test.id)

@@ -16,7 +16,8 @@ from coursepack.course import Course
 from coursepack.demo import MISTAKES, model_answers, sample_class
 from coursepack.grading import grade
 from coursepack.results import outcome_of
-from support import POINTS, ROOT, blank, run, run_in_kernel, solved, submit
+from programs import run
+from support import POINTS, ROOT, blank, run_in_kernel, solved, submit
 
 each_assignment = pytest.mark.parametrize("assignment", POINTS)
 

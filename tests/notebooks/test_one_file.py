@@ -18,7 +18,8 @@ from coursepack.grading import grade
 from coursepack.one_file import one_file, without_payload
 from coursepack.release import release
 from coursepack.results import graded_cells, outcome_of
-from support import POINTS, blank, cell, run, run_in_kernel, solved, submit
+from programs import run
+from support import POINTS, blank, cell, run_in_kernel, solved, submit
 
 ZIP_IN_BASE64 = "UEsDB"
 

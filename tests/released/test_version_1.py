@@ -17,7 +17,8 @@ from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import outcomes, results
-from support import POINTS, run, run_in_kernel
+from programs import run
+from support import POINTS, run_in_kernel
 
 STORED = {"student-01-1": 80, "student-02-2": 64.5, "student-03-3": None}
 COMMENT = "Bijna: haal het getelde teken uit t."
