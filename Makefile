@@ -23,8 +23,10 @@ quick: lint
 	"$(BIN)/pytest" -q -n 2 -m quick
 
 # A file's tests stay together, since they share a graded class or a kernel.
+# In this order the bank comes near the end, and it can keep every core busy by itself.
 test: lint
-	"$(BIN)/pytest" -n auto --dist loadscope --nbval-lax tests source release notebooks
+	"$(BIN)/pytest" -n auto --dist loadscope --no-loadscope-reorder \
+		--nbval-lax source release notebooks tests
 
 mutants: $(READY)
 	"$(BIN)/python" tests/mutants.py

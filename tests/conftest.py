@@ -11,7 +11,7 @@ from coursepack.init import init
 
 def pytest_configure():
     """This early, it also reaches xdist's workers and nbval's kernels."""
-    folders = [os.environ.get("PYTHONPATH"), str(Path(__file__).with_name("skipped_imports"))]
+    folders = [os.environ.get("PYTHONPATH"), str(Path(__file__).with_name("quick_start"))]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
 
 

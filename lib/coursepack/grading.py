@@ -25,7 +25,7 @@ from .repair import folder as handin_folder
 from .repair.handin import NotGraded
 from .repair.rebuild import rebuild
 from .report import Report, Standing, standing
-from .results import Cohort, Result, adopt, settle
+from .results import Cohort, Result, adopt, settle_in
 from .unhonoured import warn_of_unhonoured
 
 Progress = Callable[[int, int], None]
@@ -60,7 +60,7 @@ def grade(
             progress(0, len(todo))
             if todo:
                 _grade_all(loaded, ledger, todo, jobs, progress)
-        found = settle(loaded, students)
+            found = settle_in(book, loaded, students)
         feedback.publish(loaded, found, is_everyone=students is None)
     return found
 

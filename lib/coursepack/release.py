@@ -11,7 +11,7 @@ from .files import TOUR, write_together, zipped
 from .gradebook import save_master
 from .one_file import one_file
 from .repair.handin import MAX_BYTES
-from .results import settle
+from .results import settle_in
 from .unhonoured import warn_of_unhonoured
 
 
@@ -40,7 +40,7 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
         if database:
             with course.gradebook() as book:
                 save_master(book, assignment, loaded.master)
-            settle(loaded, students=[])  # for the deadline
+                settle_in(book, loaded, students=[])  # for the deadline
         write_together(contents)
         for old in [alone, *folder.rglob("*")]:
             if old.is_file() and old not in contents:

@@ -3,7 +3,8 @@
 import json
 from dataclasses import dataclass, field, replace
 
-from nbformat import NotebookNode, from_dict
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook
 
 from puzzlekit.outcome import MIME_TYPE, Outcome
 
@@ -72,22 +73,26 @@ def present(assignment: Assignment, students: list[str] | None = None) -> list[R
 def settle(assignment: Assignment, students: list[str] | None = None) -> list[Result]:
     """The results, with the gradebook brought in line with them. Hold the course's lock."""
     with assignment.course.gradebook() as book:
-        ledger = Ledger(assignment.course, book, assignment.name)
-        cohort = Cohort(assignment, ledger)
-        for warning in cohort.warnings():
-            log.warning(warning)
-        found = cohort.results(students)
-        cohort.deadlines.write_through()
-        for student, own in cohort.own.items():
-            stored = cohort.marks.get(student)
-            if stored and not _has_graded_work(own):
-                if stored.by_hand or stored.comments or stored.scores.keys() - stored.to_review:
-                    adopt(assignment, ledger, student)
-                    ledger.withdraw(student)
-                assignment.graded_notebook(student).unlink(missing_ok=True)
-            if stored and stored.penalty != own.marks.penalty:
-                ledger.charge(student, own.marks.penalty)
-        ledger.db.commit()
+        return settle_in(book, assignment, students)
+
+
+def settle_in(book: Gradebook, assignment: Assignment, students: list[str] | None) -> list[Result]:
+    ledger = Ledger(assignment.course, book, assignment.name)
+    cohort = Cohort(assignment, ledger)
+    for warning in cohort.warnings():
+        log.warning(warning)
+    found = cohort.results(students)
+    cohort.deadlines.write_through()
+    for student, own in cohort.own.items():
+        stored = cohort.marks.get(student)
+        if stored and not _has_graded_work(own):
+            if stored.by_hand or stored.comments or stored.scores.keys() - stored.to_review:
+                adopt(assignment, ledger, student)
+                ledger.withdraw(student)
+            assignment.graded_notebook(student).unlink(missing_ok=True)
+        if stored and stored.penalty != own.marks.penalty:
+            ledger.charge(student, own.marks.penalty)
+    ledger.db.commit()
     return found
 
 
@@ -200,7 +205,7 @@ def graded_cells(course: Course, assignment: str, student: str) -> list[Notebook
     path = course.autograded(student, assignment) / f"{assignment}.ipynb"
     if not path.is_file():
         return []
-    cells: list[NotebookNode] = from_dict(json.loads(path.read_bytes()))["cells"]
+    cells: list[NotebookNode] = json.loads(path.read_bytes(), object_hook=NotebookNode)["cells"]
     for cell in cells:
         cell.source = "".join(cell.source)
     return cells

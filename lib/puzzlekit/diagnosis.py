@@ -141,6 +141,8 @@ def from_result(result: object, wanted: type, printed: str) -> Failure:
 
 def plain_type(value: object) -> type:
     """A Counter is a dict and a named tuple is a tuple, but True is no int."""
+    if type(value) in texts.TYPES:
+        return type(value)
     if isinstance(value, frozenset):
         return set
     return next((known for known in texts.TYPES if isinstance(value, known)), type(value))

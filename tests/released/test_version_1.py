@@ -12,6 +12,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from coursepack.course import Course
 from coursepack.grading import grade
@@ -72,14 +73,15 @@ def test_an_old_handout_runs_with_the_present_puzzlekit(course, tmp_path):
     assert "8 van 8" in overview.outputs[-1].data["text/plain"]
 
 
-@pytest.mark.parametrize(
-    "name", ["klasoverzicht", "rondleiding", *(f"nabespreking-{a}" for a in POINTS)]
-)
-def test_the_notebooks_that_init_copied_run(course, name):
-    folder = course.root / "notebooks"
-    notebook = run_in_kernel(nbformat.read(folder / f"{name}.ipynb", 4), folder)
-    shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert shown and (name != "klasoverzicht" or "2 van de 3 inleveringen" in str(shown))
+def test_the_notebooks_that_init_copied_run(course):
+    """In one kernel, since each would import nbgrader and matplotlib again."""
+    folder, session = course.root / "notebooks", new_notebook()
+    names = [*(f"nabespreking-{a}" for a in POINTS), "rondleiding", "klasoverzicht"]
+    cells = {name: nbformat.read(folder / f"{name}.ipynb", 4).cells for name in names}
+    session.cells = [c for own in cells.values() for c in (new_code_cell("%reset -f"), *own)]
+    run_in_kernel(session, folder)
+    shown = {name: [o for c in own for o in c.get("outputs", [])] for name, own in cells.items()}
+    assert all(shown.values()) and "2 van de 3 inleveringen" in str(shown["klasoverzicht"])
 
 
 SIGNATURES = """

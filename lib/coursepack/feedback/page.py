@@ -100,8 +100,12 @@ def _add_code(
             names = [grade_id(cell)] if is_solution(cell) else sorted(Code.of(cell.source).started)
             section = sections[next((name for name in names if name in sections), owner)]
             errors = [line for output in cell.outputs for line in output.get("traceback", [])]
-            code = Markup(highlight(cell.source, _LEXER, _FORMATTER))
-            section.code.insert(0, (code, "\n".join(errors)))
+            section.code.insert(0, (_highlighted(cell.source), "\n".join(errors)))
+
+
+@functools.lru_cache(maxsize=256)  # a class shares its untouched cells
+def _highlighted(source: str) -> Markup:
+    return Markup(highlight(source, _LEXER, _FORMATTER))
 
 
 def _has_code(cell: NotebookNode) -> bool:
