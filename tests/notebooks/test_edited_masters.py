@@ -3,6 +3,7 @@
 import nbformat
 import pytest
 
+import tiny
 from coursepack import master
 from coursepack.grading import grade
 from coursepack.release import release
@@ -60,3 +61,11 @@ def test_validate_follows_the_verdict_whatever_the_cell_is_worth(course, tmp_pat
             cell(notebook, name).metadata.nbgrader.pop("checksum", None)
         nbformat.write(notebook, tmp_path / "caesar.ipynb")
         assert verdict in run(course.root, "nbgrader", "validate", tmp_path / "caesar.ipynb").stdout
+
+
+def test_a_master_reads_as_it_is_on_disk_now(small):
+    path = small.master("som")
+    cell(master.read(path), "dubbel-test").metadata.nbgrader.points = 1
+    assert cell(master.read(path), "dubbel-test").metadata.nbgrader.points == 10
+    tiny.edit(small, tiny.reweigh("dubbel-test", 12))
+    assert cell(master.read(path), "dubbel-test").metadata.nbgrader.points == 12
