@@ -13,6 +13,8 @@ from coursepack.demo import hand_in
 
 ROOT = Path(__file__).resolve().parents[1]
 POINTS = {"caesar": 80, "inventaris": 50, "mendeleev": 60}
+# Forgets every name in a kernel. `%reset` would first search all of its memory for garbage, thrice.
+RESET = "import gc; gc.freeze()\n%reset -f"
 
 
 def solved(course, assignment="caesar", **answers):
@@ -36,7 +38,9 @@ def submit(course, student, content, assignment="caesar", name=None):
 
 def run_in_kernel(notebook, folder):
     """'Run all' in a real Jupyter kernel. A traceback fails the test."""
-    return NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}}).execute()
+    there = {"metadata": {"path": folder}}
+    client = NotebookClient(notebook, timeout=120, resources=there, shutdown_kernel="immediate")
+    return client.execute()
 
 
 def require(available, what):

@@ -14,7 +14,7 @@ from coursepack.cells import is_test
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.results import outcome_of
-from support import blank, cell, solved, submit
+from support import RESET, blank, cell, solved, submit
 
 NOTEBOOKS = int(os.environ.get("RANDOM_NOTEBOOKS", 20))
 HARM = [
@@ -34,7 +34,7 @@ HARM = [
 ]
 # What may stand above it in its cell. Some of these make Jupyter skip the rest.
 ABOVE = ["", "", "", "1 / 0", "assert rot('a', 1) == 'a'", "import nergens", "x = (", "print(1)"]
-RESET = """%reset -f
+RESTART = f"""{RESET}
 %xmode Minimal
 import sys
 for name in [name for name in sys.modules if name.startswith("puzzlekit")]:
@@ -67,7 +67,7 @@ def test_no_exercise_earns_less_than_in_a_real_kernel(course, tmp_path):
         in_jupyter[student] = {c.id: copy.deepcopy(c) for c in notebook.cells}
         for own in in_jupyter[student].values():
             own.source, own.id = tests.get(own.id, own.source), f"{student}-{own.id}"
-        everything += [new_code_cell(RESET), *in_jupyter[student].values()]
+        everything += [new_code_cell(RESTART), *in_jupyter[student].values()]
     session = new_notebook()
     session.cells = everything
     NotebookClient(session, allow_errors=True, resources={"metadata": {"path": tmp_path}}).execute()

@@ -8,9 +8,9 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from coursepack.demo import model_answers
-from support import blank
+from support import RESET, blank
 
-FORGET = """%reset -f
+FORGET = f"""{RESET}
 from puzzlekit import notebook, session
 for record in (session.outcomes, session.tested, session.checks, session.outdated, notebook._made):
     record.clear()

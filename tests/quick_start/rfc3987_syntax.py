@@ -1,4 +1,4 @@
-"""Keeps jsonschema's optional check of IRIs out of each nbgrader and Jupyter that a test starts.
+"""Keeps jsonschema's optional check of IRIs out of pytest, and of what a test starts.
 
 No notebook's schema asks for it, and importing it takes about two seconds each time.
 """

@@ -19,7 +19,7 @@ from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import outcomes, results
 from programs import run
-from support import POINTS, run_in_kernel
+from support import POINTS, RESET, run_in_kernel
 
 STORED = {"student-01-1": 80, "student-02-2": 64.5, "student-03-3": None}
 COMMENT = "Bijna: haal het getelde teken uit t."
@@ -78,7 +78,7 @@ def test_the_notebooks_that_init_copied_run(course):
     folder, session = course.root / "notebooks", new_notebook()
     names = [*(f"nabespreking-{a}" for a in POINTS), "rondleiding", "klasoverzicht"]
     cells = {name: nbformat.read(folder / f"{name}.ipynb", 4).cells for name in names}
-    session.cells = [c for own in cells.values() for c in (new_code_cell("%reset -f"), *own)]
+    session.cells = [c for own in cells.values() for c in (new_code_cell(RESET), *own)]
     run_in_kernel(session, folder)
     shown = {name: [o for c in own for o in c.get("outputs", [])] for name, own in cells.items()}
     assert all(shown.values()) and "2 van de 3 inleveringen" in str(shown["klasoverzicht"])
