@@ -20,6 +20,11 @@ def command(program, *arguments):
     return [sys.executable, "-m", program, *map(str, arguments)]
 
 
+def importing_from(folder):
+    """An environment in which the packages in `folder` come first."""
+    return os.environ | {"PYTHONPATH": f"{folder}{os.pathsep}{os.environ['PYTHONPATH']}"}
+
+
 def run(folder, program, *arguments, check=True, env=None):
     """With `env`, Python starts from nothing, as it reads some variables only then."""
     words = command(program, *arguments)

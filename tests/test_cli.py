@@ -1,6 +1,5 @@
 """The `coursepack` command: its help, its errors, and the wheel that carries it."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from importlib.metadata import version
 import pytest
 
 from coursepack.cli import main
-from programs import run
+from programs import importing_from, run
 from support import ROOT, solved, submit
 
 COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle"]
@@ -61,7 +60,7 @@ def test_demo_runs_from_the_wheel_alone(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "installed")
     shutil.rmtree(tmp_path / "installed" / "coursepack" / "template" / "source" / "inventaris")
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
+    environment = importing_from(tmp_path / "installed")
     done = run(tmp_path, "coursepack", "demo", "cursus", env=environment)
     assert "80/80" in done.stdout and "60/60" in done.stdout and "0/80" in done.stdout
     assert "inventaris" not in done.stdout, f"{sys.executable} ran the checkout, not the wheel"

@@ -8,6 +8,7 @@ import subprocess
 
 import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell
 
 import tiny
 from coursepack import grading, results
@@ -17,11 +18,11 @@ from coursepack.demo import sample_class
 from coursepack.gradebook import Ledger
 from coursepack.grading import grade
 from coursepack.release import release
-from programs import command, run
+from programs import command, importing_from, run
 from support import POINTS, ROOT, cell, solved, submit
 from tiny import replace
 
-MORE = 'test.call("b", "b").returns("b")\n'
+MORE = "test.call(4).returns(8)\n"
 
 
 def edit_master(course, change):
@@ -30,7 +31,7 @@ def edit_master(course, change):
 
 def graded_count(course, **options):
     totals = []
-    grade(course, "caesar", progress=lambda done, total: totals.append(total), **options)
+    grade(course, "som", progress=lambda done, total: totals.append(total), **options)
     return totals[0]
 
 
@@ -53,35 +54,37 @@ def test_manual_scores_and_comments_survive_and_reach_the_page(course):
         assert book.find_submission("caesar", "student-01").score == 75.5
 
 
-def test_only_what_changed_is_graded_again(course):
+def test_only_what_changed_is_graded_again(small):
+    tiny.edit(small, lambda master: master.cells.insert(0, new_markdown_cell("# Titel")))
+    release(small, "som", checked=False)
     for student in ("student-01", "student-02"):
-        path = submit(course, student, solved(course))
-    assert [graded_count(course), graded_count(course)] == [2, 0]
+        path = submit(small, student, solved(small, "som"), "som")
+    assert [graded_count(small), graded_count(small)] == [2, 0]
     path.touch()
-    assert graded_count(course) == 0
-    submit(course, "student-02", solved(course, lcs=""))
-    assert [graded_count(course), graded_count(course, force=True)] == [1, 2]
-    edit_master(course, replace("lcs-test", "test.score()", MORE + "test.score()"))
-    assert "the tests have changed" in results.results(course, "caesar")[0].concerns[0]
-    assert graded_count(course) == 2
-    assert results.results(course, "caesar")[0].notes == []
-    edit_master(course, lambda master: master.cells[0].update(source="# Een andere titel"))
-    assert graded_count(course) == 0
-    (course.root / "gradebook.db").unlink()
-    assert graded_count(course) == 2
+    assert graded_count(small) == 0
+    tiny.hand_in(small, "student-02", dubbel="")
+    assert [graded_count(small), graded_count(small, force=True)] == [1, 2]
+    tiny.edit(small, replace("dubbel-test", "test.score()", MORE + "test.score()"))
+    assert "the tests have changed" in results.results(small, "som")[0].concerns[0]
+    assert graded_count(small) == 2
+    assert results.results(small, "som")[0].notes == []
+    tiny.edit(small, lambda master: master.cells[0].update(source="# Een andere titel"))
+    assert graded_count(small) == 0
+    (small.root / "gradebook.db").unlink()
+    assert graded_count(small) == 2
 
 
-def test_other_grading_code_regrades_but_a_comment_does_not(course, tmp_path):
-    submit(course, "student-01", solved(course))
-    grade(course, "caesar")
+def test_other_grading_code_regrades_but_a_comment_does_not(small, tmp_path):
+    tiny.hand_in(small, "student-01")
+    grade(small, "som")
     shutil.copytree(ROOT / "lib", tmp_path / "lib")
-    elsewhere = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "lib")}, "check": False}
+    elsewhere = {"env": importing_from(tmp_path / "lib"), "check": False}
     with (tmp_path / "lib/puzzlekit/checks.py").open("a") as file:
         print("# Only a comment.", file=file, flush=True)
-        assert run(course.root, "coursepack", "export", "caesar", **elsewhere).returncode == 0
+        assert run(small.root, "coursepack", "export", "som", **elsewhere).returncode == 0
         print("NEW = 1", file=file, flush=True)
-    assert "1/1" in run(course.root, "coursepack", "grade", "caesar", **elsewhere).stderr
-    assert "another version of coursepack" in results.results(course, "caesar")[0].held
+    assert "1/1" in run(small.root, "coursepack", "grade", "som", **elsewhere).stderr
+    assert "another version of coursepack" in results.results(small, "som")[0].held
 
 
 def test_cells_can_be_added_and_removed_after_the_deadline(course):
