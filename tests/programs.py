@@ -1,7 +1,7 @@
 """Runs `python -m PROGRAM` in a process of its own.
 
-Importing nbgrader takes longer than most commands do, so the process is forked from one that has
-done only that. Nothing of coursepack is loaded there.
+Importing nbgrader takes longer than most commands do, so on Linux the process is forked from one
+that has done only that. Nothing of coursepack is loaded there.
 """
 
 import multiprocessing
@@ -12,7 +12,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 IMPORT_PATH = list(sys.path)  # before any course has added its folder
 
 
@@ -28,7 +27,7 @@ def importing_from(folder):
 def run(folder, program, *arguments, check=True, env=None):
     """With `env`, Python starts from nothing, as it reads some variables only then."""
     words = command(program, *arguments)
-    if env or not CAN_FORK:
+    if env or sys.platform != "linux":
         done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
     else:
         done = _forked(folder, words)

@@ -52,7 +52,8 @@ class Sandbox:
             write_whole(kit / "data" / name, content)
         for name, package in _PACKAGES.items():
             # With its bytecode and dates, so that little is left to compile.
-            shutil.copytree(package, kit / name, ignore=shutil.ignore_patterns("*.pyc.*"))
+            half_written = shutil.ignore_patterns("*.pyc.*")
+            shutil.copytree(package, kit / name, ignore=half_written)
             compileall.compile_dir(kit / name, quiet=2)
         secrets = _secrets(course)
         self._bubblewrap, cause = _working_bubblewrap(secrets, kit)
@@ -97,7 +98,7 @@ def _secrets(course: Course) -> set[Path]:
     """The folders with solutions or students' work. An installed coursepack has the solutions."""
     secrets = {course.root, Path(__file__).resolve().parents[1], template_folder()}
     for prefix in _PREFIXES:
-        secrets.update(prefix.glob("lib/py*/*-packages/coursepack"))
+        secrets.update(prefix.glob("lib/*/*-packages/coursepack"))
     return {secret.resolve() for secret in secrets}
 
 
