@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect, sync_playwright
 
+from coursepack.files import write_whole
 from support import require
 
 PATIENCE = 180  # seconds before a wait gives up; only a failing test waits this long
@@ -28,12 +29,19 @@ CHROMIUM_FLAGS = [
     "--disable-gpu",  # without a screen it would be emulated, which is slow
 ]
 NO_SEARCH = "--LanguageServerManager.autodetect=False"  # it runs npm, to find language servers
-NO_NEWS_PROMPT = "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
+SETTINGS = {
+    "lab/user-settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings": {
+        "fetchNews": "false"
+    },
+    "labconfig/page_config.json": {"buildCheck": False},  # it runs node on each visit
+}
+# The headless shell is Chromium without its windows, and is the lightest.
+PROGRAMS = ["chromium-headless-shell", "chromium", "google-chrome"]
 
 
 @contextmanager
 def launch_chromium():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     require(program, "Chromium or Google Chrome")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
@@ -55,9 +63,8 @@ def start_lab(chromium, folder, home):
     names = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR IPYTHONDIR".split()
     env = os.environ | {name: str(home / name) for name in names}
     env["PATH"] = os.pathsep.join([scripts, env["PATH"]])
-    settings = home / "JUPYTER_CONFIG_DIR" / NO_NEWS_PROMPT
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"fetchNews": "false"}')
+    for name, settings in SETTINGS.items():
+        write_whole(home / "JUPYTER_CONFIG_DIR" / name, json.dumps(settings).encode())
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = ["--ip=127.0.0.1", f"--port={free.getsockname()[1]}"]
     command = [shutil.which("jupyter", path=scripts), "lab", "--no-browser", "--allow-root"]
@@ -93,6 +100,12 @@ class Lab:
     def visit(self, path):
         self.page.goto(self._url + quote(path))
         return self.page
+
+    def open(self, name):
+        """From the file browser, which is much quicker than a new visit."""
+        self.page.locator("[data-command='filebrowser:refresh']").click()
+        self.page.locator(".jp-DirListing-item", has_text=name).dblclick()
+        expect(self.page.locator(".lm-TabBar-tab.jp-mod-current")).to_have_text(name)
 
     def menu(self, title, item):
         self.page.get_by_role("menuitem", name=title, exact=True).click()

@@ -198,11 +198,12 @@ def handout(pristine, tmp_path_factory):
 @pytest.fixture(scope="module")
 def student_lab(chromium, handout, tmp_path_factory):
     with start_lab(chromium, handout, tmp_path_factory.mktemp("jupyter")) as lab:
+        lab.visit("lab")
         yield lab
 
 
 def test_the_untouched_handout_welcomes_a_student(student_lab):
-    student_lab.visit("lab/tree/caesar.ipynb")
+    student_lab.open("caesar.ipynb")
     panel = student_lab.notebook()
     picture = panel.locator(".jp-RenderedMarkdown img").first
     expect(picture).to_be_visible()
@@ -227,7 +228,7 @@ def test_an_endless_loop_ends_and_the_kernel_lives_on(student_lab, pristine, han
         cells.append(new(cell(handed_out, "rot-test").source))
     handed_out.cells = [*cells, new("count(1, [1] * 1234)")]
     nbformat.write(handed_out, handout / "endless.ipynb")
-    student_lab.visit("lab/workspaces/endless/tree/endless.ipynb")
+    student_lab.open("endless.ipynb")
     panel = student_lab.run_all()
     expect(panel.locator(".puzzlekit")).to_contain_text(["rot: tijdslimiet"] * 2)
     # `count` is from before the loops, so this is still the same kernel.

@@ -1,0 +1,3 @@
+"""Keeps the optional debugger out of the tests' kernels, which start a fifth sooner without it."""
+
+raise ImportError
