@@ -77,7 +77,9 @@ class Test:
             except Exception as error:
                 vars(error)["in_set_up"] = True
                 raise
-            return eval(ast.unparse(last), scope)
+            if not isinstance(last, ast.Expr):
+                raise SyntaxError("the last line of a case must be an expression")
+            return eval(compile(ast.Expression(last.value), "<test>", "eval"), scope)
 
         return self._add(Case(text, action))
 
