@@ -27,7 +27,14 @@ UNPROTECTED = (
     "limited. That stops accidents, not intent, and your other files can be read. For full "
     "isolation use Linux with bubblewrap, which on Windows WSL 2 should give (untried)."
 )
-_START = "import sys; sys.path.insert(0, sys.argv.pop()); from _inside.runner import main; main()"
+# The imports leave no garbage, so the collector need not search them, then or later.
+_START = """import gc, sys
+gc.disable()
+sys.path.insert(0, sys.argv.pop())
+from _inside.runner import main
+gc.freeze()
+gc.enable()
+main()"""
 _PACKAGES = {
     "puzzlekit": Path(puzzlekit.__file__).parent,
     "_inside": Path(__file__).with_name("inside"),
