@@ -16,7 +16,7 @@ from .check.trials import model_trial
 from .course import Course, CourseError, log
 from .execution import findings
 from .execution.execute import Execution
-from .execution.pool import open_pool
+from .execution.pool import Pool, open_pool
 from .execution.sandbox import Sandbox
 from .files import write_together
 from .gradebook import Ledger, save_master
@@ -79,17 +79,24 @@ def _grade_all(
     assignment: Assignment, ledger: Ledger, students: list[str], jobs: int | None, tell: Progress
 ) -> None:
     with open_pool(assignment, jobs) as pool:
-        try:
-            (model,) = pool.run([model_trial(assignment)])
-        except NotGraded as error:
-            raise CourseError(f"The model solution can't be graded: {error}.") from None
         cohort = Cohort(assignment, ledger)
+        model: dict[str, Outcome] = {}
         waiting = (_Job(assignment, student) for student in students)
         for done, job in enumerate(pool.run(waiting), start=1):
-            job.store(ledger, model.outcomes)
+            if not model and not job.is_flawless():  # the fault may be ours
+                model = _grade_model(assignment, pool)
+            job.store(ledger, model)
             # Now, while the other cores are busy: afterwards only this one would be.
             feedback.publish(assignment, cohort.refreshed(job.student), is_everyone=False)
             tell(done, len(students))
+
+
+def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
+    try:
+        (model,) = pool.run([model_trial(assignment)])
+    except NotGraded as error:
+        raise CourseError(f"The model solution can't be graded: {error}.") from None
+    return model.outcomes
 
 
 class _Job:
@@ -116,6 +123,11 @@ class _Job:
                 self._execution.run(sandbox, cancel)
         except Exception as error:
             self._report.reason = _reason(error)
+
+    def is_flawless(self) -> bool:
+        if self._report.reason:
+            return False
+        return not any(map(_failed_groups, self._execution.outcomes.values()))
 
     def store(self, ledger: Ledger, model: dict[str, Outcome]) -> None:
         assignment, student, report = self._assignment, self.student, self._report
@@ -144,7 +156,7 @@ class _Job:
         for cell, outcome in execution.outcomes.items():
             if Kind.GRADER_FAULT in outcome.kinds:
                 report.broken[cell] = findings.cause_of(outcome)
-            elif _failed_groups(outcome) & _failed_groups(model[cell]):
+            elif (failed := _failed_groups(outcome)) and failed & _failed_groups(model[cell]):
                 report.broken[cell] = (
                     f"the model solution fails too: {findings.cause_of(model[cell])}"
                 )

@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -15,6 +16,7 @@ from coursepack import grading, results
 from coursepack.cells import is_illustration
 from coursepack.course import Course, CourseError
 from coursepack.demo import sample_class
+from coursepack.execution import sandbox
 from coursepack.gradebook import Ledger
 from coursepack.grading import grade
 from coursepack.release import release
@@ -152,6 +154,27 @@ def test_a_copy_of_the_master_is_never_handed_out(course):
     (course.source("caesar") / "caesar.html").write_bytes(secret)
     with pytest.raises(CourseError, match="caesar.html would give students the solutions"):
         release(course, "caesar")
+
+
+def test_the_model_is_graded_once_and_only_if_someone_fails(small):
+    tiny.hand_in(small, "student-01")
+    with patch.object(grading, "model_trial", wraps=grading.model_trial) as trial:
+        grade(small, "som")
+        assert trial.call_count == 0
+        for student in ("student-02", "student-03"):
+            tiny.hand_in(small, student, dubbel=tiny.HALF)
+        assert [result.points for result in grade(small, "som", jobs=1)] == [20, 16, 16]
+        assert trial.call_count == 1
+
+
+def test_a_sandbox_that_does_not_start_takes_no_grade_away(small, monkeypatch):
+    tiny.hand_in(small, "student-01")
+    grade(small, "som")
+    monkeypatch.setattr(sandbox, "_START", "raise SystemExit")
+    with pytest.raises(CourseError, match="the grading process did not start"):
+        grade(small, "som", force=True)
+    (result,) = results.results(small, "som")
+    assert (result.points, result.held) == (20, "")
 
 
 class Killed(BaseException):
