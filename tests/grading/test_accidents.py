@@ -8,8 +8,10 @@ import textwrap
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
+import tiny
 from coursepack.course import Course
 from coursepack.grading import grade
+from coursepack.release import release
 from coursepack.repair.handin import MAX_BYTES, MAX_CELLS
 from coursepack.results import outcomes, results
 from programs import run
@@ -291,6 +293,9 @@ def snapshot(folder):
 def graded(copy_course) -> tuple[Course, dict]:
     """Graded by nbgrader's own command, which shares its path with coursepack's."""
     course = copy_course()
+    for name in ("rot-test", "blsort-test"):  # each endless loop runs until this limit
+        tiny.edit(course, tiny.replace(name, "points=9", "points=9, seconds=1"), "caesar")
+    release(course, "caesar", checked=False)
     for student, accident in (HARMLESS | {name: row[0] for name, row in COSTLY.items()}).items():
         notebook = solved(course)
         accident(notebook)
