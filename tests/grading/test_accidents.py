@@ -385,7 +385,8 @@ def test_markup_stays_text(graded):
     stored = json.loads((course.autograded("markup", "caesar") / "caesar.ipynb").read_text("utf-8"))
     for own in stored["cells"]:
         shown = [output.get("data", {}).get("text/html", "") for output in own.get("outputs", [])]
-        assert SCRIPT not in "".join(shown) + (own["cell_type"] != "code") * own["source"]
+        assert SCRIPT not in "".join(shown)
+        assert own["cell_type"] == "code" or SCRIPT not in "".join(own["source"])
 
 
 def test_handing_in_again_replaces_the_score_even_without_the_test(course):

@@ -25,7 +25,8 @@ class _Probes(ast.NodeTransformer):
 
     def visit(self, node):
         is_inside = self.depth > 0
-        self.depth += isinstance(node, ast.FunctionDef)
+        if isinstance(node, ast.FunctionDef):
+            self.depth += 1
         self.generic_visit(node)
         if isinstance(node, ast.FunctionDef):
             self.depth -= 1

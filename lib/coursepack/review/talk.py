@@ -152,9 +152,11 @@ class Talk:
         twins = [
             q for q in self.questions if (q.function, q.kind) == (question.function, question.kind)
         ]
+        same_line = sum(question.line == twin.line for twin in twins)
+        same_subject = sum(question.about == twin.about for twin in twins)
         return (
-            sum((q.line == question.line) + (q.about == question.about) for q in twins),
-            same_kind + question.is_easy,
+            same_line + same_subject,
+            same_kind + 1 if question.is_easy else same_kind,
             question.is_easy,
             sum(question.case == asked.case for asked in self.questions),
             sum(question.function == asked.function for asked in self.questions),
