@@ -26,7 +26,7 @@ quick: lint
 # In this order the bank comes near the end, and it can keep every core busy by itself.
 test: lint
 	"$(BIN)/pytest" -n auto --dist loadscope --no-loadscope-reorder \
-		--nbval-lax source release notebooks tests
+		--nbval-lax source release/*/ notebooks tests
 
 mutants: $(READY)
 	"$(BIN)/python" tests/mutants.py

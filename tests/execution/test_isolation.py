@@ -1,6 +1,5 @@
 """Student code in the sandbox, aimed only at files and a socket that these tests set up."""
 
-import os
 import shutil
 import socket
 import sys
@@ -117,7 +116,7 @@ def test_a_student_can_not_excuse_their_own_cases(course):
 
 
 @pytest.mark.parametrize("cause", ["is not installed", "does not work here (no namespaces)"])
-def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, cause):
+def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, monkeypatch, cause):
     if "namespaces" in cause:
         (tmp_path / "bwrap").write_text("#!/bin/sh\necho no namespaces >&2\nexit 1\n")
         (tmp_path / "bwrap").chmod(0o755)
@@ -125,7 +124,7 @@ def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, cause)
         pytest.skip("bubblewrap is part of this environment")
     crash = 'def rot(c, n):\n    """Stopt."""\n    import os; os._exit(0)'
     submit(course, "student-01", solved(course, rot=crash))
-    environment = os.environ | {"PATH": str(tmp_path)}
-    done = run(course.root, "coursepack", "grade", "caesar", env=environment)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    done = run(course.root, "coursepack", "grade", "caesar")
     assert f"WITHOUT isolation, because bubblewrap {cause}" in done.stderr
     assert "stops accidents, not intent" in done.stderr and "70/80" in done.stdout
