@@ -83,7 +83,7 @@ def _grade_all(
         model: dict[str, Outcome] = {}
         waiting = (_Job(assignment, student) for student in students)
         for done, job in enumerate(pool.run(waiting), start=1):
-            if not model and not job.is_flawless():  # the fault may be ours
+            if not model and job.has_failure():  # the fault may be ours
                 model = _grade_model(assignment, pool)
             job.store(ledger, model)
             # Now, while the other cores are busy: afterwards only this one would be.
@@ -124,10 +124,11 @@ class _Job:
         except Exception as error:
             self._report.reason = _reason(error)
 
-    def is_flawless(self) -> bool:
+    def has_failure(self) -> bool:
+        """It could not be graded, or one of its attempts failed a test."""
         if self._report.reason:
-            return False
-        return not any(map(_failed_groups, self._execution.outcomes.values()))
+            return True
+        return any(map(_failed_groups, self._execution.outcomes.values()))
 
     def store(self, ledger: Ledger, model: dict[str, Outcome]) -> None:
         assignment, student, report = self._assignment, self.student, self._report
@@ -156,7 +157,7 @@ class _Job:
         for cell, outcome in execution.outcomes.items():
             if Kind.GRADER_FAULT in outcome.kinds:
                 report.broken[cell] = findings.cause_of(outcome)
-            elif (failed := _failed_groups(outcome)) and failed & _failed_groups(model[cell]):
+            elif model and _failed_groups(outcome) & _failed_groups(model[cell]):
                 report.broken[cell] = (
                     f"the model solution fails too: {findings.cause_of(model[cell])}"
                 )
