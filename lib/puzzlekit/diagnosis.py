@@ -141,7 +141,7 @@ def from_result(result: object, wanted: type, printed: str) -> Failure:
 
 def plain_type(value: object) -> type:
     """A Counter is a dict and a named tuple is a tuple, but True is no int."""
-    if type(value) in texts.TYPES:
+    if type(value) in texts.TYPES:  # as nearly always, which saves the search below
         return type(value)
     if isinstance(value, frozenset):
         return set
