@@ -72,6 +72,10 @@ SLIPS = {
         tiny.replace("dubbel-test", "returns(6)", "returns(Flase)"),
         ["cell dubbel-test: the test breaks", "`test.call(3).returns(Flase)`", "NameError"],
     ),
+    "case without a result": (
+        tiny.replace("dubbel-test", "call(3).returns(6)", "run('x = dubbel(3)').returns(6)"),
+        ["cell dubbel-test", "the last line of a case must be an expression"],
+    ),
     "wrong model": (tiny.replace("kwadraat", "x * x", '"FOUT"'), ["`kwadraat(3)` gives 'FOUT'"]),
     "model with a syntax error": (tiny.replace("kwadraat", "x * x", "x *"), ["cell kwadraat: Syn"]),
     "no set-up": (lambda master: master.cells.pop(0), ["name 'Test' is not defined"]),
