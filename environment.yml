@@ -11,10 +11,19 @@ dependencies:
   - matplotlib-base>=3.8
   - pytest
   - nbval
+  - alembic
   - beautifulsoup4
   - filelock>=3.12
+  - ipython
+  - jinja2
+  - jupyter_core
+  - markupsafe
+  - nbformat
   - psutil
+  - pygments
   - python-tzdata
+  - sqlalchemy
+  - traitlets
   - pip
   - pip:
       - --editable .

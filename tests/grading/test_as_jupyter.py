@@ -10,9 +10,9 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from coursepack.assignment import Assignment
-from coursepack.cells import is_test
 from coursepack.demo import model_answers
 from coursepack.grading import grade
+from coursepack.masters.cells import is_test
 from coursepack.results import outcome_of
 from support import RESET, blank, cell, solved, submit
 

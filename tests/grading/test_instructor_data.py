@@ -13,12 +13,12 @@ from nbformat.v4 import new_markdown_cell
 
 import tiny
 from coursepack import grading, results
-from coursepack.cells import is_illustration
 from coursepack.course import Course, CourseError
 from coursepack.demo import sample_class
 from coursepack.execution import sandbox
 from coursepack.gradebook import Ledger
 from coursepack.grading import grade
+from coursepack.masters.cells import is_illustration
 from coursepack.release import release
 from programs import command, importing_from, run
 from support import POINTS, ROOT, cell, solved, submit
@@ -76,12 +76,14 @@ def test_only_what_changed_is_graded_again(small):
     assert graded_count(small) == 2
 
 
-def test_other_grading_code_regrades_but_a_comment_does_not(small, tmp_path):
+@pytest.mark.parametrize("module", ["puzzlekit/figures/style.py", "coursepack/grading.py"])
+def test_other_code_anywhere_regrades_but_a_comment_does_not(small, tmp_path, module):
     tiny.hand_in(small, "student-01")
     grade(small, "som")
-    shutil.copytree(ROOT / "lib", tmp_path / "lib")
-    elsewhere = {"env": importing_from(tmp_path / "lib"), "check": False}
-    with (tmp_path / "lib/puzzlekit/checks.py").open("a") as file:
+    for folder in ("lib", "teacher"):
+        shutil.copytree(ROOT / folder, tmp_path / "code", dirs_exist_ok=True)
+    elsewhere = {"env": importing_from(tmp_path / "code"), "check": False}
+    with (tmp_path / "code" / module).open("a") as file:
         print("# Only a comment.", file=file, flush=True)
         assert run(small.root, "coursepack", "export", "som", **elsewhere).returncode == 0
         print("NEW = 1", file=file, flush=True)

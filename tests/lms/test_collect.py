@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from coursepack.collecting import archive
 from coursepack.course import CourseError
-from coursepack.lms import archive
 from coursepack.lms.collect import collect
-from coursepack.lms.roster import Roster
+from coursepack.students.roster import Roster
 from platforms import FIRST_TIME, PLATFORMS, Student, bare_course, download, zipped
 
 pytestmark = pytest.mark.quick

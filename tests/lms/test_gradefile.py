@@ -1,7 +1,7 @@
 import pytest
 
 from coursepack.course import CourseError
-from coursepack.lms.gradefile import GradeFile
+from coursepack.exporting.gradefile import GradeFile
 from platforms import PLATFORMS, Student, grade_file, saved
 
 pytestmark = pytest.mark.quick

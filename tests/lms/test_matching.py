@@ -1,12 +1,12 @@
 import pytest
 
+from coursepack.exporting.gradefile import GradeFile
+from coursepack.exporting.matching import match
+from coursepack.exporting.upload import fill
 from coursepack.lms.collect import collect, collect_hand_ins
-from coursepack.lms.gradefile import GradeFile
-from coursepack.lms.matching import match
-from coursepack.lms.platforms import PLAIN
-from coursepack.lms.roster import Record, Roster
-from coursepack.lms.upload import fill
+from coursepack.platforms import PLAIN
 from coursepack.results import Result
+from coursepack.students.roster import Record, Roster
 from platforms import PLATFORMS, Student, bare_course, download, grade_file, saved, zipped
 
 pytestmark = pytest.mark.quick

@@ -1,7 +1,7 @@
 import pytest
 
 from coursepack.course import Course
-from coursepack.lms.roster import Record, Roster, denotes
+from coursepack.students.roster import Record, Roster, denotes
 
 pytestmark = pytest.mark.quick
 

@@ -13,11 +13,11 @@ import nbformat
 import pytest
 
 from coursepack.course import Course, CourseError
+from coursepack.exporting.gradefile import GradeFile
 from coursepack.grading import grade
 from coursepack.lms.collect import collect, collect_hand_ins
 from coursepack.lms.export import export, export_grades
-from coursepack.lms.gradefile import GradeFile
-from coursepack.repair.folder import timestamp
+from coursepack.submissions.folder import timestamp
 from platforms import PLATFORMS, Student, download, grade_file, saved, small_course, work, zipped
 from programs import run
 

@@ -15,7 +15,7 @@ from nbgrader.utils import compute_checksum, is_locked, is_solution
 from coursepack import master
 from coursepack.demo import model_answers
 from coursepack.grading import grade
-from coursepack.one_file import one_file, without_payload
+from coursepack.masters.one_file import one_file, without_payload
 from coursepack.release import release
 from coursepack.results import graded_cells, outcome_of
 from programs import run

@@ -1,0 +1,140 @@
+"""A score or a comment by hand belongs to the code that it was given for."""
+
+import ast
+import hashlib
+import re
+from dataclasses import asdict, dataclass, field
+from itertools import takewhile
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.utils import is_grade, is_solution
+
+from puzzlekit.syntax import filled, first_line
+
+from ..code.cell import Code
+from ..masters.cells import Exercise, grade_id, is_check, is_own_code
+
+ANYTHING = "*"  # what `import *` sets, or a cell that writes a module
+
+
+@dataclass
+class Mark:
+    """What a teacher entered for one cell, and the work that they saw."""
+
+    cell: str
+    score: float | None = None
+    extra: float | None = None
+    comment: str | None = None
+    hand_in: str = ""
+    code: str = ""
+
+    def __str__(self) -> str:
+        parts = []
+        if self.score is not None:
+            parts.append(f"score {self.score:g}")
+        if self.extra:
+            parts.append(f"extra credit {self.extra:g}")
+        if self.comment:
+            parts.append(f"comment {self.comment!r}")
+        return f"{self.cell}: {', '.join(parts)}"
+
+
+@dataclass
+class Work:
+    """What a student's entries in the gradebook are about, and the marks for other work."""
+
+    hand_in: str = ""  # a digest of all its files
+    code: dict[str, str] = field(default_factory=dict)  # for each cell, one of its exercise's code
+    aside: list[Mark] = field(default_factory=list)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Work":
+        return cls(data["hand_in"], data["code"], [Mark(**mark) for mark in data["aside"]])
+
+    def to_data(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def take_over(self, earlier: "Work", marks: list[Mark]) -> list[Mark]:
+        """Of the present `marks` and those set aside, return the ones for this work."""
+        for mark in marks:
+            mark.hand_in, mark.code = earlier.hand_in, earlier.code.get(mark.cell, "")
+        newest = {(mark.cell, mark.code): mark for mark in [*earlier.aside, *marks]}
+        fitting = {mark.cell: mark for mark in newest.values() if self._fits(mark)}
+        self.aside = [mark for mark in newest.values() if fitting.get(mark.cell) is not mark]
+        return list(fitting.values())
+
+    def _fits(self, mark: Mark) -> bool:
+        if mark.cell not in self.code:
+            return False
+        return mark.hand_in == self.hand_in or mark.code == self.code[mark.cell]
+
+
+def work_in(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) -> Work:
+    """An exercise's code is its answer cell, and each statement elsewhere that it can reach."""
+    answers = {grade_id(cell): cell.source for cell in cells if is_solution(cell)}
+    own = [cell.source for cell in cells if is_own_code(cell)]
+    work = Work(hand_in)
+    statements = [statement for source in own for statement in _statements(source)]
+    for exercise in exercises:
+        if exercise.name in answers:
+            parts, names = _roots(exercise, cells)
+            parts += _reached({exercise.name, *names - answers.keys()}, statements, answers)
+        else:  # a task is about the whole notebook
+            parts = [*answers.values(), *own]
+        digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:16]
+        work.code |= dict.fromkeys([exercise.name, *exercise.points], digest)
+    return work
+
+
+def _roots(exercise: Exercise, cells: list[NotebookNode]) -> tuple[list[str], set[str]]:
+    """The cells that are the answer, and the names that lead from there to other cells."""
+    sources, names = [], {ANYTHING}
+    for number, cell in enumerate(cells):
+        if grade_id(cell) == exercise.name:
+            sources.append(cell.source.strip())
+            if is_grade(cell):  # marked by eye, so it may run on in the cells below
+                below = takewhile(lambda c: not grade_id(c) and is_own_code(c), cells[number + 1 :])
+                sources += [other.source.strip() for other in below]
+            if cell.cell_type == "code":
+                names |= Code.of(cell.source).binds
+        elif grade_id(cell) in exercise.points and not is_check(cell):
+            names |= Code.of(cell.source).uses
+    return sources, names
+
+
+@dataclass
+class _Statement:
+    text: str  # with the comments above it
+    sets: set[str]
+    uses: frozenset[str]
+
+
+def _statements(source: str) -> list[_Statement]:
+    code = Code.of(source)
+    if code.error:  # the broken part is just what a teacher marks by hand
+        return [_Statement(source.strip(), {*code.binds, *code.started}, code.uses)]
+    found, lines = [], code.python.split("\n")
+    for node in code.statements:
+        first = first_line(node) - 1
+        while first and lines[first - 1].startswith("#"):
+            first -= 1
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            sets = {node.name}
+        else:
+            sets = {*Code.of(ast.unparse(node)).binds, *filled(node)}
+        text = "\n".join(lines[first : node.end_lineno])
+        if isinstance(node, ast.Expr) and "writefile" in text:
+            sets.add(ANYTHING)
+        found.append(_Statement(text, sets, code.uses.intersection(re.findall(r"\w+", text))))
+    return found
+
+
+def _reached(roots: set[str], statements: list[_Statement], answers: dict[str, str]) -> list[str]:
+    """Another exercise's answer is not followed: it has its own marks."""
+    names = list(roots)
+    for wanted in names:
+        for statement in statements:
+            if wanted in statement.sets:
+                names += statement.uses - answers.keys() - set(names)
+    return [statement.text for statement in statements if not statement.sets.isdisjoint(names)]

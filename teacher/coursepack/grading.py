@@ -1,0 +1,187 @@
+"""The one grading path, behind `coursepack grade`, `nbgrader autograde` and the Formgrader."""
+
+import threading
+from collections.abc import Callable
+
+from nbformat import NotebookNode
+from nbgrader.utils import is_grade
+
+from puzzlekit.outcome import Kind, Outcome
+
+from . import feedback
+from .assignment import Assignment
+from .check.proof import cautions
+from .check.trials import model_trial
+from .course import Course, CourseError, log
+from .execution import findings
+from .execution.execute import Execution
+from .execution.pool import Pool, open_pool
+from .execution.sandbox import Sandbox
+from .files import write_together
+from .gradebook import Ledger, save_master
+from .gradebook.by_hand import work_in
+from .gradebook.report import Report, Standing, standing
+from .masters.cells import grade_id
+from .results import Cohort, Result, adopt, settle_in
+from .submissions import folder as handin_folder
+from .submissions.handin import NotGraded
+from .submissions.rebuild import rebuild
+from .unhonoured import warn_of_unhonoured
+
+Progress = Callable[[int, int], None]
+_UNATTEMPTED = (Kind.NOT_STARTED, Kind.MISSING)
+
+
+def grade(
+    course: Course,
+    assignment: str,
+    jobs: int | None = None,
+    force: bool = False,
+    students: list[str] | None = None,
+    progress: Progress = lambda done, total: None,
+) -> list[Result]:
+    """Grade what has changed, or with `force` everything, and write the feedback."""
+    loaded = Assignment.load(course, assignment)
+    warn_of_unhonoured(course)
+    for caution in cautions(loaded):
+        log.warning(caution)
+    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
+        log.warning("%s is in no assignment's folder, so it is not graded.", stray)
+    everyone = course.students(assignment) if students is None else students
+    if not everyone:
+        raise CourseError(
+            f"Nobody has handed in {assignment}. Run `coursepack collect {assignment} PATH` first."
+        )
+    with course.lock():
+        with course.gradebook() as book:
+            save_master(book, assignment, loaded.master)
+            ledger = Ledger(course, book, assignment)
+            todo = everyone if force else _outdated(loaded, ledger, everyone)
+            progress(0, len(todo))
+            if todo:
+                _grade_all(loaded, ledger, todo, jobs, progress)
+            found = settle_in(book, loaded, students)
+        feedback.publish(loaded, found, is_everyone=students is None)
+    return found
+
+
+def _outdated(assignment: Assignment, ledger: Ledger, students: list[str]) -> list[str]:
+    """What lost out by a fault on our side is tried again too: that may have been mended."""
+    marks, todo = ledger.marks(), []
+    for student in students:
+        state, report = standing(assignment, ledger, student, marks.get(student))
+        if state != Standing.CURRENT or report.reason or report.broken or report.lacks_package:
+            todo.append(student)
+    return todo
+
+
+def _grade_all(
+    assignment: Assignment, ledger: Ledger, students: list[str], jobs: int | None, tell: Progress
+) -> None:
+    with open_pool(assignment, jobs) as pool:
+        cohort = Cohort(assignment, ledger)
+        model: dict[str, Outcome] = {}
+        waiting = (_Job(assignment, student) for student in students)
+        for done, job in enumerate(pool.run(waiting), start=1):
+            if not model and job.has_failure():  # the fault may be ours
+                model = _grade_model(assignment, pool)
+            job.store(ledger, model)
+            # Now, while the other cores are busy: afterwards only this one would be.
+            feedback.publish(assignment, cohort.refreshed(job.student), is_everyone=False)
+            tell(done, len(students))
+
+
+def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
+    try:
+        (model,) = pool.run([model_trial(assignment)])
+    except NotGraded as error:
+        raise CourseError(f"The model solution can't be graded: {error}.") from None
+    return model.outcomes
+
+
+class _Job:
+    """One hand-in on its way: repaired, run and stored. No hand-in stops the class."""
+
+    def __init__(self, assignment: Assignment, student: str) -> None:
+        self._assignment, self.student = assignment, student
+        self._report = Report.begin(assignment, student)
+        try:
+            self._hand_in = handin_folder.read(
+                assignment.submitted(student),
+                assignment.name,
+                assignment.skeletons,
+                assignment.data,
+            )
+            rebuilt = rebuild(assignment.master, self._hand_in)
+            self._execution = Execution(rebuilt, assignment.exercises)
+        except Exception as error:
+            self._report.reason = _reason(error)
+
+    def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
+        try:
+            if not self._report.reason:
+                self._execution.run(sandbox, cancel)
+        except Exception as error:
+            self._report.reason = _reason(error)
+
+    def has_failure(self) -> bool:
+        """It could not be graded, or one of its attempts failed a test."""
+        if self._report.reason:
+            return True
+        return any(map(_failed_groups, self._execution.outcomes.values()))
+
+    def store(self, ledger: Ledger, model: dict[str, Outcome]) -> None:
+        assignment, student, report = self._assignment, self.student, self._report
+        folder, submitted = assignment.autograded(student), assignment.submitted(student)
+        adopt(assignment, ledger, student)
+        Report().save(folder)  # a run that is killed from here on leaves this student to do
+        if report.reason:
+            ledger.withdraw(student)
+            assignment.graded_notebook(student).unlink(missing_ok=True)
+        else:
+            self._fill_report(model)
+            notebook = self._execution.notebook
+            files = assignment.data | handin_folder.receipts(submitted)
+            files[f"{assignment.name}.ipynb"] = findings.as_json(self._execution)
+            write_together({folder / name: content for name, content in files.items()})
+            work = work_in(notebook.cells, assignment.exercises, report.hand_in)
+            ledger.save(student, self._scores(notebook), work, handin_folder.timestamp(submitted))
+        report.save(folder)
+
+    def _fill_report(self, model: dict[str, Outcome]) -> None:
+        execution, hand_in, report = self._execution, self._hand_in, self._report
+        report.notes = [*hand_in.notes, *findings.notes(execution)]
+        concerns = findings.concerns(execution, hand_in, self._assignment.exercises)
+        report.concerns = [*hand_in.concerns, *concerns]
+        report.lacks_package = findings.lacks_package(execution)
+        for cell, outcome in execution.outcomes.items():
+            if Kind.GRADER_FAULT in outcome.kinds:
+                report.broken[cell] = findings.cause_of(outcome)
+            elif model and _failed_groups(outcome) & _failed_groups(model[cell]):
+                report.broken[cell] = (
+                    f"the model solution fails too: {findings.cause_of(model[cell])}"
+                )
+
+    def _scores(self, notebook: NotebookNode) -> dict[str, float | None]:
+        """None is for the teacher to fill in: a written answer, or a test that broke."""
+        scores: dict[str, float | None] = {}
+        for cell in filter(is_grade, notebook.cells):
+            name = grade_id(cell)
+            if outcome := self._execution.outcomes.get(name):
+                scores[name] = min(outcome.score, cell.metadata.nbgrader.points)
+            else:
+                scores[name] = 0 if name in self._execution.unanswered else None
+        return scores | dict.fromkeys(self._report.broken)
+
+
+def _failed_groups(outcome: Outcome) -> set[str]:
+    """Those that judged an attempt."""
+    return {
+        group.name
+        for group in outcome.groups
+        if group.failure and group.failure.kind not in (*_UNATTEMPTED, Kind.BLOCKED)
+    }
+
+
+def _reason(error: BaseException) -> str:
+    return str(error) if isinstance(error, NotGraded) else f"the grader failed on it: {error!r}"

@@ -1,0 +1,24 @@
+"""`coursepack export` as a function."""
+
+from pathlib import Path
+
+from ..course import Course
+from ..exporting.export import export_grades
+from ..exporting.listing import as_text
+from ..exporting.upload import rescale
+from ..terminal.lms import print_exported
+
+__all__ = ["as_text", "export", "export_grades", "rescale"]
+
+
+def export(
+    course: Course,
+    assignment: str,
+    into: Path | None = None,
+    output: Path | None = None,
+    scale: int = 10,
+    column: str | None = None,
+    points: bool = False,
+) -> int:
+    """Export as the command does: print the report, and return the exit status."""
+    return print_exported(export_grades(course, assignment, into, output, scale, column, points))

@@ -1,0 +1,36 @@
+"""A master notebook, for the debriefings and for a teacher's own programs."""
+
+from nbformat import NotebookNode
+
+from .course import Course
+from .masters.cells import answer_names, grade_id, is_illustration, is_test
+from .masters.versions import (
+    companions,
+    read,
+    solutions,
+    whole,
+    without_hidden_tests,
+    without_solutions,
+)
+
+__all__ = [
+    "answer_names",
+    "companions",
+    "for_grading",
+    "for_students",
+    "grade_id",
+    "is_illustration",
+    "is_test",
+    "read",
+    "solutions",
+]
+
+
+def for_grading(course: Course, assignment: str) -> NotebookNode:
+    """The master with its hidden tests, but without its solutions."""
+    return without_solutions(whole(course, assignment), course, assignment)
+
+
+def for_students(course: Course, assignment: str) -> NotebookNode:
+    """The master as it is handed out."""
+    return without_hidden_tests(for_grading(course, assignment), course, assignment)

@@ -1,0 +1,1 @@
+"""A master notebook: its kinds of cell, and the versions that are made from it."""

@@ -1,0 +1,160 @@
+"""An assignment's master notebook, and the versions that are made from it."""
+
+import functools
+import logging
+import re
+import textwrap
+from fnmatch import fnmatch
+from pathlib import Path
+from types import ModuleType
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors
+from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.utils import is_grade, is_locked, is_solution
+
+import puzzlekit
+
+from ..code.cell import Code
+from ..course import Course, CourseError
+from ..files import Files, files_in
+from .cells import grade_id, is_test
+from .overview import FillOverview
+
+_TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
+_CHECK = re.compile(r"\b(?:Test|Rules)\([^,()]+,\s*(?:points=)?[\d.]+")
+_QUIET = logging.Logger("preprocessors", logging.WARNING)  # they log each cell's checksum
+
+
+class ClearHelpers(preprocessors.NbGraderPreprocessor):
+    """Drop a model's imports and helpers without a stub, which would raise at top level."""
+
+    def preprocess_cell(
+        self, cell: NotebookNode, resources: dict[str, object], index: int
+    ) -> tuple[NotebookNode, dict[str, object]]:
+        rest = _TOP_LEVEL_SOLUTION.sub("", cell.source)
+        if is_solution(cell) and "BEGIN SOLUTION" in rest:
+            cell.source = rest
+        return cell, resources
+
+
+class CheckMaster(preprocessors.NbGraderPreprocessor):
+    """Refuse the slips that would leak a secret or give a wrong grade."""
+
+    def preprocess_cell(
+        self, cell: NotebookNode, resources: dict[str, object], index: int
+    ) -> tuple[NotebookNode, dict[str, object]]:
+        name = f"cell {grade_id(cell) or index + 1}"
+        for region in ("SOLUTION", "HIDDEN TESTS"):
+            if cell.source.count(f"BEGIN {region}") != cell.source.count(f"END {region}"):
+                raise ValueError(f"in {name}, BEGIN {region} and END {region} don't pair up")
+        if "HIDDEN TESTS" in cell.source and not is_grade(cell):
+            raise ValueError(f"{name} has hidden tests, but is no test cell")
+        if cell.cell_type == "code" and is_locked(cell) and (error := Code.of(cell.source).error):
+            raise ValueError(f"{name} has a syntax error on line {error.lineno}")
+        if re.search(r"^#+ (HASHED )?AUTOTEST", cell.source, re.M):
+            raise ValueError(f"{name} uses AUTOTEST, which this course does not expand")
+        is_check = is_test(cell) and _CHECK.search(cell.source)
+        if is_check and not cell.source.rstrip().endswith(".score()"):
+            raise ValueError(f"{name} must end with .score()")
+        if "BEGIN SOLUTION" in cell.source and not is_solution(cell):
+            raise ValueError(f"{name} has a solution, but is no answer cell")
+        return cell, resources
+
+
+def read(path: Path) -> NotebookNode:
+    try:
+        return _copy(_validated(path.read_text("utf-8-sig")))
+    except Exception as error:
+        cause = textwrap.shorten(str(error), 200)
+        raise CourseError(f"{path} can't be used ({cause}). Mend it in JupyterLab.") from error
+
+
+@functools.lru_cache(maxsize=16)
+def _validated(text: str) -> NotebookNode:
+    """Kept, since nbgrader's check is slow and the Formgrader reads a master for every page."""
+    notebook: NotebookNode = nbformat.reads(text, as_version=4)
+    MetadataValidator().validate_nb(notebook)
+    return notebook
+
+
+def _copy(notebook: NotebookNode) -> NotebookNode:
+    own: NotebookNode = nbformat.from_dict(notebook)  # all the way down
+    return own
+
+
+def whole(course: Course, assignment: str) -> NotebookNode:
+    """The master with its solutions, between the course's header and footer notebooks."""
+    frame = preprocessors.IncludeHeaderFooter(config=course.config)
+    notebook = read(course.master(assignment))
+    if frame.header:
+        notebook.cells = read(course.root / frame.header).cells + notebook.cells
+    if frame.footer:
+        notebook.cells += read(course.root / frame.footer).cells
+    return notebook
+
+
+def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
+    steps = [
+        CheckMaster,
+        FillOverview,
+        preprocessors.LockCells,
+        ClearHelpers,
+        preprocessors.ClearSolutions,
+        preprocessors.ClearOutput,
+        preprocessors.ComputeChecksums,
+    ]
+    return _apply(steps, notebook, course, assignment)
+
+
+def without_hidden_tests(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
+    steps = [
+        preprocessors.ClearHiddenTests,
+        preprocessors.ClearMarkScheme,
+        preprocessors.ComputeChecksums,
+    ]
+    return _apply(steps, notebook, course, assignment)
+
+
+def _apply(
+    steps: list[type], notebook: NotebookNode, course: Course, assignment: str
+) -> NotebookNode:
+    notebook = _copy(notebook)
+    try:
+        for step in steps:
+            notebook, _ = step(config=course.config, log=_QUIET).preprocess(notebook, {})
+    except (RuntimeError, ValueError) as error:
+        path = course.master(assignment)
+        raise CourseError(f"{path} can't be used ({error}). Mend it in JupyterLab.") from error
+    return notebook
+
+
+def companions(course: Course, assignment: str) -> Files:
+    """The files that lie beside the notebook: the master's data files, and puzzlekit."""
+    source, kit = course.source(assignment), Path(puzzlekit.__file__).parent
+    ignore = [*course.directory.ignore, "*.ipynb*", "puzzlekit"]
+    files = {
+        name: path
+        for name, path in files_in(source).items()
+        if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignore)
+    }
+    files |= {path.relative_to(kit.parent).as_posix(): path for path in kit.rglob("*.py")}
+    contents = {name: files[name].read_bytes() for name in sorted(files)}
+    for name, content in contents.items():
+        if re.search(rb"BEGIN (SOLUTION|HIDDEN TESTS)", content):
+            raise CourseError(f"{source / name} would give students the solutions. Move it away.")
+    return contents
+
+
+def solutions(path: Path | str) -> ModuleType:
+    """The master's model solutions and supplied code, as a module."""
+    module = ModuleType(Path(path).stem)
+    for cell in read(Path(path)).cells:
+        if (
+            cell.cell_type == "code"
+            and not is_test(cell)
+            and (is_solution(cell) or is_locked(cell))
+        ):
+            exec(compile(cell.source, f"<{grade_id(cell)}>", "exec"), vars(module))
+    return module

@@ -1,0 +1,207 @@
+"""Routes nbgrader's commands and the Formgrader's buttons through coursepack.
+
+nbgrader has no plug-in point for finding a hand-in, for the order in which results are stored,
+or for what a failed release deletes, and its preprocessors run too late for all three. So
+`plug_in` wraps a few of its methods. A course without it keeps nbgrader's own.
+"""
+
+import functools
+import glob
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from nbgrader.apps import api
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.converters.base import NbGraderException
+from nbgrader.exchange import ExchangeError
+from nbgrader.exchange.default import Exchange, ExchangeReleaseFeedback
+from nbgrader.utils import notebook_hash, temp_attrs
+from traitlets.config import Config
+
+from .course import Course, CourseError, explained, log
+from .feedback import has_page, write_pages
+from .gradebook.report import Standing
+from .grading import grade
+from .release import release
+from .results import Result, results
+from .submissions.folder import RECEIPTS, receipts
+from .terminal import harmless
+from .terminal.grading import broken_tests
+from .words import counted
+
+# One of nbgrader's converters or exchange actions, the course, and an assignment's name.
+Action = Callable[[Any, Course, str], None]
+_own_copy_feedback = ExchangeReleaseFeedback.copy_files
+
+
+def plug_in(config: Config) -> None:
+    config.Coursepack.enabled = True
+    config.ExportApp.plugin_class = "coursepack.lms.nbgrader_export.Export"
+    _wrap_nbgrader()
+
+
+@functools.cache
+def _wrap_nbgrader() -> None:
+    _take_over(GenerateAssignment, "start", _generate, NbGraderException)
+    _take_over(Autograde, "start", _autograde, NbGraderException)
+    _take_over(GenerateFeedback, "start", _generate_feedback, NbGraderException)
+    _take_over(ExchangeReleaseFeedback, "copy_files", _release_feedback, ExchangeError)
+    own_capture, own_autograded = api.capture_log, api.NbGraderAPI.get_autograded_students
+
+    def capture_log(app: Any, *arguments: Any) -> Any:
+        """The Formgrader's dialog shows a refusal as its line in the log, not as a traceback."""
+        shown = own_capture(app, *arguments)
+        if getattr(app, "was_refused", False):
+            del shown["error"]
+        return shown
+
+    def get_autograded_students(self: Any, assignment: str) -> set[str]:
+        """Manage Submissions says "needs autograding" in place of a score that no longer holds."""
+        students: set[str] = own_autograded(self, assignment)
+        course = Course(self.coursedir, self.config)
+        if (
+            not students
+            or "Coursepack" not in self.config
+            or assignment not in course.assignments()
+        ):
+            return students
+        try:
+            found = results(course, assignment)
+        except CourseError:  # Autograde says what is wrong
+            return set()
+        return students - {result.student for result in found if not _has_score(result)}
+
+    api.capture_log = capture_log
+    api.NbGraderAPI.get_autograded_students = get_autograded_students
+
+
+def _has_score(result: Result) -> bool:
+    return result.standing == Standing.CURRENT and result.points is not None
+
+
+def _take_over(owner: type, method: str, action: Action, refusal: type[Exception]) -> None:
+    own = getattr(owner, method)
+
+    def wrapper(self: Any) -> None:
+        if "Coursepack" not in self.config:
+            own(self)
+            return
+        course, pattern = Course(self.coursedir, self.config), self.coursedir.assignment_id
+        with _shown_by(self, refusal):
+            matches = [name for name in course.assignments() if fnmatchcase(name, pattern)]
+            for assignment in matches or [pattern]:
+                course.require(assignment)
+                action(self, course, assignment)
+
+    setattr(owner, method, wrapper)
+
+
+@contextmanager
+def _shown_by(app: Any, refusal: type[Exception]) -> Iterator[None]:
+    """Our warnings and refusals go to nbgrader's log, which the Formgrader shows."""
+    for logger in (log, app.log):
+        logger.addFilter(_made_harmless)
+    try:
+        with temp_attrs(log, parent=app.log), explained():
+            yield
+    except (CourseError, KeyboardInterrupt) as error:
+        message = str(error) or "Interrupted. Nothing is lost; run the same command to go on."
+        app.log.error("%s", message)
+        app.was_refused = True
+        raise refusal(message) from None
+    finally:
+        for logger in (log, app.log):
+            logger.removeFilter(_made_harmless)
+
+
+def _made_harmless(record: logging.LogRecord) -> bool:
+    record.msg, record.args = harmless(record.getMessage()), ()
+    return True
+
+
+def _students(course: Course, assignment: str) -> list[str] | None:
+    """None is everyone."""
+    wanted = course.directory.student_id
+    if wanted in ("*", ""):
+        return None
+    return [s for s in course.students(assignment) if s == wanted or fnmatchcase(s, wanted)]
+
+
+def _generate(app: Any, course: Course, assignment: str) -> None:
+    if course.release(assignment).exists() and not app.force:
+        app.log.info("Skipping existing assignment %s; --force remakes it", assignment)
+        return
+    handout = release(course, assignment, database=not app.no_database)
+    app.log.info("Generated %s; its handout is %s", assignment, handout)
+    exchange = Path(Exchange(coursedir=course.directory, config=course.config).root)
+    if (exchange / course.directory.course_id / "outbound" / assignment).is_dir():
+        app.log.warning(
+            "Students still fetch the version that you released earlier. To replace it, press "
+            "Unrelease and then Release, or run `nbgrader release_assignment %s --force`.",
+            assignment,
+        )
+
+
+def _autograde(app: Any, course: Course, assignment: str) -> None:
+    found = grade(course, assignment, force=app.force, students=_students(course, assignment))
+    for line in broken_tests(found):
+        app.log.warning("Broken test %s", line)
+    for result in found:
+        if result.points is None and len({r.shares or r.student for r in found}) == 1:
+            raise CourseError(f"{result.student} is not graded: {result.held}")
+        if not result.held:
+            app.log.info("%s: %g of %g", result.student, result.points, result.max_points)
+        for remark in result.remarks:
+            app.log.warning("%s: %s", result.student, remark)
+
+
+def _publish(app: Any, course: Course, assignment: str) -> list[Result]:
+    with course.lock():
+        found = write_pages(course, assignment, _students(course, assignment))
+    if not found:
+        raise CourseError(
+            f"No hand-in of {assignment} is there to give feedback on. Collect first."
+        )
+    for result in found:
+        if result.held:
+            page = "has a page without a grade" if has_page(result) else "gets no page"
+            app.log.warning("%s %s: %s", result.student, page, result.held)
+    return found
+
+
+def _refuse_if_incomplete(found: list[Result]) -> None:
+    if lacking := sum(not has_page(result) for result in found):
+        raise CourseError(f"No feedback for {counted(lacking, 'student')}, named above.")
+
+
+def _generate_feedback(app: Any, course: Course, assignment: str) -> None:
+    found = _publish(app, course, assignment)
+    app.log.info("%s of %s up to date", counted(sum(map(has_page, found)), "page"), assignment)
+    _refuse_if_incomplete(found)
+
+
+def _release_feedback(app: Any, course: Course, assignment: str) -> None:
+    """Only pages that are true now, and only to those who came through the exchange."""
+    found, elsewhere = _publish(app, course, assignment), []
+    for result in found:
+        folder = course.submitted(result.student, assignment)
+        own = receipts(folder)
+        if len(own) < len(RECEIPTS):
+            elsewhere.append(result.student)
+        elif not has_page(result):  # take back what was released for this submission before
+            for notebook in folder.glob("*.ipynb"):
+                name = notebook_hash(secret=own[RECEIPTS[1]].decode(), notebook_id=notebook.stem)
+                Path(app.dest_path, f"{name}.html").unlink(missing_ok=True)
+    if elsewhere:
+        advice = f"`coursepack export {assignment}` has their feedback"
+        app.log.warning("Not through the exchange: %s; %s.", ", ".join(elsewhere), advice)
+    for result in found:
+        if has_page(result) and result.student not in elsewhere:
+            pages = course.feedback(result.student, assignment).parent
+            with temp_attrs(app, src_path=glob.escape(str(pages))):
+                _own_copy_feedback(app)
+    _refuse_if_incomplete(found)

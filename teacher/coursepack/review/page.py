@@ -1,0 +1,95 @@
+"""The review in Dutch: a sheet for each student, and the answers apart from it."""
+
+from dataclasses import dataclass, field
+
+import jinja2
+from markupsafe import Markup, escape
+
+from .inside.questions import Ask, Question
+from .talk import Talk
+
+ORDINALS = ["", "eerste", "tweede", "derde"]
+
+# A line's number, which supplied code and the gap between two statements lack, and its text.
+Lines = list[tuple[int | None, str]]
+
+
+@dataclass
+class Worded:
+    case: str
+    files: dict[str, str]
+    text: Markup
+    answer: str
+
+
+@dataclass
+class Sheet:
+    title: str
+    is_readable: bool
+    faults: list[Markup]
+    questions: list[Worded] = field(default_factory=list)
+    code: Lines = field(default_factory=list)
+    supplied: Lines = field(default_factory=list)
+    everything: Lines = field(default_factory=list)
+
+
+def sheet(talk: Talk, name: str) -> Sheet:
+    title = f"{name} ({talk.student})" if name and name != talk.student else talk.student
+    faults = [_marked(f"`{exercise}` {fault}") for exercise, fault in talk.faults.items()]
+    found = Sheet(title, talk.work is not None, faults)
+    if talk.work:
+        found.everything = list(enumerate(talk.work.lines, start=1))
+    for statement in talk.code:
+        lines = statement.text.split("\n")
+        if statement.is_own:
+            found.code += [*enumerate(lines, start=statement.line), (None, "")]
+        else:
+            found.supplied += [(None, line) for line in [*lines, ""]]
+    for question in talk.questions:
+        answer = question.answer
+        if question.kind == Ask.EXIT:
+            answer = f"regel {answer}: {dict(found.code)[int(answer)].strip()}"
+        found.questions.append(Worded(question.case, question.files, _wording(question), answer))
+    return found
+
+
+def _wording(question: Question) -> Markup:
+    function, about = _code(question.function), _code(question.about)
+    ordinal, turn = ORDINALS[question.call], ORDINALS[question.turn]
+    call = f"de {ordinal} aanroep van {function}" if ordinal else f"de aanroep van {function}"
+    line = f"regel {question.line:d}"
+    if turn:
+        line += f" daar voor de {turn} keer"
+    match question.kind:
+        case Ask.VARIABLE:
+            text = f"Volg {call}. Wat is {about} direct nadat {line} is uitgevoerd?"
+        case Ask.EXPRESSION:
+            text = f"Volg {call}. Wat is {about} vlak voordat {line} wordt uitgevoerd?"
+        case Ask.EXIT:
+            text = f"Volg {call}. Op welke regel eindigt die aanroep?"
+        case Ask.ARGUMENTS:
+            *others, last = map(_code, question.about.split(", "))
+            names = f"waarden krijgen {', '.join(others)} en" if others else "waarde krijgt"
+            text = f"Welke {names} {last} bij {call}?"
+        case _:
+            text = f"Hoe vaak wordt {function} in totaal aangeroepen, de eerste keer meegeteld?"
+    if "\n" in question.case:
+        text = f"Het gaat alleen om de laatste opdracht. {text}"
+    return Markup(text)
+
+
+def _code(text: str) -> str:
+    return f"<code>{escape(text)}</code>"
+
+
+def _marked(text: str) -> Markup:
+    """What stands between backticks becomes code."""
+    parts = enumerate(text.split("`"))
+    return Markup("".join(_code(part) if number % 2 else escape(part) for number, part in parts))
+
+
+def render(assignment: str, sheets: list[Sheet]) -> str:
+    loader = jinja2.PackageLoader("coursepack", "review")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    environment.filters["repr"] = repr
+    return environment.get_template("page.html").render(assignment=assignment, sheets=sheets)

@@ -1,0 +1,79 @@
+"""What `coursepack collect` and `coursepack export` show in the terminal."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..collecting.report import Collected
+from ..exporting.report import Exported, Upload
+from ..words import counted
+from . import say, show
+
+CHOICES = "The late attempt counts; run the command to count the one that was on time"
+
+
+def print_collected(report: Collected) -> int:
+    """Returns the exit status."""
+    counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(report.outcomes.items()))
+    say(f"Collected {report.assignment} ({report.platform}): {counts or 'nothing'}.")
+    if report.has_earlier:
+        say(f"Other attempts are kept in submitted/<student>/{report.assignment}.earlier/.")
+    show("Worth knowing", report.remarks)
+    show(CHOICES, report.choices)
+    show("Not placed", report.problems)
+    if report.problems:
+        say("To add a notebook yourself, name it <student>.ipynb and collect that file.")
+    return report.status
+
+
+def print_exported(report: Exported) -> int:
+    """Returns the exit status. What needs the teacher comes last."""
+    listing, upload = _short(report.listing), report.upload
+    say(f"{listing}: {report.meaning}.")
+    if report.pages:
+        say(f"{_short(report.feedback)}: {counted(report.pages, 'feedback page')}.")
+    if upload:
+        _print_upload(upload)
+    if report.canvas_pages:
+        say("Canvas may name a page like the hand-in: tell students to save it as .html.")
+    for path in report.removed:
+        say(f"Removed {_short(path)}, which an earlier export left.")
+    if report.untimed:
+        say(f"No time is known for {counted(report.untimed, 'hand-in')}, so no late penalty.")
+    show("Late", report.late)
+    show(CHOICES, report.choices)
+    if report.concerns:
+        say(f"Worth a look ({len(report.concerns)}), see the remarks in {listing}. The first:")
+        say(f"  {report.concerns[0]}")
+    print_held(report.held)
+    if upload:
+        show(f"Not written, as {upload.platform} would skip them", upload.refused)
+        show("Not matched, enter these on the platform yourself", upload.unmatched)
+    return report.status
+
+
+def print_held(lines: Iterable[str]) -> None:
+    show("Held back, so no grade goes out", lines)
+
+
+def print_refusal(error: Exception) -> None:
+    say(f"coursepack: {error}", file=sys.stderr)
+
+
+def _print_upload(upload: Upload) -> None:
+    say(
+        f"{_short(upload.path)}: {upload.meaning} in {upload.column!r}, "
+        f"for {upload.written} of its {upload.rows} students."
+    )
+    if upload.platform == "Moodle":
+        say("Upload it before the feedback: Moodle skips a row that changed since its download.")
+    show("Worth knowing", upload.remarks)
+    show("Already had another grade", upload.changed)
+    show("Excused, so left as they are", upload.excused)
+    show("No hand-in found, so left as they are", upload.absent)
+    if upload.absent:
+        say("If one of them shares another's hand-in, say so under `together` in course.toml.")
+
+
+def _short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
