@@ -176,7 +176,7 @@ def test_memorised_methods_earn_at_most_a_fifth(course, constant):
     for name in methods:
         exec(cells[f"Inventaris-test-{name}"].removesuffix("test.score()"), names)
         table = {}
-        for case in names["test"]._cases():
+        for case in names["test"].cases:
             exec(case.text, names)
             table[str(names["inventaris"])] = getattr(names["inventaris"], name)()
         code += f"\nInventaris.{name} = lambda self: {table}.get(str(self), {constant})"

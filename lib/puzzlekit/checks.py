@@ -55,6 +55,16 @@ class Test:
         self._wrapped: Any = None
         self._scratch = Scratch()
 
+    @property
+    def cases(self) -> list[Case]:
+        """The cases so far. Those of a hidden group come when `score` runs."""
+        return [case for plan in self._plans for _, cases in plan.demands for case in cases]
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The content of each file that `file` made, by its name."""
+        return self._scratch.contents
+
     def call(self, *args: Any) -> Case:
         """A case that calls the function with a copy of these arguments."""
         text = self._scratch.without_folder(f"{self.name}({', '.join(map(repr, args))})")
@@ -81,7 +91,7 @@ class Test:
                 raise SyntaxError("the last line of a case must be an expression")
             return eval(compile(ast.Expression(last.value), "<test>", "eval"), scope)
 
-        return self._add(Case(text, action))
+        return self._add(Case(self._scratch.without_folder(text), action))
 
     def _add(self, case: Case) -> Case:
         case.is_first = not self._open.demands
@@ -266,16 +276,13 @@ class Test:
                     break
         return failure
 
-    def _cases(self) -> list[Case]:
-        return [case for plan in self._plans for _, cases in plan.demands for case in cases]
-
     def _types(self) -> set[type | None]:
         """What the function gives for some input: `make_change` gives a list or a bool."""
-        return {case.type for case in self._cases()} if self._subject == self.name else set()
+        return {case.type for case in self.cases} if self._subject == self.name else set()
 
     def _remarks(self, outcome: Outcome, stood_in: dict[str, Any]) -> list[str]:
         remarks = []
-        if any(case.changed_arguments for case in self._cases()):
+        if any(case.changed_arguments for case in self.cases):
             remarks.append(texts.CHANGED_ARGUMENT)
         for name in standins.used_by(self._subject):
             if name in stood_in:

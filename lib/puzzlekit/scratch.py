@@ -8,16 +8,15 @@ class Scratch:
 
     def __init__(self) -> None:
         self._folder = ""
-        self._files: dict[str, bytes] = {}
+        self.contents: dict[str, str] = {}  # by name
 
     def add(self, name: str, content: str) -> str:
+        """Write a file, and give its path."""
         import tempfile
 
         self._folder = self._folder or tempfile.mkdtemp()
-        path = os.path.join(self._folder, name)
-        self._files[path] = content.encode()
-        self._write(path)
-        return path
+        self.contents[name] = content
+        return self._write(name)
 
     def without_folder(self, code: str) -> str:
         """The code with each path shortened to the file's name."""
@@ -25,14 +24,16 @@ class Scratch:
             return code
         return code.replace(repr(self._folder + os.sep)[1:-1], "")
 
-    def _write(self, path: str) -> None:
+    def _write(self, name: str) -> str:
         os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        path = os.path.join(self._folder, name)
         with open(path, "wb") as file:
-            file.write(self._files[path])
+            file.write(self.contents[name].encode())
+        return path
 
     def restore(self) -> None:
-        for path in self._files:
-            self._write(path)
+        for name in self.contents:
+            self._write(name)
 
     def remove(self) -> None:
         if self._folder:

@@ -8,8 +8,21 @@ from .course import Course, CourseError, template_folder
 from .files import files_in, write_whole
 from .release import release
 
-_PERSONAL = """submitted autograded feedback exchange fetched export grades.csv gradebook.db*
-.coursepack.lock"""
+_IGNORED = """
+# Student work is personal data
+/submitted
+/autograded
+/feedback
+/exchange
+/fetched
+/export
+/grades.csv
+/gradebook.db*
+/.coursepack.lock
+
+# Made by `coursepack release`
+/release/*.ipynb
+"""
 
 
 def init(folder: Path) -> Course:
@@ -22,8 +35,7 @@ def init(folder: Path) -> Course:
     shutil.copy(template / "nbgrader_config.py", folder)
     write_whole(folder / settings.FILE, settings.TEMPLATE.encode())
     with (folder / ".gitignore").open("a") as ignored:
-        print("\n# Student work is personal data", *_PERSONAL.split(), sep="\n/", file=ignored)
-        print("\n# Made by `coursepack release`\n/release/*.ipynb", file=ignored)
+        ignored.write(_IGNORED)
     course = Course.open(folder)
     for assignment in course.assignments():
         release(course, assignment, checked=False)  # the package's own tests prove these

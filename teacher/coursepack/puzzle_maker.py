@@ -12,6 +12,7 @@ from string import ascii_uppercase
 
 from puzzlekit.figures import circles_puzzle
 
+from . import dutch
 from .course import Course, CourseError
 from .files import write_whole
 from .masters.versions import solutions
@@ -20,28 +21,13 @@ MAX_CIRCLES = 9
 # Letters that Unicode does not take apart into a plain letter and an accent.
 PLAIN = str.maketrans({"Æ": "AE", "Œ": "OE", "Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Þ": "TH"})
 REASONS = {
-    "empty": ("it has no letters", "er staan geen letters in"),
-    "foreign": ("{0!r} is not a letter from A to Z", "{0!r} is geen letter van A tot Z"),
-    "long": (
-        "it needs at least {0} circles, and the digits end at 9",
-        "er zijn minstens {0} cirkels nodig, en de cijfers houden op bij 9",
-    ),
-    "elements": (
-        "no split gets past {0}: {1} and {2} are both elements",
-        "geen splitsing komt voorbij {0}: {1} en {2} zijn allebei elementen",
-    ),
-    "double": (
-        "no split gets past {0}: {1} is an element and {2} is no position",
-        "geen splitsing komt voorbij {0}: {1} is een element en {2} is geen positie",
-    ),
-    "last": (
-        "the last letter, {1}, is always left over and is an element",
-        "de laatste letter, {1}, blijft altijd over en is een element",
-    ),
-    "repeat": (
-        "every split uses a position twice, as {0} does",
-        "elke splitsing gebruikt een positie dubbel, zoals {0}",
-    ),
+    "empty": "it has no letters",
+    "foreign": "{0!r} is not a letter from A to Z",
+    "long": "it needs at least {0} circles, and the digits end at 9",
+    "elements": "no split gets past {0}: {1} and {2} are both elements",
+    "double": "no split gets past {0}: {1} is an element and {2} is no position",
+    "last": "the last letter, {1}, is always left over and is an element",
+    "repeat": "every split uses a position twice, as {0} does",
 }
 
 
@@ -56,7 +42,8 @@ class CannotHide(CourseError):
     """Says why in English; `dutch` holds the reason for the debriefing."""
 
     def __init__(self, name: str, kind: str, *details: object) -> None:
-        english, self.dutch = (text.format(*details) for text in REASONS[kind])
+        english = REASONS[kind].format(*details)
+        self.dutch = dutch.CANNOT_HIDE[kind].format(*details)
         self.kind = kind
         super().__init__(f"{name!r} can't be hidden: {english}. Try another name or spelling.")
 

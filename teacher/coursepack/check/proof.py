@@ -1,7 +1,6 @@
 """What the trials say about a master: what is wrong with it, and where its tests are weak."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +18,8 @@ from ..execution.execute import Execution
 from ..execution.pool import open_pool
 from ..execution.process import STEP_SECONDS
 from ..files import files_in, is_notebook
-from ..masters.cells import grade_id, is_check, is_test
+from ..masters.cells import grade_id, is_test
+from ..masters.check_cells import CHECK_CLASSES, checks_in
 from ..submissions.handin import NotGraded
 from ..words import counted, listed
 from . import trials
@@ -118,7 +118,7 @@ def _advice(outcome: Outcome) -> str:
 def _unlocked_set_up(assignment: Assignment) -> Iterator[str]:
     for number, cell in enumerate(assignment.master.cells, start=1):
         is_free = cell.cell_type == "code" and not grade_id(cell)
-        if is_free and {"Test", "Rules"} & Code.of(cell.source).binds:
+        if is_free and CHECK_CLASSES & Code.of(cell.source).binds:
             yield f"cell {number}: make it Read-only, or the tests break if a student removes it"
 
 
@@ -161,9 +161,8 @@ def _tight_limits(model: Execution) -> Iterator[str]:
         if not is_test(cell) or not step.reply:
             continue
         limit: float = STEP_SECONDS
-        if is_check(cell):
-            stated = re.search(r"\bseconds=([\d.]+)", cell.source)
-            limit = float(stated[1]) if stated else DEFAULT_SECONDS
+        if checks := checks_in(cell.source):
+            limit = checks[0].seconds or DEFAULT_SECONDS
         if step.reply.seconds * SMALLEST_TIME_MARGIN > limit:
             yield (
                 f"cell {grade_id(cell)}: the model takes {step.reply.seconds:.2f} s of its "

@@ -13,14 +13,13 @@ from collections.abc import Iterator
 
 from puzzlekit.outcome import Kind, Outcome
 
+from .. import dutch
 from ..code.cell import Code
 from ..masters.cells import Exercise, grade_id, is_supplied, is_test
 from ..submissions.pieces import Found
 from ..submissions.rebuild import Rebuilt
 from .reading import DECLARATIONS, Reading
 from .sandbox import Sandbox
-
-CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daarna de tests."
 
 
 class Execution:
@@ -43,7 +42,7 @@ class Execution:
             for exercise in self._take_better(reading, sandbox, cancel):
                 self.code_first.append(exercise.name)
                 first = next(name for name in exercise.points if name in self.outcomes)
-                self.outcomes[first].remarks.append(CODE_FIRST)
+                self.outcomes[first].remarks.append(dutch.CODE_FIRST)
         if any(self._ran_more_than_jupyter(test) for _, test in self._lost()):
             order = [i for i in self.codes if self._own.get(i) != Found.IN_TEXT_OR_TEST]
             self._take_better(self._reading(order, error_ends_cell=True), sandbox, cancel)

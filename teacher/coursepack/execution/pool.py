@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from ..assignment import Assignment
-from .sandbox import Sandbox
+from .sandbox import Packages, Sandbox
 
 
 class Job(Protocol):
@@ -51,9 +51,11 @@ class Pool:
 
 
 @contextmanager
-def open_pool(assignment: Assignment, jobs: int | None = None) -> Iterator[Pool]:
+def open_pool(
+    assignment: Assignment, jobs: int | None = None, packages: Packages | None = None
+) -> Iterator[Pool]:
     with tempfile.TemporaryDirectory() as folder:
-        sandbox = Sandbox(assignment.course, assignment.data, Path(folder))
+        sandbox = Sandbox(assignment.course, assignment.data, Path(folder), packages)
         if sandbox.warning:
             assignment.course.warn_once(sandbox.warning)
         yield Pool(sandbox, jobs)

@@ -14,7 +14,8 @@ from puzzlekit.outcome import RUNAWAY, Failure, Kind, Outcome
 from puzzlekit.syntax import filled, is_blank
 
 from ..code.cell import Code
-from ..masters.cells import answer_names, grade_id, is_check, is_supplied, is_test
+from ..masters.cells import answer_names, grade_id, is_supplied, is_test
+from ..masters.check_cells import is_check
 from ..submissions.handin import NotGraded
 from . import scoring
 from .inside.protocol import Plan, Reply, Request, Role

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import puzzlekit
 
+from .. import dutch
 from ..course import Course, template_folder
 from ..files import Files, write_whole
 from .inside.protocol import Access, Plan
@@ -47,17 +48,22 @@ _RLIMITS = {
     "RLIMIT_CPU": 30 * STEP_SECONDS,  # ends a runner that outlives a killed grader
 }
 
+# Folders to copy into the sandbox, by the name under which it can import them.
+Packages = dict[str, Path]
+
 
 class Sandbox:
     """What every student's process starts from. `folder` must be empty and ours alone."""
 
-    def __init__(self, course: Course, data: Files, folder: Path) -> None:
+    def __init__(
+        self, course: Course, data: Files, folder: Path, packages: Packages | None = None
+    ) -> None:
         self._folder = folder
         self._kit = kit = folder / "kit"
         (kit / "data").mkdir(parents=True)
         for name, content in data.items():
             write_whole(kit / "data" / name, content)
-        for name, package in _PACKAGES.items():
+        for name, package in (_PACKAGES | (packages or {})).items():
             # With its bytecode and dates, so that little is left to compile.
             half_written = shutil.ignore_patterns("*.pyc.*")
             shutil.copytree(package, kit / name, ignore=half_written)
@@ -80,7 +86,12 @@ class Sandbox:
                 os.mkdir(spare)
                 shutil.copytree(self._kit, kit)  # a copy each, since only the guard protects it
                 own = {home: Access.WRITE, spare: Access.WRITE, scratch: Access.READ}
-                plan = replace(plan, access=self._access | own, scratch_bytes=SCRATCH_BYTES)
+                plan = replace(
+                    plan,
+                    access=self._access | own,
+                    scratch_bytes=SCRATCH_BYTES,
+                    refusal=dutch.GUARD_REFUSES,
+                )
             environment = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], home) | {
                 "PATH": os.defpath,
                 "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),

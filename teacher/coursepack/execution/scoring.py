@@ -8,11 +8,11 @@ from nbformat import NotebookNode
 from puzzlekit import texts
 from puzzlekit.outcome import RUNAWAY, Failure, Group, Kind, Outcome
 
+from .. import dutch
 from ..code.cell import Code
-from ..masters.cells import grade_id, is_check
+from ..masters.cells import grade_id
+from ..masters.check_cells import is_check
 from .inside.protocol import Reply
-
-ASSERT_FAILS = "Deze `assert` klopt niet voor jouw code."
 
 
 def outcome_of(cell: NotebookNode, reply: Reply) -> Outcome:
@@ -48,7 +48,9 @@ def _plain(cell: NotebookNode, reply: Reply) -> Outcome:
         failure = replace(failure, call=_statement(cell, reply.line))
         if failure.call.startswith("assert") and failure.result.startswith("AssertionError"):
             hint = "" if is_hidden else failure.result.partition(": ")[2]
-            failure = Failure(Kind.WRONG_VALUE, ASSERT_FAILS, failure.line, hint, failure.call)
+            failure = Failure(
+                Kind.WRONG_VALUE, dutch.ASSERT_FAILS, failure.line, hint, failure.call
+            )
         return _failed(cell, failure, hidden=is_hidden)
     points = worth if reply.points is None else reply.points
     if not 0 <= points <= worth:

@@ -3,11 +3,10 @@
 import hashlib
 from pathlib import Path
 
-from .. import __version__
 from ..assignment import Assignment
 from ..course import Course
 from ..files import write_together
-from ..gradebook.report import Standing
+from ..gradebook.report import Standing, grader_digest
 from ..results import Result, settle
 from ..submissions import folder as handin_folder
 from .page import render
@@ -68,5 +67,5 @@ def _stamp(assignment: Assignment, result: Result, receipts: dict[str, bytes]) -
     shown = result.student, result.points, result.max_points, result.lateness, result.shares
     entered = [sorted(marks.scores.items()), sorted(marks.comments.items()), marks.penalty]
     entered += [sorted(marks.by_hand), sorted(marks.to_review)]
-    total.update(repr((__version__, shown, entered, result.reveal, receipts)).encode())
+    total.update(repr((grader_digest(), shown, entered, result.reveal, receipts)).encode())
     return f"\n<!-- {total.hexdigest()[:20]} -->\n".encode()

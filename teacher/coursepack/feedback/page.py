@@ -16,14 +16,15 @@ from pygments.lexers import PythonLexer
 from puzzlekit.outcome import Outcome
 from puzzlekit.render import outcome_html
 
+from .. import dutch
 from ..assignment import Assignment
 from ..code.cell import Code
-from ..masters.cells import Exercise, grade_id, is_check, is_own_code
+from ..masters.cells import Exercise, grade_id, is_own_code
+from ..masters.check_cells import is_check
 from ..results import Result, graded_cells, outcome_of
 
 _FORMATTER = HtmlFormatter(cssclass="code")
 _LEXER = PythonLexer()
-_UNITS = [("dag", "dagen"), ("uur", "uur"), ("minuut", "minuten")]
 
 
 @dataclass
@@ -49,7 +50,7 @@ def render(assignment: Assignment, result: Result) -> str:
         by_name = {one.name: _section(one, labelled, result) for one in assignment.exercises}
         _add_code(by_name, cells, assignment.exercises)
         sections = [section for section in by_name.values() if section.worth or section.comment]
-    parts = zip(result.lateness.parts(), _UNITS, strict=True)
+    parts = zip(result.lateness.parts(), dutch.TIME_UNITS, strict=True)
     late = " ".join(f"{n} {one if n == 1 else more}" for n, (one, more) in parts if n)
     return _template().render(
         assignment=assignment.name, result=result, sections=sections, late=late
@@ -118,4 +119,6 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(loader=loader, autoescape=True)
     environment.filters["points"] = lambda number: f"{round(number, 2):g}".replace(".", ",")
     styles = "\n".join(_FORMATTER.get_token_style_defs(".code"))
-    return environment.get_template("page.html", globals={"code_styles": Markup(styles)})
+    return environment.get_template(
+        "page.html", globals={"code_styles": Markup(styles), "dutch": dutch}
+    )

@@ -13,9 +13,9 @@ from nbgrader.utils import is_grade, is_solution
 from puzzlekit.syntax import filled, first_line
 
 from ..code.cell import Code
-from ..masters.cells import Exercise, grade_id, is_check, is_own_code
-
-ANYTHING = "*"  # what `import *` sets, or a cell that writes a module
+from ..code.statements import ANYTHING, Statement, needed
+from ..masters.cells import Exercise, grade_id, is_own_code
+from ..masters.check_cells import is_check
 
 
 @dataclass
@@ -79,7 +79,9 @@ def work_in(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) 
     for exercise in exercises:
         if exercise.name in answers:
             parts, names = _roots(exercise, cells)
-            parts += _reached({exercise.name, *names - answers.keys()}, statements, answers)
+            # Another exercise's answer is not followed: it has its own marks.
+            roots = {exercise.name, *names - answers.keys()}
+            parts += [statement.text for statement in needed(roots, statements, not_into=answers)]
         else:  # a task is about the whole notebook
             parts = [*answers.values(), *own]
         digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:16]
@@ -89,7 +91,8 @@ def work_in(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) 
 
 def _roots(exercise: Exercise, cells: list[NotebookNode]) -> tuple[list[str], set[str]]:
     """The cells that are the answer, and the names that lead from there to other cells."""
-    sources, names = [], {ANYTHING}
+    sources = []
+    names: set[str] = set()
     for number, cell in enumerate(cells):
         if grade_id(cell) == exercise.name:
             sources.append(cell.source.strip())
@@ -103,38 +106,27 @@ def _roots(exercise: Exercise, cells: list[NotebookNode]) -> tuple[list[str], se
     return sources, names
 
 
-@dataclass
-class _Statement:
-    text: str  # with the comments above it
-    sets: set[str]
-    uses: frozenset[str]
-
-
-def _statements(source: str) -> list[_Statement]:
+def _statements(source: str) -> list[Statement]:
+    """A cell's statements. Their digests are stored, so what each one holds must not change."""
     code = Code.of(source)
     if code.error:  # the broken part is just what a teacher marks by hand
-        return [_Statement(source.strip(), {*code.binds, *code.started}, code.uses)]
-    found, lines = [], code.python.split("\n")
+        return [Statement(source.strip(), code.binds | code.started, code.uses)]
+    lines = code.python.split("\n")
+    found = []
     for node in code.statements:
         first = first_line(node) - 1
         while first and lines[first - 1].startswith("#"):
             first -= 1
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            sets = {node.name}
-        else:
-            sets = {*Code.of(ast.unparse(node)).binds, *filled(node)}
         text = "\n".join(lines[first : node.end_lineno])
+        sets = _names_set(node)
         if isinstance(node, ast.Expr) and "writefile" in text:
             sets.add(ANYTHING)
-        found.append(_Statement(text, sets, code.uses.intersection(re.findall(r"\w+", text))))
+        mentioned = code.uses.intersection(re.findall(r"\w+", text))
+        found.append(Statement(text, frozenset(sets), mentioned))
     return found
 
 
-def _reached(roots: set[str], statements: list[_Statement], answers: dict[str, str]) -> list[str]:
-    """Another exercise's answer is not followed: it has its own marks."""
-    names = list(roots)
-    for wanted in names:
-        for statement in statements:
-            if wanted in statement.sets:
-                names += statement.uses - answers.keys() - set(names)
-    return [statement.text for statement in statements if not statement.sets.isdisjoint(names)]
+def _names_set(node: ast.stmt) -> set[str]:
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return {node.name}
+    return {*Code.of(ast.unparse(node)).binds, *filled(node)}

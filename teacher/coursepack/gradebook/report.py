@@ -8,10 +8,11 @@ from dataclasses import asdict, dataclass, field
 from enum import Enum
 from pathlib import Path
 
+import coursepack
 import puzzlekit
 
 from ..assignment import Assignment
-from ..files import write_whole
+from ..files import files_in, write_whole
 from ..submissions import folder as handin_folder
 from .ledger import Ledger, Marks
 
@@ -48,7 +49,7 @@ class Report:
     def begin(cls, assignment: Assignment, student: str) -> "Report":
         """With the digests of the present hand-in, tests and grader."""
         hand_in = handin_folder.digest(assignment.submitted(student))
-        return cls(hand_in, _grader_digest(), tests=assignment.digest)
+        return cls(hand_in, grader_digest(), tests=assignment.digest)
 
     def save(self, folder: Path) -> None:
         write_whole(folder / "report.json", json.dumps(asdict(self), indent=1).encode())
@@ -88,10 +89,15 @@ def standing(
 
 
 @functools.cache
-def _grader_digest() -> str:
-    """Of the code that turns a hand-in into outcomes. Comments and layout are not part of it."""
-    package, total = Path(__file__).parent, hashlib.sha256()
-    paths = [*(package / "repair").rglob("*.py"), *(package / "execution").rglob("*.py")]
-    for path in [*sorted(paths), *sorted(Path(puzzlekit.__file__).parent.glob("*.py"))]:
-        total.update(ast.dump(ast.parse(path.read_bytes())).encode())
+def grader_digest() -> str:
+    """A digest of all code in both packages. Comments and layout are not part of it."""
+    total = hashlib.sha256()
+    for package in (puzzlekit, coursepack):
+        for name, path in files_in(Path(package.__path__[0])).items():
+            if name.startswith("template/"):  # the course that a wheel carries
+                continue
+            if name.endswith(".py"):
+                total.update(ast.dump(ast.parse(path.read_bytes())).encode())
+            elif name.endswith(".html"):
+                total.update(path.read_text("utf-8").encode())
     return total.hexdigest()

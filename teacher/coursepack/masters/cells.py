@@ -27,11 +27,6 @@ def is_test(cell: NotebookNode) -> bool:
     return cell["cell_type"] == "code" and is_grade(cell) and not is_solution(cell)
 
 
-def is_check(cell: NotebookNode) -> bool:
-    """Whether a test cell uses puzzlekit, and not plain asserts."""
-    return bool(re.search(r"\b(Test|Rules)\(", cell.source)) and ".score()" in cell.source
-
-
 def is_illustration(cell: NotebookNode) -> bool:
     """Whether a cell only shows something. It earns no points, so grading does not run it."""
     return "illustration" in cell["metadata"].get("tags", [])

@@ -11,56 +11,10 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum
 
+from .. import dutch
 from ..files import TOUR, Files, zipped
 from .cells import grade_id, is_supplied
 
-_UNPACK = '''\
-# Voer deze cel als eerste uit: hij pakt {contents} uit.
-def _pak_puzzlekit_uit(pakket):
-    """Zet puzzlekit in een tijdelijke map, en de rest in je werkmap. Overschrijft niets."""
-    import atexit, base64, io, pathlib, shutil, sys, tempfile, zipfile
-
-    tijdelijk = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, tijdelijk, ignore_errors=True)
-    archief = zipfile.ZipFile(io.BytesIO(base64.b64decode(pakket)))
-    archief.extractall(tijdelijk)
-    sys.path.insert(0, tijdelijk)
-    for naam in archief.namelist():
-        if naam.startswith("puzzlekit/"):
-            continue
-        pad, inhoud = pathlib.Path(naam), archief.read(naam)
-        try:
-            if not pad.exists():
-                pad.parent.mkdir(parents=True, exist_ok=True)
-                pad.write_bytes(inhoud)
-            elif pad.read_bytes() != inhoud:
-                print(f"Je hebt al een andere {{naam}}; die blijft staan.")
-                print("Wil je die van de opdracht? Hernoem de jouwe en voer deze cel opnieuw uit.")
-        except OSError:
-            print(f"{{naam}} kan hier niet worden neergezet. Open dit notebook in een eigen map.")
-
-
-_pak_puzzlekit_uit("{payload}")
-
-'''
-_HANDING_IN = """\
-## Downloaden en inleveren
-
-Je levert alleen dit notebook in, als `.ipynb`-bestand. Voer eerst alles nog één keer uit.
-
-| Je werkt in | Alles opnieuw uitvoeren | Het bestand om in te leveren |
-|:--|:--|:--|
-| Google Colab | **Runtime → Restart session and run all** | **File → Download → Download .ipynb** |
-| VS Code | **Restart**, en dan **Run All** | Sla op; het staat waar je het opende. |
-| JupyterLab | **Kernel → Restart Kernel and Run All Cells…** | Sla op; **File → Download**. |"""
-
-# By its lines and not by parsing, since a formatter or a slip of the hand may have been at it.
-_UNPACKING = re.compile(
-    r"^# Voer deze cel als eerste uit: hij pakt .*\n?"
-    r"|^def _pak_puzzlekit_uit\(.*\n(?:[ \t].*\n|\n)*"
-    r"""|^(?:# *)?_pak_puzzlekit_uit\(\s*["'].*(?:\n\))?\n*""",
-    re.M,
-)
 _PICTURE = re.compile(
     r"""(!\[[^\]\n]{0,999}\]\(|<img\b[^<>]{0,999}?\bsrc=["'])"""
     r"""(<[^<>\n]+>|(?<=["'])[^"'\n]+|[^\s()]+)"""
@@ -81,7 +35,7 @@ def one_file(handout: NotebookNode, companions: Files) -> bytes:
             shown |= _embed_pictures(cell, companions)
     text = "\n".join(cell.source for cell in notebook.cells)
     packed = {k: v for k, v in companions.items() if k not in shown or k in text}
-    notebook.cells.append(nbformat.v4.new_markdown_cell(_HANDING_IN, id="one-file-handing-in"))
+    notebook.cells.append(nbformat.v4.new_markdown_cell(dutch.HANDING_IN, id="one-file-handing-in"))
     _add_unpacking(notebook, packed)
     for cell in notebook.cells:
         if cell.metadata.get("jupyter", {}).get("source_hidden"):
@@ -115,10 +69,9 @@ def _embed_pictures(cell: NotebookNode, companions: Files) -> set[str]:
 
 def _add_unpacking(notebook: NotebookNode, files: Files) -> None:
     """At the top of the set-up cell, if that runs first; or else in a cell of its own."""
-    contents = "de controles (puzzlekit)"
-    if not all(name.startswith("puzzlekit/") for name in files):
-        contents += " en de bestanden van de opdracht"
-    code = _UNPACK.format(contents=contents, payload=_base64(zipped(files)))
+    has_data = not all(name.startswith("puzzlekit/") for name in files)
+    contents = dutch.CHECKS_AND_DATA if has_data else dutch.ONLY_CHECKS
+    code = dutch.UNPACKING_CODE.format(contents=contents, payload=_base64(zipped(files)))
     place = next((n for n, cell in enumerate(notebook.cells) if cell.cell_type == "code"), 0)
     if not _is_set_up(notebook.cells[place]):
         notebook.cells.insert(place, nbformat.v4.new_code_cell(id="one-file-unpacking"))
@@ -137,7 +90,7 @@ def _base64(content: bytes) -> str:
 
 def without_payload(source: str) -> str:
     """A cell of a hand-in without what `one_file` put in, which is nobody's work."""
-    source = _UNPACKING.sub("", source).replace(_HANDING_IN, "")
+    source = dutch.UNPACKING_PATTERN.sub("", source).replace(dutch.HANDING_IN, "")
     return _PICTURE.sub(lambda picture: picture[1] + _DATA_URI.sub("…", picture[2]), source)
 
 

@@ -20,10 +20,10 @@ from ..code.cell import Code
 from ..course import Course, CourseError
 from ..files import Files, files_in
 from .cells import grade_id, is_test
+from .check_cells import checks_in, ends_with_score
 from .overview import FillOverview
 
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
-_CHECK = re.compile(r"\b(?:Test|Rules)\([^,()]+,\s*(?:points=)?[\d.]+")
 _QUIET = logging.Logger("preprocessors", logging.WARNING)  # they log each cell's checksum
 
 
@@ -55,8 +55,9 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
             raise ValueError(f"{name} has a syntax error on line {error.lineno}")
         if re.search(r"^#+ (HASHED )?AUTOTEST", cell.source, re.M):
             raise ValueError(f"{name} uses AUTOTEST, which this course does not expand")
-        is_check = is_test(cell) and _CHECK.search(cell.source)
-        if is_check and not cell.source.rstrip().endswith(".score()"):
+        checks = checks_in(cell.source) if is_test(cell) else ()
+        states_points = any(check.points is not None for check in checks)
+        if states_points and not ends_with_score(cell.source):
             raise ValueError(f"{name} must end with .score()")
         if "BEGIN SOLUTION" in cell.source and not is_solution(cell):
             raise ValueError(f"{name} has a solution, but is no answer cell")

@@ -15,7 +15,7 @@ from ..submissions import folder as handin_folder
 from ..submissions.handin import NotGraded
 from . import page
 from .copies import Copies, Copy
-from .talk import Talk, visible_checks
+from .talk import PACKAGES, Talk, visible_checks
 from .work import Work
 
 
@@ -54,7 +54,7 @@ def review(
     with course.lock():
         shares, names = _partners(loaded, handed_in), Roster(course, assignment).records
         students, sheets = sorted({*handed_in, *shares}), {}
-        with open_pool(loaded, jobs) as pool:
+        with open_pool(loaded, jobs, PACKAGES) as pool:
             for talk in pool.run(talks(students, shares)):
                 record = names.get(talk.student)
                 sheets[talk.student] = page.sheet(talk, record.name if record else "")

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 import jinja2
 from markupsafe import Markup, escape
 
+from .. import dutch
 from .inside.questions import Ask, Question
 from .talk import Talk
-
-ORDINALS = ["", "eerste", "tweede", "derde"]
 
 # A line's number, which supplied code and the gap between two statements lack, and its text.
 Lines = list[tuple[int | None, str]]
@@ -48,33 +47,36 @@ def sheet(talk: Talk, name: str) -> Sheet:
     for question in talk.questions:
         answer = question.answer
         if question.kind == Ask.EXIT:
-            answer = f"regel {answer}: {dict(found.code)[int(answer)].strip()}"
+            answer = dutch.EXIT_ANSWER.format(
+                number=answer, code=dict(found.code)[int(answer)].strip()
+            )
         found.questions.append(Worded(question.case, question.files, _wording(question), answer))
     return found
 
 
 def _wording(question: Question) -> Markup:
-    function, about = _code(question.function), _code(question.about)
-    ordinal, turn = ORDINALS[question.call], ORDINALS[question.turn]
-    call = f"de {ordinal} aanroep van {function}" if ordinal else f"de aanroep van {function}"
-    line = f"regel {question.line:d}"
-    if turn:
-        line += f" daar voor de {turn} keer"
+    function = _code(question.function)
+    call = dutch.THE_CALL.format(function=function)
+    if question.call:
+        call = dutch.NTH_CALL.format(nth=dutch.ORDINALS[question.call], function=function)
+    line = dutch.THE_LINE.format(number=question.line)
+    if question.turn:
+        line = dutch.NTH_PASS.format(number=question.line, nth=dutch.ORDINALS[question.turn])
     match question.kind:
         case Ask.VARIABLE:
-            text = f"Volg {call}. Wat is {about} direct nadat {line} is uitgevoerd?"
+            text = dutch.ASK_VARIABLE.format(call=call, about=_code(question.about), line=line)
         case Ask.EXPRESSION:
-            text = f"Volg {call}. Wat is {about} vlak voordat {line} wordt uitgevoerd?"
+            text = dutch.ASK_EXPRESSION.format(call=call, about=_code(question.about), line=line)
         case Ask.EXIT:
-            text = f"Volg {call}. Op welke regel eindigt die aanroep?"
+            text = dutch.ASK_EXIT.format(call=call)
         case Ask.ARGUMENTS:
             *others, last = map(_code, question.about.split(", "))
-            names = f"waarden krijgen {', '.join(others)} en" if others else "waarde krijgt"
-            text = f"Welke {names} {last} bij {call}?"
+            template = dutch.ASK_ARGUMENTS if others else dutch.ASK_ARGUMENT
+            text = template.format(others=", ".join(others), last=last, call=call)
         case _:
-            text = f"Hoe vaak wordt {function} in totaal aangeroepen, de eerste keer meegeteld?"
+            text = dutch.ASK_COUNT.format(function=function)
     if "\n" in question.case:
-        text = f"Het gaat alleen om de laatste opdracht. {text}"
+        text = f"{dutch.ONLY_THE_LAST} {text}"
     return Markup(text)
 
 
@@ -92,4 +94,6 @@ def render(assignment: str, sheets: list[Sheet]) -> str:
     loader = jinja2.PackageLoader("coursepack", "review")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     environment.filters["repr"] = repr
-    return environment.get_template("page.html").render(assignment=assignment, sheets=sheets)
+    return environment.get_template("page.html").render(
+        assignment=assignment, sheets=sheets, dutch=dutch
+    )

@@ -1,33 +1,32 @@
 """The talk with one student: three questions, and the code that they are about."""
 
 import ast
-import json
 import random
 import threading
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from nbformat import NotebookNode
 
+from .. import dutch
 from ..assignment import Assignment
 from ..code.cell import Code
 from ..execution.inside.protocol import Reply, Request, Role
 from ..execution.reading import Reading, Step
 from ..execution.sandbox import Sandbox
-from ..masters.cells import grade_id, is_check, is_supplied, is_test
+from ..masters.cells import grade_id, is_supplied, is_test
+from ..masters.check_cells import checks_in, is_check
 from ..submissions.handin import NotGraded
 from .inside.offer import Inquiry, Offer
 from .inside.questions import Ask, Question
 from .work import SUPPLIED_LINE, Statement, Work
 
+PACKAGES = {"_review": Path(__file__).with_name("inside")}  # for the sandbox
 QUESTIONS = 3
 BEST_STEPS = 8  # a question that takes fewer is chosen less often
 # Following the code says more than working out a piece of one line.
 _WEIGHTS = {Ask.VARIABLE: 4, Ask.ARGUMENTS: 3, Ask.EXIT: 3, Ask.COUNT: 2, Ask.EXPRESSION: 1}
-_FAULTS = {
-    "NotImplementedError": "is nog niet af, of gebruikt iets wat nog niet af is.",
-    "RecursionError": "gaat mis: `{case}` geeft een RecursionError.",
-    "TimeUp": "gaat mis: `{case}` is niet op tijd klaar.",
-}
+_FAULTS = {"NotImplementedError": dutch.UNFINISHED, "TimeUp": dutch.TOO_SLOW}
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ class Check:
 
     name: str
     exercise: str
-    source: str
+    source: str = ""  # if it uses puzzlekit
+    plain_cases: tuple[str, ...] = ()  # if it has plain asserts
 
 
 def visible_checks(assignment: Assignment) -> list[Check]:
@@ -45,24 +45,31 @@ def visible_checks(assignment: Assignment) -> list[Check]:
     for cell in filter(is_test, assignment.handout.cells):
         exercise, code = owners[grade_id(cell)], Code.of(cell.source)
         if not is_check(cell):
-            found.append(Check(grade_id(cell), exercise, _as_check(exercise, code)))
-        elif "Test(" in cell.source:
+            found.append(Check(grade_id(cell), exercise, plain_cases=_plain_cases(code)))
+        elif not all(check.is_rules for check in checks_in(cell.source)):
             found.append(Check(grade_id(cell), exercise, code.python))
     return found
 
 
-def _as_check(exercise: str, code: Code) -> str:
-    """The cases of a cell with plain asserts: what each of them calls, after the lines above it."""
-    lines, set_up = [f"from puzzlekit import Test\ntest = Test({exercise!r}, 0)"], list[str]()
+def _plain_cases(code: Code) -> tuple[str, ...]:
+    """What each of a cell's asserts calls, after the lines above it."""
+    cases = []
+    set_up: list[str] = []
     for node in code.statements:
-        match node:
-            case ast.Assert(test=ast.Compare(left=tried)) | ast.Assert(test=tried):
-                lines.append(f"test.run(*{[*set_up, ast.unparse(tried)]!r})")
-            case ast.Expr(ast.Call(ast.Name(name), [tried, *_])) if name.startswith("assert"):
-                lines.append(f"test.run(*{[*set_up, ast.unparse(tried)]!r})")
-            case ast.Assign() | ast.Expr():
-                set_up.append(ast.unparse(node))
-    return "\n".join([*lines, "test.score()"])
+        if tried := _asserted(node):
+            cases.append("\n".join([*set_up, ast.unparse(tried)]))
+        elif isinstance(node, ast.Assign | ast.Expr):
+            set_up.append(ast.unparse(node))
+    return tuple(cases)
+
+
+def _asserted(node: ast.stmt) -> ast.expr | None:
+    match node:
+        case ast.Assert(test=ast.Compare(left=tried)) | ast.Assert(test=tried):
+            return tried
+        case ast.Expr(ast.Call(ast.Name(name), [tried, *_])) if name.startswith("assert"):
+            return tried
+    return None
 
 
 class Talk:
@@ -85,9 +92,9 @@ class Talk:
         for check in self._checks:
             needed = self.work.needed(check.exercise, check.name)
             if check.exercise in self.work.broken and not _is_started(check.exercise, needed):
-                self.faults[check.exercise] = "draait niet: er staat een syntaxfout in."
+                self.faults[check.exercise] = dutch.SYNTAX_ERROR
             elif not _is_started(check.exercise, needed):
-                self.faults[check.exercise] = "is niet gemaakt."
+                self.faults[check.exercise] = dutch.NOT_MADE
             else:
                 self._needs[check] = needed
         if not self._needs:
@@ -107,24 +114,31 @@ class Talk:
         steps = {}
         for check, needed in self._needs.items():
             statements = [(statement.line, statement.text) for statement in needed]
-            inquiry = Inquiry(check.source, statements, SUPPLIED_LINE - 1, self._seed)
-            steps[check] = Step(Request(Role.REVIEW, len(cells)))
-            # Text without statements, so the reading sends it along and plans no step for it.
-            codes[len(cells)] = Code(json.dumps(vars(inquiry)))
-            cells.append(NotebookNode(cell_type="raw", metadata=NotebookNode()))
+            inquiry = Inquiry(
+                exercise=check.exercise,
+                check=check.source,
+                plain_cases=list(check.plain_cases),
+                statements=statements,
+                own_lines=SUPPLIED_LINE - 1,
+                seed=self._seed,
+            )
+            request = Request(
+                Role.CALL, len(cells), function="_review.offer:offer", argument=asdict(inquiry)
+            )
+            steps[check] = Step(request)
         reading = Reading(NotebookNode(cells=cells), codes)
         reading.steps += steps.values()
         return reading, steps
 
     def _offered(self, check: Check, reply: Reply | None) -> list[Question]:
         try:
-            offer = Offer(**json.loads(reply.offer if reply else ""))
+            offer = Offer(**(reply or Reply()).result)
             questions = [Question(**data) for data in offer.questions]  # type: ignore[arg-type]
-        except (ValueError, TypeError):
-            self.faults.setdefault(check.exercise, "kon hier niet worden uitgevoerd.")
+        except TypeError:
+            self.faults.setdefault(check.exercise, dutch.COULD_NOT_RUN)
             return []
         if offer.error:
-            fault = _FAULTS.get(offer.error, "gaat mis: `{case}` geeft een {error}.")
+            fault = _FAULTS.get(offer.error, dutch.RAISES)
             case = "; ".join(offer.failing_case.split("\n")[-2:])
             self.faults.setdefault(check.exercise, fault.format(case=case, error=offer.error))
         return questions

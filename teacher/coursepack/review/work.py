@@ -2,11 +2,12 @@
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from puzzlekit.syntax import first_line
 
 from ..assignment import Assignment
+from ..code import statements as top_level
 from ..code.cell import Code
 from ..masters.cells import grade_id, is_supplied, is_test
 from ..submissions.handin import HandIn
@@ -17,12 +18,11 @@ _INDENTED_COMMENT = re.compile(r"\s+#")
 
 
 @dataclass(frozen=True)
-class Statement:
+class Statement(top_level.Statement):
     """At the top level of a cell, with the comments around it."""
 
     cell: int
     line: int
-    text: str
 
     @property
     def code(self) -> Code:
@@ -72,39 +72,45 @@ class Work:
                 stop += 1
             while start < first_line(node) - 1 and not lines[start].strip():
                 start += 1
-            self.statements.append(Statement(cell, offset + start, "\n".join(lines[start:stop])))
+            text = "\n".join(lines[start:stop])
+            own = Code.of(text)
+            sets = own.binds | own.fills
+            self.statements.append(Statement(text, sets, own.uses, cell, offset + start))
             start = stop
 
     def needed(self, name: str, test: str = "") -> list[Statement]:
         """What `name` is made of when its test runs, or else at the end of the notebook."""
         above = [s for s in self.statements if s.cell < self.tests.get(test, 0)]
         written = {own for s in self.statements for own in s.code.binds}
-        found = _needed(name, above)
+        found = top_level.needed([name], _in_effect(above))
         wanted = {name, *(used for s in found for used in s.code.uses)} & written
         is_complete = wanted <= {own for s in found for own in s.code.binds}
-        return found if is_complete else _needed(name, self.statements)
+        return found if is_complete else top_level.needed([name], _in_effect(self.statements))
 
 
-def _needed(subject: str, statements: list[Statement]) -> list[Statement]:
-    found: set[Statement] = set()
-    names = [subject, "*"]
-    for name in names:
-        for statement in _makers(name, statements):
-            found.add(statement)
-            names += statement.code.uses.difference(names)
-    return [statement for statement in statements if statement in found]
+def _in_effect(statements: list[Statement]) -> list[Statement]:
+    """The statements, each setting only the names on which it still has an effect at the end."""
+    names = {name for statement in statements for name in statement.sets}
+    makers = {name: _makers(name, statements) for name in names}
+    narrowed = []
+    for statement in statements:
+        lasting = frozenset(name for name in statement.sets if statement in makers[name])
+        narrowed.append(replace(statement, sets=lasting))
+    return narrowed
 
 
 def _makers(name: str, statements: list[Statement]) -> list[Statement]:
     """The last definition of a name, and what changes it after that."""
     found: list[Statement] = []
     for statement in statements:
+        if name not in statement.sets:
+            continue
         code = statement.code
         if name in code.started:
             found = [statement]
         elif name in code.defines and found:
             continue  # a skeleton never replaces an answer
-        elif name in code.binds | code.fills and not _tries_out(name, code):
+        elif not _tries_out(name, code):
             found.append(statement)
     return found
 

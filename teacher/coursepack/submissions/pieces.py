@@ -12,12 +12,12 @@ from nbgrader.utils import is_locked, is_solution
 
 from ..code.cell import Code
 from ..masters.cells import answer_names, grade_id, is_illustration, is_supplied, is_test
+from ..masters.check_cells import checks_in
 from ..masters.one_file import in_both_handouts
 from ..words import listed
 from .handin import Cell, HandIn
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign)
-_CHECK_LINE = re.compile(r"^.*\b(Test|Rules)\(.*", re.M)
 
 # For each cell of a hand-in, the index of the master cell that it started as.
 Origins = dict[Cell, int | None]
@@ -60,8 +60,8 @@ def origins(master: NotebookNode, hand_in: HandIn) -> Origins:
 def _telling_text(source: str) -> str:
     """A check is known by the line that names it, since the handout lacks its hidden part."""
     text = in_both_handouts(source).strip()
-    line = _CHECK_LINE.search(text) if text.endswith(".score()") else None
-    return line[0] if line else text
+    checks = checks_in(text)
+    return checks[0].line if checks else text
 
 
 def places(master: NotebookNode, origins: Origins) -> Places:

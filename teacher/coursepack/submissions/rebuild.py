@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_locked, is_solution
 
+from .. import dutch
 from ..code.cell import Code
 from ..masters.cells import grade_id, is_illustration, is_supplied, is_test
 from ..words import listed
@@ -58,7 +59,7 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
             writers = [piece for piece in pieces if grade_id(cell) in Code.of(piece.source).started]
             if writers and answer not in writers:
                 elsewhere[order[writers[-1].cell]].append(grade_id(cell))
-                cell.source = f"# {grade_id(cell)} staat in een andere cel."
+                cell.source = dutch.IN_ANOTHER_CELL.format(name=grade_id(cell))
             if answer:
                 cell.source = answer.source
                 found = answer.found

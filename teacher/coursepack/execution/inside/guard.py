@@ -15,7 +15,6 @@ from typing import Any, NoReturn
 from .protocol import Access
 
 MOST_REFUSALS = 5  # that one step reports
-_TO_STUDENT = "Bij het nakijken mag je code dit niet"
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _READS = {"os.listdir", "os.scandir", "os.chdir"}
 # Which of each event's arguments are the paths that it changes.
@@ -37,10 +36,11 @@ _NETWORK = {
 
 
 class Guard:
-    def __init__(self, folders: dict[str, Access]) -> None:
+    def __init__(self, folders: dict[str, Access], message: str) -> None:
         """Of the folders around a path, the nearest decides. Any other path may only be read."""
         self._folders = {_normal(folder): access for folder, access in folders.items()}
         self._folders[_normal(os.devnull)] = Access.WRITE
+        self._message = message
         self._refused: list[str] = []
 
     def install(self) -> None:
@@ -95,7 +95,7 @@ class Guard:
         is_probe = not path and _is_within("_find_and_load")
         if not is_probe and len(self._refused) < MOST_REFUSALS:
             self._refused.append(f"{action} {path}" if path else action)
-        raise PermissionError(errno.EACCES, _TO_STUDENT, path)
+        raise PermissionError(errno.EACCES, self._message, path)
 
 
 def _normal(name: str) -> Path:

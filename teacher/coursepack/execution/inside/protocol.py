@@ -20,7 +20,7 @@ class Role(StrEnum):
     SUPPLIED = "supplied"
     CHECK = "check"  # a test cell that uses puzzlekit
     PLAIN_TEST = "plain_test"
-    REVIEW = "review"  # its source is an Inquiry; see review.py
+    CALL = "call"  # a function of a package that the sandbox was given
 
 
 class Access(StrEnum):
@@ -39,10 +39,14 @@ class Request:
     # told the outcome that it reported, or else what ended the process.
     reported: Outcome | None = None
     ended_by: Kind | None = None
+    # For a call: "module:name". It gets the argument and the checks' global names.
+    function: str = ""
+    argument: Any = None
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Request":
-        request = cls(Role(data["role"]), data["cell"], data["statement"], data["seconds"])
+        request = cls(**data)
+        request.role = Role(data["role"])
         if data["reported"]:
             request.reported = Outcome.from_data(data["reported"])
         if data["ended_by"]:
@@ -61,6 +65,7 @@ class Plan:
     # Only without bubblewrap: what the guard allows in each folder, and the room for files.
     access: dict[str, Access] = field(default_factory=dict)
     scratch_bytes: int = 0
+    refusal: str = ""  # what the guard says to the student
 
     @classmethod
     def decode(cls, line: str) -> "Plan":
@@ -80,7 +85,7 @@ class Reply:
     line: int = 0  # where a test cell raised
     seconds: float = 0  # of CPU time
     refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
-    offer: str = ""  # of a review
+    result: Any = None  # of a call
 
     @classmethod
     def decode(cls, line: bytes) -> "Reply":
@@ -88,7 +93,7 @@ class Reply:
         data = json.loads(line)
         reply = cls(str(data["output"]), line=int(data["line"]), seconds=float(data["seconds"]))
         reply.refused = [str(action)[:200] for action in data["refused"]]
-        reply.offer = str(data["offer"])
+        reply.result = data["result"]
         if data["failure"]:
             texts: dict[str, Any] = {key: str(text) for key, text in data["failure"].items()}
             reply.failure = Failure(**texts | {"kind": Kind(texts["kind"])})

@@ -62,11 +62,8 @@ class Runner:
             with redirect_stdout(output), redirect_stderr(output):
                 if request.role in (Role.CHECK, Role.PLAIN_TEST):
                     reply = self.run_test(request)
-                elif request.role == Role.REVIEW:
-                    from ...review.inside.offer import offer  # here, so that grading does without
-
-                    self.restore_files()
-                    reply = Reply(offer=offer(self.plan.sources[request.cell], self.checks))
+                elif request.role == Role.CALL:
+                    reply = self.run_call(request)
                 else:
                     self.run_code(request)
         except BaseException as error:
@@ -128,6 +125,12 @@ class Runner:
             return Reply(outcome=result)
         return Reply(points=result if type(result) in (int, float) else None)
 
+    def run_call(self, request: Request) -> Reply:
+        self.restore_files()
+        module, _, name = request.function.partition(":")
+        function = getattr(importlib.import_module(module), name)
+        return Reply(result=function(request.argument, self.checks))
+
     def restore_files(self) -> None:
         """One exercise's `open(name, "w")` must not cost the next."""
         with suppress(OSError):
@@ -183,7 +186,7 @@ def main() -> None:
         os.dup2(nowhere, stream)
     runner, pid = Runner(plan), os.getpid()
     runner.restore_files()
-    guard = Guard(plan.access) if plan.access else None
+    guard = Guard(plan.access, plan.refusal) if plan.access else None
     if guard:
         guard.install()
     replies.write(encode(Reply()))

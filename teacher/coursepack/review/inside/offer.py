@@ -2,16 +2,15 @@
 
 import ast
 import builtins
-import json
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from puzzlekit import Test
+from puzzlekit import Test, session
 from puzzlekit.limits import TimeLimit, TimeUp, guards
 from puzzlekit.tracer import Trace
 
@@ -26,7 +25,9 @@ TRACE_SECONDS = 1
 
 @dataclass
 class Inquiry:
-    check: str  # a test cell, as students have it
+    exercise: str
+    check: str  # a test cell that uses puzzlekit, as students have it
+    plain_cases: list[str]  # or else what a cell's plain asserts call
     statements: list[tuple[int, str]]  # the code to run, each with the number of its first line
     own_lines: int  # higher numbers are of supplied code
     seed: str
@@ -39,12 +40,13 @@ class Offer:
     error: str = ""  # the name of what it raised
 
 
-def offer(message: str, checks: dict[str, Any]) -> str:
-    """From an Inquiry to an Offer, both as JSON. `checks` has the test cells' global names."""
-    inquiry = Inquiry(**json.loads(message))
-    test, files = _collect(inquiry.check, checks)
-    cases = _Cases(inquiry, test.name.partition(".")[0], files)
-    found, texts = Offer(), list(dict.fromkeys(case.text for case in test._cases()))
+def offer(message: dict[str, Any], checks: dict[str, Any]) -> dict[str, Any]:
+    """The Offer for an Inquiry, both as plain data. `checks` has the test cells' global names."""
+    inquiry = Inquiry(**message)
+    test = _test_of(inquiry, checks)
+    cases = _Cases(inquiry, test.name.partition(".")[0], test.files)
+    found = Offer()
+    texts = list(dict.fromkeys(case.text for case in test.cases))
     sound = cases.try_out(texts, test.seconds, found)
     # Each line of a case is worth asking about, after the lines before it.
     openings = list(dict.fromkeys(opening for text in sound for opening in _openings(text)))
@@ -57,23 +59,21 @@ def offer(message: str, checks: dict[str, Any]) -> str:
             found.questions += questions
             if len({question.case for question in found.questions}) == MOST_CASES:
                 break
-    return json.dumps(found, default=vars)
+    return asdict(found)
 
 
-def _collect(check: str, checks: dict[str, Any]) -> tuple[Test, dict[str, str]]:
-    """This process does nothing but review, so a test may be changed to only note its cases."""
-    tests: list[Test] = []
-    files: dict[str, str] = {}
-
-    def file(_: Test, name: str, content: str) -> str:
-        files[name] = content
-        return name
-
-    changes = {"score": lambda test: tests.append(test), "file": file}
-    for name, change in changes.items():
-        setattr(Test, name, change)
-    exec(check, checks)
-    return tests[-1], files
+def _test_of(inquiry: Inquiry, checks: dict[str, Any]) -> Test:
+    """A test with the cell's visible cases, none of which has run."""
+    if not inquiry.check:
+        test = Test(inquiry.exercise, points=0)
+        for text in inquiry.plain_cases:
+            test.run(text)
+        return test
+    session.namespace().clear()  # so the cell's `score()` finds nothing to try its cases on
+    earlier = [item for item in checks.values() if isinstance(item, Test)]
+    exec(inquiry.check, checks)
+    made = [item for item in checks.values() if isinstance(item, Test) and item not in earlier]
+    return made[-1]
 
 
 def _openings(text: str) -> Iterator[tuple[str, ...]]:

@@ -1,0 +1,143 @@
+"""All the Dutch that coursepack shows to a student. That of the checks is in puzzlekit.texts."""
+
+import re
+
+from markupsafe import Markup
+
+# Grading
+ASSERT_FAILS = "Deze `assert` klopt niet voor jouw code."
+CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daarna de tests."
+GUARD_REFUSES = "Bij het nakijken mag je code dit niet"
+IN_ANOTHER_CELL = "# {name} staat in een andere cel."
+
+# The feedback page
+FEEDBACK_TITLE = "Feedback op {assignment}"
+FOR_STUDENT = "Voor {student}"
+FOR_PARTNER = "Voor {student}, samen met {other}"
+TOTAL = Markup("Je hebt <b>{points} van de {most} punten</b>.")
+NO_TOTAL_YET = Markup("<b>Je hebt nog geen eindscore:</b> je docent kijkt een deel nog na.")
+NOT_MARKED_YET = "nog niet nagekeken"
+NOT_GRADED = "Niet beoordeeld."
+NOT_GRADED_ADVICE = Markup(
+    "Je inlevering kon niet worden nagekeken. Dat is geen nul. Neem contact op met je docent, "
+    "en houd je notebook <code>{assignment}.ipynb</code> bij de hand."
+)
+LATE = "Je werk kwam {time} te laat binnen."
+TIME_UNITS = [("dag", "dagen"), ("uur", "uur"), ("minuut", "minuten")]
+PENALTY = "Dat kost je {penalty} van je {earned} punten."
+NO_PENALTY = "Dat kost je geen punten."
+TIME_UNKNOWN = (
+    "We weten niet hoe laat je hebt ingeleverd. "
+    "Voor te laat inleveren is hier dus niets afgetrokken."
+)
+EXERCISE = "Opgave"
+POINTS = "Punten"
+YOUR_TEACHER = "Je docent:"
+MANUAL_SCORE = "Je docent heeft de punten voor deze opgave met de hand aangepast."
+YOUR_ANSWER = "Jouw antwoord"
+YOUR_CODE = "Jouw code"
+
+# A review's sheet
+REVIEW_TITLE = "Gesprekken over {assignment}"
+REVIEW_USE = (
+    "Kies een student en draai het scherm: de antwoorden zijn ingeklapt. "
+    "Op papier krijgt elke student een eigen blad, en staan alle antwoorden achteraan."
+)
+SUPPLIED_CODE = "Gegeven in de opdracht"
+ALL_YOUR_CODE = "Al je code"
+ANSWERS = "Antwoorden, voor de docent"
+HOW_TO_COUNT = (
+    "Elke vraag begint opnieuw, met alleen de code op dit blad. "
+    "Tel aanroepen in de volgorde waarin ze beginnen; de buitenste telt mee."
+)
+FILE_CONTENT = Markup("In <code>{name}</code> staat <code>{content}</code>.")
+UNREADABLE = "Deze inlevering is niet te lezen, dus er zijn geen vragen."
+NO_OWN_CODE = "In deze inlevering staat geen eigen code, dus er zijn geen vragen."
+NO_QUESTIONS = "Over deze code zijn geen vragen te maken met één zeker antwoord."
+NO_MORE_QUESTIONS = "Over deze code zijn geen andere vragen te maken met één zeker antwoord."
+
+# A review's questions
+ORDINALS = {1: "eerste", 2: "tweede", 3: "derde"}
+THE_CALL = "de aanroep van {function}"
+NTH_CALL = "de {nth} aanroep van {function}"
+THE_LINE = "regel {number:d}"
+NTH_PASS = "regel {number:d} daar voor de {nth} keer"
+ONLY_THE_LAST = "Het gaat alleen om de laatste opdracht."
+ASK_VARIABLE = "Volg {call}. Wat is {about} direct nadat {line} is uitgevoerd?"
+ASK_EXPRESSION = "Volg {call}. Wat is {about} vlak voordat {line} wordt uitgevoerd?"
+ASK_EXIT = "Volg {call}. Op welke regel eindigt die aanroep?"
+ASK_ARGUMENT = "Welke waarde krijgt {last} bij {call}?"
+ASK_ARGUMENTS = "Welke waarden krijgen {others} en {last} bij {call}?"
+ASK_COUNT = "Hoe vaak wordt {function} in totaal aangeroepen, de eerste keer meegeteld?"
+EXIT_ANSWER = "regel {number}: {code}"
+
+# Why a review asks nothing about an exercise; each follows its name
+NOT_MADE = "is niet gemaakt."
+SYNTAX_ERROR = "draait niet: er staat een syntaxfout in."
+UNFINISHED = "is nog niet af, of gebruikt iets wat nog niet af is."
+RAISES = "gaat mis: `{case}` geeft een {error}."
+TOO_SLOW = "gaat mis: `{case}` is niet op tijd klaar."
+COULD_NOT_RUN = "kon hier niet worden uitgevoerd."
+
+# Why a name can't be hidden in a puzzle, for the debriefing
+CANNOT_HIDE = {
+    "empty": "er staan geen letters in",
+    "foreign": "{0!r} is geen letter van A tot Z",
+    "long": "er zijn minstens {0} cirkels nodig, en de cijfers houden op bij 9",
+    "elements": "geen splitsing komt voorbij {0}: {1} en {2} zijn allebei elementen",
+    "double": "geen splitsing komt voorbij {0}: {1} is een element en {2} is geen positie",
+    "last": "de laatste letter, {1}, blijft altijd over en is een element",
+    "repeat": "elke splitsing gebruikt een positie dubbel, zoals {0}",
+}
+
+# The one-file handout
+ONLY_CHECKS = "de controles (puzzlekit)"
+CHECKS_AND_DATA = "de controles (puzzlekit) en de bestanden van de opdracht"
+UNPACKING_CODE = '''\
+# Voer deze cel als eerste uit: hij pakt {contents} uit.
+def _pak_puzzlekit_uit(pakket):
+    """Zet puzzlekit in een tijdelijke map, en de rest in je werkmap. Overschrijft niets."""
+    import atexit, base64, io, pathlib, shutil, sys, tempfile, zipfile
+
+    tijdelijk = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, tijdelijk, ignore_errors=True)
+    archief = zipfile.ZipFile(io.BytesIO(base64.b64decode(pakket)))
+    archief.extractall(tijdelijk)
+    sys.path.insert(0, tijdelijk)
+    for naam in archief.namelist():
+        if naam.startswith("puzzlekit/"):
+            continue
+        pad, inhoud = pathlib.Path(naam), archief.read(naam)
+        try:
+            if not pad.exists():
+                pad.parent.mkdir(parents=True, exist_ok=True)
+                pad.write_bytes(inhoud)
+            elif pad.read_bytes() != inhoud:
+                print(f"Je hebt al een andere {{naam}}; die blijft staan.")
+                print("Wil je die van de opdracht? Hernoem de jouwe en voer deze cel opnieuw uit.")
+        except OSError:
+            print(f"{{naam}} kan hier niet worden neergezet. Open dit notebook in een eigen map.")
+
+
+_pak_puzzlekit_uit("{payload}")
+
+'''
+HANDING_IN = """\
+## Downloaden en inleveren
+
+Je levert alleen dit notebook in, als `.ipynb`-bestand. Voer eerst alles nog één keer uit.
+
+| Je werkt in | Alles opnieuw uitvoeren | Het bestand om in te leveren |
+|:--|:--|:--|
+| Google Colab | **Runtime → Restart session and run all** | **File → Download → Download .ipynb** |
+| VS Code | **Restart**, en dan **Run All** | Sla op; het staat waar je het opende. |
+| JupyterLab | **Kernel → Restart Kernel and Run All Cells…** | Sla op; **File → Download**. |"""
+
+# Finds UNPACKING_CODE in a submission, also that of an earlier release. It goes by lines and not
+# by parsing, since a formatter or a slip of the hand may have been at it.
+UNPACKING_PATTERN = re.compile(
+    r"^# Voer deze cel als eerste uit: hij pakt .*\n?"
+    r"|^def _pak_puzzlekit_uit\(.*\n(?:[ \t].*\n|\n)*"
+    r"""|^(?:# *)?_pak_puzzlekit_uit\(\s*["'].*(?:\n\))?\n*""",
+    re.M,
+)

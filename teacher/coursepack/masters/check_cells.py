@@ -1,0 +1,85 @@
+"""Tells a test cell that uses puzzlekit from one with plain asserts."""
+
+import ast
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+from nbformat import NotebookNode
+
+from ..code.cell import Code
+
+CHECK_CLASSES = frozenset({"Test", "Rules"})
+_PARAMETERS = ("name", "points", "title", "seconds")
+
+
+@dataclass(frozen=True)
+class Check:
+    """One `Test(...)` or `Rules(...)`. An argument that is no constant is None."""
+
+    is_rules: bool
+    line: str  # the line of source on which it starts
+    title: str | None  # or else its name
+    points: float | None
+    seconds: float | None
+
+
+def is_check(cell: NotebookNode) -> bool:
+    return bool(checks_in(cell.source))
+
+
+@functools.lru_cache(maxsize=256)
+def checks_in(source: str) -> tuple[Check, ...]:
+    """The checks that a cell makes.
+
+    An exercise may be a class that is itself called Test or Rules. So a call counts only if it
+    states its points, or if the cell asks for a score.
+    """
+    if not any(name in source for name in CHECK_CLASSES):  # most cells need no parsing
+        return ()
+    code = Code.of(source)
+    lines = code.python.split("\n")
+    calls = [
+        node for top in code.statements for node in ast.walk(top) if isinstance(node, ast.Call)
+    ]
+    checks = [_read(call, lines) for call in calls if _called(call) in CHECK_CLASSES]
+    is_scored = any(_is_score(call) for call in calls)
+    return tuple(check for check in checks if is_scored or check.points is not None)
+
+
+def ends_with_score(source: str) -> bool:
+    match Code.of(source).statements:
+        case [*_, ast.Expr(value=ast.Call() as call)]:
+            return _is_score(call)
+    return False
+
+
+def _is_score(call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Attribute) and call.func.attr == "score" and not call.args
+
+
+def _called(call: ast.Call) -> str:
+    match call.func:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+    return ""
+
+
+def _read(call: ast.Call, lines: list[str]) -> Check:
+    arguments = dict(zip(_PARAMETERS, call.args, strict=False))
+    for keyword in call.keywords:
+        arguments[str(keyword.arg)] = keyword.value
+    title = arguments.get("title", arguments.get("name"))
+    return Check(
+        is_rules=_called(call) == "Rules",
+        line=lines[call.lineno - 1],
+        title=_constant(title, str),
+        points=_constant(arguments.get("points"), int, float),
+        seconds=_constant(arguments.get("seconds"), int, float),
+    )
+
+
+def _constant(node: ast.expr | None, *types: type) -> Any:
+    if isinstance(node, ast.Constant) and isinstance(node.value, types):
+        return node.value
+    return None
