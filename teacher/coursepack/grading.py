@@ -19,12 +19,12 @@ from .execution.pool import Pool, open_pool
 from .execution.sandbox import Sandbox
 from .files import write_together
 from .gradebook import Ledger, save_master
-from .gradebook.by_hand import work_in
+from .gradebook.manual import marked_work
 from .gradebook.report import Report, Standing, standing
 from .masters.cells import grade_id
 from .results import Cohort, Result, adopt, settle_in
-from .submissions import folder as handin_folder
-from .submissions.handin import NotGraded
+from .submissions import folder as submission_folder
+from .submissions.parsing import NotGraded
 from .submissions.rebuild import rebuild
 from .unhonoured import warn_of_unhonoured
 
@@ -106,13 +106,13 @@ class _Job:
         self._assignment, self.student = assignment, student
         self._report = Report.begin(assignment, student)
         try:
-            self._hand_in = handin_folder.read(
+            self._submission = submission_folder.read(
                 assignment.submitted(student),
                 assignment.name,
                 assignment.skeletons,
                 assignment.data,
             )
-            rebuilt = rebuild(assignment.master, self._hand_in)
+            rebuilt = rebuild(assignment.master, self._submission)
             self._execution = Execution(rebuilt, assignment.exercises)
         except Exception as error:
             self._report.reason = _reason(error)
@@ -141,18 +141,20 @@ class _Job:
         else:
             self._fill_report(model)
             notebook = self._execution.notebook
-            files = assignment.data | handin_folder.receipts(submitted)
+            files = assignment.data | submission_folder.receipts(submitted)
             files[f"{assignment.name}.ipynb"] = findings.as_json(self._execution)
             write_together({folder / name: content for name, content in files.items()})
-            work = work_in(notebook.cells, assignment.exercises, report.hand_in)
-            ledger.save(student, self._scores(notebook), work, handin_folder.timestamp(submitted))
+            work = marked_work(notebook.cells, assignment.exercises, report.hand_in)
+            ledger.save(
+                student, self._scores(notebook), work, submission_folder.timestamp(submitted)
+            )
         report.save(folder)
 
     def _fill_report(self, model: dict[str, Outcome]) -> None:
-        execution, hand_in, report = self._execution, self._hand_in, self._report
-        report.notes = [*hand_in.notes, *findings.notes(execution)]
-        concerns = findings.concerns(execution, hand_in, self._assignment.exercises)
-        report.concerns = [*hand_in.concerns, *concerns]
+        execution, submission, report = self._execution, self._submission, self._report
+        report.notes = [*submission.notes, *findings.notes(execution)]
+        concerns = findings.concerns(execution, submission, self._assignment.exercises)
+        report.concerns = [*submission.concerns, *concerns]
         report.lacks_package = findings.lacks_package(execution)
         for cell, outcome in execution.outcomes.items():
             if Kind.GRADER_FAULT in outcome.kinds:

@@ -11,7 +11,7 @@ from .files import TOUR, write_together, zipped
 from .gradebook import save_master
 from .masters.one_file import one_file
 from .results import settle_in
-from .submissions.handin import MAX_BYTES
+from .submissions.parsing import MAX_BYTES
 from .unhonoured import warn_of_unhonoured
 
 

@@ -11,8 +11,8 @@ from puzzlekit.outcome import MIME_TYPE, Outcome
 from .assignment import Assignment
 from .course import Course, log
 from .gradebook import Ledger, Marks
-from .gradebook.by_hand import Work, work_in
 from .gradebook.deadlines import Deadlines, Lateness
+from .gradebook.manual import MarkedWork, marked_work
 from .gradebook.report import Report as Report  # released under this name
 from .gradebook.report import Standing, standing
 from .masters.cells import grade_id, is_test
@@ -106,7 +106,11 @@ def adopt(assignment: Assignment, ledger: Ledger, student: str) -> None:
         return
     report = Report.load(assignment.autograded(student)) or Report()
     cells = graded_cells(assignment.course, assignment.name, student)
-    work = work_in(cells, assignment.exercises, report.hand_in) if cells else Work(report.hand_in)
+    work = (
+        marked_work(cells, assignment.exercises, report.hand_in)
+        if cells
+        else MarkedWork(report.hand_in)
+    )
     ledger.remember(student, work)
     ledger.db.commit()
 
@@ -181,7 +185,7 @@ class Cohort:
 
     def _set_aside(self, student: str) -> list[str]:
         """Until the teacher has marked that cell anew."""
-        marks, work = self.marks.get(student, Marks()), self._ledger.work(student) or Work()
+        marks, work = self.marks.get(student, Marks()), self._ledger.work(student) or MarkedWork()
         return [
             f"set aside, as it was for other code: {mark}"
             for mark in work.aside

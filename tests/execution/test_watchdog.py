@@ -26,7 +26,7 @@ def test_an_endless_step_is_ended(monkeypatch, tmp_path, limit, code):
     command = [sys.executable, "-c", code]
     watched = process.Process(command, str(tmp_path), dict(os.environ), threading.Event())
     try:
-        with pytest.raises(process.Stopped) as stopped:
+        with pytest.raises(process.ProcessEnded) as stopped:
             watched.reply()
     finally:
         watched.close()

@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import tiny
 from coursepack.submissions import folder
-from coursepack.submissions.handin import NotGraded, parse
+from coursepack.submissions.parsing import NotGraded, parse
 from coursepack.submissions.rebuild import rebuild
 
 pytestmark = pytest.mark.quick

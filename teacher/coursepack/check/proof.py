@@ -20,7 +20,7 @@ from ..execution.process import STEP_SECONDS
 from ..files import files_in, is_notebook
 from ..masters.cells import grade_id, is_test
 from ..masters.check_cells import CHECK_CLASSES, checks_in
-from ..submissions.handin import NotGraded
+from ..submissions.parsing import NotGraded
 from ..words import counted, listed
 from . import trials
 

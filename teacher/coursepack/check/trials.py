@@ -10,14 +10,14 @@ from ..assignment import Assignment
 from ..code.cell import Code
 from ..execution.execute import Execution
 from ..masters.cells import exercises, grade_id, is_test
-from ..submissions.handin import Cell, HandIn
+from ..submissions.parsing import Cell, Submission
 from ..submissions.rebuild import rebuild
 
 CONSTANTS = ["None", "True", "False", "0", "1", "''", "[]", "{}", "args[0]"]
 
 
 def _trial(master: NotebookNode, cells: list[Cell]) -> Execution:
-    return Execution(rebuild(master, HandIn(cells)), exercises(master))
+    return Execution(rebuild(master, Submission(cells)), exercises(master))
 
 
 def _filled_in(assignment: Assignment, answers: NotebookNode) -> list[Cell]:

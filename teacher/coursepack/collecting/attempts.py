@@ -38,7 +38,7 @@ class Attempt:
         return digest.hexdigest()[:12]
 
 
-def work_in(paths: Iterable[str]) -> list[str]:
+def gradable(paths: Iterable[str]) -> list[str]:
     """What can be graded: the notebooks, or else the student's own Python files."""
     paths = list(paths)
     scripts = [p for p in paths if p.lower().endswith(".py") and "puzzlekit" not in p.split("/")]

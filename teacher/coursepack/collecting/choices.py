@@ -10,7 +10,7 @@ from ..files import files_in
 from ..results import Result
 from ..students.roster import Roster, in_utc
 from ..submissions.folder import timestamp
-from .attempts import work_in
+from .attempts import gradable
 from .store import Store
 
 
@@ -28,7 +28,7 @@ def choices(assignment: Assignment, roster: Roster, found: list[Result]) -> list
         elif store.record.late:  # Canvas says so, without a time
             earlier = store.record.earlier
             on_time = [store.shelf / name for name in earlier if not earlier[name]["late"]]
-        if on_time := [folder for folder in on_time if work_in(files_in(folder))]:
+        if on_time := [folder for folder in on_time if gradable(files_in(folder))]:
             path = Path(os.path.relpath(on_time[-1], assignment.course.root)).as_posix()
             command = shlex.join(["coursepack", "collect", assignment.name, path])
             lines.append(f"{result.student}: {command}")

@@ -11,7 +11,7 @@ from ..platforms import ANONYMOUS, DEFAULT_GROUP, PLAIN
 from ..results import Result, settle
 from ..students.roster import Record, Roster
 from .archive import Download
-from .attempts import Attempt, laid_out, work_in
+from .attempts import Attempt, gradable, laid_out
 from .choices import choices
 from .folders import student_for
 from .report import Collected
@@ -103,7 +103,7 @@ def _place_student(store: Store, student: str, own: list[Attempt], report: Colle
     if len(own) > 1 and (not own[-1].order or newest.order == own[1].order):
         report.problems.append(f"{student}: can't tell which of {len(own)} attempts is the last")
         return
-    if not newest.files and not any(work_in(attempt.files) for attempt in own):
+    if not newest.files and not any(gradable(attempt.files) for attempt in own):
         report.problems.append(f"{student}: the hand-in holds no files")
         return
     try:
@@ -127,7 +127,7 @@ def _place_student(store: Store, student: str, own: list[Attempt], report: Colle
 
 def _refuse_other_assignment(course: Course, assignment: str, attempts: list[Attempt]) -> None:
     """The wrong download would replace the work of the whole class."""
-    names = [" ".join(work_in(attempt.files)).lower() for attempt in attempts]
+    names = [" ".join(gradable(attempt.files)).lower() for attempt in attempts]
     votes = {known: sum(known.lower() in name for name in names) for known in course.assignments()}
     other = max(votes, key=lambda known: votes[known])
     if votes[other] > max(2, votes[assignment], len(attempts) / 2):

@@ -6,7 +6,7 @@ from ..files import TOUR, Files, is_notebook
 from ..platforms import DEFAULT_GROUP, PLAIN
 from . import blackboard
 from .archive import unused
-from .attempts import RECEIPT, Attempt, read_time, work_in
+from .attempts import RECEIPT, Attempt, gradable, read_time
 
 # The loosest pattern comes last, as the first wins a tie.
 PATTERNS = {
@@ -83,7 +83,7 @@ def _unwrap(files: Files, assignment: str) -> Files:
 def _is_class(files: Files, assignment: str) -> bool:
     # A Python file beside a notebook is a helper, unless its name tells a student or the task.
     telling = [path for path in files if assignment in path or re.match(r"[^/]*\d", path)]
-    work = {*work_in(files), *(path for path in telling if work_in([path]))}
+    work = {*gradable(files), *(path for path in telling if gradable([path]))}
     owners = {_owner(path) for path in work}
     return len(work) > 1 and assignment not in owners
 

@@ -10,7 +10,7 @@ from ..files import Files, files_in, write_whole
 from ..platforms import ANONYMOUS
 from ..students.roster import Roster, in_utc
 from ..submissions.folder import timestamp
-from .attempts import TIMESTAMP, Attempt, work_in
+from .attempts import TIMESTAMP, Attempt, gradable
 
 NO_NOTEBOOK = "the last attempt holds no notebook, so an earlier one counts"
 
@@ -25,17 +25,17 @@ class Store:
         self.shelf = self.folder.with_name(f"{self.folder.name}.earlier")
 
     def work(self) -> list[str]:
-        return work_in(files_in(self.folder))
+        return gradable(files_in(self.folder))
 
     def place(self, attempts: list[Attempt]) -> str:
         """Store attempts, given newest first. The newest with work in it counts: say its fate."""
         record, newest = self.record, attempts[0]
-        best = next((attempt for attempt in attempts if work_in(attempt.files)), newest)
+        best = next((attempt for attempt in attempts if gradable(attempt.files)), newest)
         if not self.folder.is_dir():
             record.order, record.seen = 0, []
         unseen = [attempt for attempt in attempts if attempt.fingerprint not in record.seen]
         news = [attempt for attempt in unseen if not 0 < attempt.order < record.order]
-        has_work = bool(work_in(best.files))
+        has_work = bool(gradable(best.files))
         takes_over = best in news if has_work == bool(self.work()) else has_work
         passed_over = not has_work and record.note == NO_NOTEBOOK
 
@@ -50,7 +50,7 @@ class Store:
             outcome = "outdated"
         if not record.clock and best.time and self._is_stamped_locally(best):
             record.clock = _clock(best)  # release 1.0 kept none
-        if (takes_over or newest in news) and self.work() and not work_in(newest.files):
+        if (takes_over or newest in news) and self.work() and not gradable(newest.files):
             record.note = NO_NOTEBOOK
         for attempt in unseen:
             if attempt.files and not (takes_over and attempt is best):

@@ -11,7 +11,7 @@ from puzzlekit.outcome import MIME_TYPE, Failure, Kind, Outcome
 from puzzlekit.render import outcome_html
 
 from ..masters.cells import Exercise, grade_id, is_test
-from ..submissions.handin import HandIn
+from ..submissions.parsing import Submission
 from ..words import listed
 from .execute import Execution
 
@@ -95,10 +95,12 @@ def notes(execution: Execution) -> Iterator[str]:
         yield f"{listed(execution.code_first)}: counted with all code first and the tests last"
 
 
-def concerns(execution: Execution, hand_in: HandIn, exercises: list[Exercise]) -> Iterator[str]:
+def concerns(
+    execution: Execution, submission: Submission, exercises: list[Exercise]
+) -> Iterator[str]:
     """Why points were lost, where that may not be the student's mistake."""
     causes = defaultdict(list)
-    labels = {cell.grade_id for cell in hand_in.cells} - {""}
+    labels = {cell.grade_id for cell in submission.cells} - {""}
     unparsable = {name for code in execution.codes.values() if code.error for name in code.started}
     failures = []
     for exercise in exercises:
@@ -121,7 +123,7 @@ def concerns(execution: Execution, hand_in: HandIn, exercises: list[Exercise]) -
         yield f"the guard did not let it {listed(refused)}"
     if any(failure.kind != Kind.NOT_STARTED for failure in failures):
         failures += [failure for own in cell_errors(execution).values() for failure in own]
-        yield from dict.fromkeys(_lacks(execution, hand_in, failures))
+        yield from dict.fromkeys(_lacks(execution, submission, failures))
 
 
 def lacks_package(execution: Execution) -> bool:
@@ -136,14 +138,14 @@ def _was_beyond_judging(outcome: Outcome) -> bool:
     return Kind.BLOCKED in outcome.kinds and any(group.excused for group in outcome.groups)
 
 
-def _lacks(execution: Execution, hand_in: HandIn, failures: list[Failure]) -> Iterator[str]:
+def _lacks(execution: Execution, submission: Submission, failures: list[Failure]) -> Iterator[str]:
     """What the student's computer may have, and this one has not."""
     for failure in failures:
         if failure.lacks in _LACKS:
             yield _LACKS[failure.lacks].format(name=failure.lacks_name[:80], version=_VERSION)
     errors = [code.error for code in execution.codes.values() if code.error]
-    if errors and hand_in.python > sys.version_info[:2]:
-        theirs = ".".join(map(str, hand_in.python))
+    if errors and submission.python > sys.version_info[:2]:
+        theirs = ".".join(map(str, submission.python))
         yield f"has a syntax error in Python {_VERSION} here, but was written in {theirs}"
     elif sys.version_info < (3, 12) and any("f-string" in str(error.msg) for error in errors):
         yield f"has an f-string that Python {_VERSION} refuses here, and 3.12 may accept"

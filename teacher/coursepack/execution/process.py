@@ -14,7 +14,7 @@ from puzzlekit.limits import ASLEEP, CLOCK_FACTOR
 from puzzlekit.outcome import Kind
 from puzzlekit.render import outcome_html
 
-from ..submissions.handin import NotGraded
+from ..submissions.parsing import NotGraded
 from .inside.guard import bytes_in
 from .inside.protocol import Plan, Reply, encode
 
@@ -28,7 +28,7 @@ REPLY_BYTES = 1_000_000
 TICK_SECONDS = 0.25
 
 
-class Stopped(Exception):
+class ProcessEnded(Exception):
     """The runner ended, or had to be ended, in the middle of a step."""
 
     def __init__(self, kind: Kind) -> None:
@@ -60,7 +60,7 @@ class Process:
             with self._popen.stdin as pipe:
                 pipe.write(encode(plan).encode())
             self.reply()
-        except (OSError, Stopped):
+        except (OSError, ProcessEnded):
             raise NotGraded("the grading process did not start; grade again") from None
 
     def reply(self) -> Reply:
@@ -74,7 +74,7 @@ class Process:
             if reply.outcome:
                 outcome_html(reply.outcome, reveal=True)  # raises unless every field has its type
         except Exception:
-            raise Stopped(self._cause) from None
+            raise ProcessEnded(self._cause) from None
         return reply
 
     def _watch(self) -> None:

@@ -16,10 +16,10 @@ from puzzlekit.syntax import filled, is_blank
 from ..code.cell import Code
 from ..masters.cells import answer_names, grade_id, is_supplied, is_test
 from ..masters.check_cells import is_check
-from ..submissions.handin import NotGraded
+from ..submissions.parsing import NotGraded
 from . import scoring
 from .inside.protocol import Plan, Reply, Request, Role
-from .process import NOTEBOOK_SECONDS, Stopped
+from .process import NOTEBOOK_SECONDS, ProcessEnded
 from .sandbox import Sandbox
 
 STATEMENT_SECONDS = 2
@@ -90,7 +90,7 @@ class Reading:
                 for step in steps:
                     try:
                         reply = process.reply()
-                    except Stopped as stopped:
+                    except ProcessEnded as stopped:
                         reply = Reply(failure=runaway(stopped.kind))
                     if time.monotonic() > deadline:
                         raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
@@ -122,5 +122,5 @@ class Reading:
             cell = self._cells[step.request.cell]
             if step.request.role in (Role.CHECK, Role.PLAIN_TEST):
                 no_reply = Reply(failure=Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT))
-                found[grade_id(cell)] = scoring.outcome_of(cell, step.reply or no_reply)
+                found[grade_id(cell)] = scoring.scored(cell, step.reply or no_reply)
         return found

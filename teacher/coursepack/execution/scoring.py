@@ -15,7 +15,7 @@ from ..masters.check_cells import is_check
 from .inside.protocol import Reply
 
 
-def outcome_of(cell: NotebookNode, reply: Reply) -> Outcome:
+def scored(cell: NotebookNode, reply: Reply) -> Outcome:
     """Points come only from a test that ran to its end and reported them."""
     if reply.outcome:
         return _scaled(cell, reply.outcome)

@@ -8,7 +8,7 @@ from ..course import Course
 from ..files import write_together
 from ..gradebook.report import Standing, grader_digest
 from ..results import Result, settle
-from ..submissions import folder as handin_folder
+from ..submissions import folder as submission_folder
 from .page import render
 
 
@@ -43,7 +43,7 @@ def publish(assignment: Assignment, results: list[Result], is_everyone: bool = T
 
 def _write(assignment: Assignment, result: Result, path: Path) -> None:
     submitted = assignment.submitted(result.student)
-    receipts = handin_folder.receipts(submitted)
+    receipts = submission_folder.receipts(submitted)
     paths = {path}
     if "submission_secret.txt" in receipts:
         # The exchange wants a page for each notebook that came through it, under its name.
@@ -54,7 +54,7 @@ def _write(assignment: Assignment, result: Result, path: Path) -> None:
     page = render(assignment, result).encode(errors="replace") + stamp
     files = {path.with_name(name): content for name, content in receipts.items()}
     write_together(files | dict.fromkeys(sorted(paths - {path}), page) | {path: page})
-    for old in [*path.parent.glob("*.html"), *map(path.with_name, handin_folder.RECEIPTS)]:
+    for old in [*path.parent.glob("*.html"), *map(path.with_name, submission_folder.RECEIPTS)]:
         if old not in paths and old not in files:
             old.unlink(missing_ok=True)
 

@@ -9,7 +9,7 @@ from nbgrader import api
 from sqlalchemy import Table, insert, select, update
 
 from ..course import Course, CourseError
-from .by_hand import Mark, Work
+from .manual import Mark, MarkedWork
 from .tables import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Memos
 
 
@@ -52,16 +52,20 @@ class Ledger:
         self._names = {id: name for name, id in [*self._graded.items(), *self._commented.items()]}
         self._work = Memos(self.db, assignment, "work")
 
-    def work(self, student: str) -> Work | None:
+    def work(self, student: str) -> MarkedWork | None:
         """None for a submission that another program stored, or release 1.0."""
         data = self._work.all.get(student)
-        return Work.from_data(data) if data else None
+        return MarkedWork.from_data(data) if data else None
 
-    def remember(self, student: str, work: Work) -> None:
+    def remember(self, student: str, work: MarkedWork) -> None:
         self._work.put(student, work.to_data())
 
     def save(
-        self, student: str, scores: dict[str, float | None], work: Work, handed_in: datetime | None
+        self,
+        student: str,
+        scores: dict[str, float | None],
+        work: MarkedWork,
+        handed_in: datetime | None,
     ) -> None:
         """Store the automatic scores, and keep only the marks by hand that fit this work."""
         self._put(STUDENTS, {"id": student})
@@ -75,10 +79,10 @@ class Ledger:
     def withdraw(self, student: str) -> None:
         """Leave no score for work that is gone. Marks by hand are set aside."""
         for row in self.db.execute(self._submissions(student).add_columns(NOTEBOOKS.c.id)).all():
-            self._store(student, row.id, {}, Work())
+            self._store(student, row.id, {}, MarkedWork())
 
     def _store(
-        self, student: str, notebook: str, scores: dict[str, float | None], work: Work
+        self, student: str, notebook: str, scores: dict[str, float | None], work: MarkedWork
     ) -> None:
         grades, comments = self._rows(GRADES, notebook), self._rows(COMMENTS, notebook)
         entered: dict[str, Mark] = {}
@@ -88,7 +92,7 @@ class Ledger:
         for name, row in comments.items():
             if row.manual_comment:
                 entered.setdefault(name, Mark(name)).comment = row.manual_comment
-        kept = work.take_over(self.work(student) or Work(), list(entered.values()))
+        kept = work.take_over(self.work(student) or MarkedWork(), list(entered.values()))
         marks = {name: Mark(name) for name in self._names.values()} | {m.cell: m for m in kept}
         grade_values = {
             name: {

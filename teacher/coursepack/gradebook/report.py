@@ -13,7 +13,7 @@ import puzzlekit
 
 from ..assignment import Assignment
 from ..files import files_in, write_whole
-from ..submissions import folder as handin_folder
+from ..submissions import folder as submission_folder
 from .ledger import Ledger, Marks
 
 
@@ -48,7 +48,7 @@ class Report:
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":
         """With the digests of the present hand-in, tests and grader."""
-        hand_in = handin_folder.digest(assignment.submitted(student))
+        hand_in = submission_folder.digest(assignment.submitted(student))
         return cls(hand_in, grader_digest(), tests=assignment.digest)
 
     def save(self, folder: Path) -> None:

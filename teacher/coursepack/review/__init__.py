@@ -11,12 +11,12 @@ from ..files import Files, write_together, zipped
 from ..gradebook import Ledger
 from ..students.people import People
 from ..students.roster import Roster
-from ..submissions import folder as handin_folder
-from ..submissions.handin import NotGraded
+from ..submissions import folder as submission_folder
+from ..submissions.parsing import NotGraded
 from . import page
 from .copies import Copies, Copy
+from .own_code import OwnCode
 from .talk import PACKAGES, Talk, visible_checks
-from .work import Work
 
 
 @dataclass
@@ -76,12 +76,14 @@ def _partners(assignment: Assignment, handed_in: list[str]) -> dict[str, str]:
     return people.shares
 
 
-def _read(assignment: Assignment, student: str, found: Review) -> Work | None:
+def _read(assignment: Assignment, student: str, found: Review) -> OwnCode | None:
     """No hand-in stops the class."""
     try:
         folder = assignment.submitted(student)
-        hand_in = handin_folder.read(folder, assignment.name, assignment.skeletons, assignment.data)
-        return Work(assignment, hand_in)
+        submission = submission_folder.read(
+            folder, assignment.name, assignment.skeletons, assignment.data
+        )
+        return OwnCode(assignment, submission)
     except Exception as error:
         found.unread[student] = str(error) if isinstance(error, NotGraded) else repr(error)
         return None

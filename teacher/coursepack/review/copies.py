@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from ..assignment import Assignment
 from ..masters.cells import answer_names, grade_id
-from ..submissions.handin import Cell, HandIn
-from .work import Statement, Work
+from ..submissions.parsing import Cell, Submission
+from .own_code import OwnCode, Printed
 
 # Work is substantial from this many nodes of its syntax tree: about four of Caesar's exercises.
 SUBSTANTIAL = 250
@@ -35,14 +35,14 @@ class Copies:
         self._kept = {*self._answers, *vars(builtins)}
         cells = assignment.model.cells
         own = [Cell(c.source, c.cell_type == "code", grade_id(c), c.get("id", "")) for c in cells]
-        model = self._statements(Work(assignment, HandIn(own)))
+        model = self._statements(OwnCode(assignment, Submission(own)))
         self._model_prose, self._model_keys = set(self._prose(model)), self._keys(model)
         regions = (re.findall(r"BEGIN HIDDEN TESTS(.*?)END HIDDEN", c.source, re.S) for c in cells)
         self._hidden = {_words(text) for found in regions for text in found} - {""}
         self._of_model: list[Copy] = []
         self._groups: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, student: str, work: Work) -> None:
+    def add(self, student: str, work: OwnCode) -> None:
         statements = self._statements(work)
         keys = self._keys(statements)
         if reason := self._from_model(work, statements, keys):
@@ -62,7 +62,7 @@ class Copies:
             if len({shares.get(student, student) for student in group}) > 1
         ]
 
-    def _from_model(self, work: Work, statements: list[Statement], keys: set[str]) -> str:
+    def _from_model(self, work: OwnCode, statements: list[Printed], keys: set[str]) -> str:
         handed_in = _words(" ".join(work.sources))
         if any(len(text.split()) >= TELLING_WORDS and text in handed_in for text in self._hidden):
             return "holds hidden tests of the master"
@@ -76,19 +76,19 @@ class Copies:
             return f"has {len(same)} of the model's {total} docstrings and comments, word for word"
         return ""
 
-    def _statements(self, work: Work) -> list[Statement]:
+    def _statements(self, work: OwnCode) -> list[Printed]:
         """The answers and their helpers, without skeletons and try-outs."""
         needed = [s for name in self._answers for s in work.needed(name, f"{name}-test")]
         own = [s for s in dict.fromkeys(needed) if s.is_own]
         return [s for s in own if s.code.started or not s.code.defines]
 
-    def _prose(self, statements: list[Statement]) -> list[str]:
+    def _prose(self, statements: list[Printed]) -> list[str]:
         """The docstrings and comments that the handout does not have."""
         texts = [_words(text) for statement in statements for text in _remarks(statement.text)]
         ours = ("begin solution", "end solution")
         return [text for text in texts if text not in self._handout and text not in ours]
 
-    def _keys(self, statements: list[Statement]) -> set[str]:
+    def _keys(self, statements: list[Printed]) -> set[str]:
         """Equal for equal work. A renaming may or may not have reached the comments, so two."""
         shapes, literal, renamed, size = [], [], [], 0
         for statement in statements:
@@ -125,7 +125,7 @@ def _is_docstring(node: ast.AST) -> bool:
     return False
 
 
-def _anonymous(statement: Statement, kept: set[str]) -> tuple[ast.Module, dict[str, str]]:
+def _anonymous(statement: Printed, kept: set[str]) -> tuple[ast.Module, dict[str, str]]:
     """The tree with empty docstrings, and with a number for each name that the student chose."""
     tree, numbers = ast.parse(statement.text), dict[str, str]()
     nodes = list(ast.walk(tree))

@@ -16,10 +16,10 @@ from ..execution.reading import Reading, Step
 from ..execution.sandbox import Sandbox
 from ..masters.cells import grade_id, is_supplied, is_test
 from ..masters.check_cells import checks_in, is_check
-from ..submissions.handin import NotGraded
+from ..submissions.parsing import NotGraded
 from .inside.offer import Inquiry, Offer
 from .inside.questions import Ask, Question
-from .work import SUPPLIED_LINE, Statement, Work
+from .own_code import SUPPLIED_LINE, OwnCode, Printed
 
 PACKAGES = {"_review": Path(__file__).with_name("inside")}  # for the sandbox
 QUESTIONS = 3
@@ -30,7 +30,7 @@ _FAULTS = {"NotImplementedError": dutch.UNFINISHED, "TimeUp": dutch.TOO_SLOW}
 
 
 @dataclass(frozen=True)
-class Check:
+class VisibleTest:
     """A test cell as students have it, so without its hidden cases."""
 
     name: str
@@ -39,15 +39,15 @@ class Check:
     plain_cases: tuple[str, ...] = ()  # if it has plain asserts
 
 
-def visible_checks(assignment: Assignment) -> list[Check]:
+def visible_checks(assignment: Assignment) -> list[VisibleTest]:
     owners = {cell: one.name for one in assignment.exercises for cell in one.points}
     found = []
     for cell in filter(is_test, assignment.handout.cells):
         exercise, code = owners[grade_id(cell)], Code.of(cell.source)
         if not is_check(cell):
-            found.append(Check(grade_id(cell), exercise, plain_cases=_plain_cases(code)))
+            found.append(VisibleTest(grade_id(cell), exercise, plain_cases=_plain_cases(code)))
         elif not all(check.is_rules for check in checks_in(cell.source)):
-            found.append(Check(grade_id(cell), exercise, code.python))
+            found.append(VisibleTest(grade_id(cell), exercise, code.python))
     return found
 
 
@@ -76,15 +76,15 @@ class Talk:
     """A job for the pool. `work` is None if the hand-in can't be read."""
 
     def __init__(
-        self, assignment: Assignment, checks: list[Check], student: str, work: Work | None
+        self, assignment: Assignment, checks: list[VisibleTest], student: str, work: OwnCode | None
     ) -> None:
         self.student, self.work = student, work
         self.questions: list[Question] = []
-        self.code: list[Statement] = []  # all that the questions need
+        self.code: list[Printed] = []  # all that the questions need
         self.faults: dict[str, str] = {}  # by exercise, in Dutch
         self._handout, self._checks = assignment.handout, checks
         self._seed = f"{assignment.name}/{student}"
-        self._needs: dict[Check, list[Statement]] = {}
+        self._needs: dict[VisibleTest, list[Printed]] = {}
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
         if not self.work:
@@ -107,7 +107,7 @@ class Talk:
                 raise
         self._choose([(c, q) for c, step in steps.items() for q in self._offered(c, step.reply)])
 
-    def _reading(self) -> tuple[Reading, dict[Check, Step]]:
+    def _reading(self) -> tuple[Reading, dict[VisibleTest, Step]]:
         """Our supplied cells, which the checks need, and then an inquiry for each check."""
         cells = [cell for cell in self._handout.cells if is_supplied(cell)]
         codes = {number: Code.of(cell.source) for number, cell in enumerate(cells)}
@@ -130,7 +130,7 @@ class Talk:
         reading.steps += steps.values()
         return reading, steps
 
-    def _offered(self, check: Check, reply: Reply | None) -> list[Question]:
+    def _offered(self, check: VisibleTest, reply: Reply | None) -> list[Question]:
         try:
             offer = Offer(**(reply or Reply()).result)
             questions = [Question(**data) for data in offer.questions]  # type: ignore[arg-type]
@@ -143,7 +143,7 @@ class Talk:
             self.faults.setdefault(check.exercise, fault.format(case=case, error=offer.error))
         return questions
 
-    def _choose(self, offered: list[tuple[Check, Question]]) -> None:
+    def _choose(self, offered: list[tuple[VisibleTest, Question]]) -> None:
         """Each next question differs from the earlier ones in as many ways as it can."""
         rng = random.Random(self._seed)
         while offered and len(self.questions) < QUESTIONS:
@@ -177,7 +177,7 @@ class Talk:
         )
 
 
-def _is_started(name: str, statements: list[Statement]) -> bool:
+def _is_started(name: str, statements: list[Printed]) -> bool:
     codes = [statement.code for statement in statements if statement.is_own]
     return any(name in code.started | (code.binds - code.defines) for code in codes)
 
@@ -187,7 +187,7 @@ def _repeats(one: Question, other: Question) -> bool:
     return one.case == other.case and (one.answer, one.function) == (other.answer, other.function)
 
 
-def _agree(one: list[Statement], other: list[Statement]) -> bool:
+def _agree(one: list[Printed], other: list[Printed]) -> bool:
     """Two exercises can't share a page if a name means something else in each."""
     for own, rest in ((one, other), (other, one)):
         names = {name for statement in own for name in statement.code.binds | statement.code.uses}

@@ -13,7 +13,7 @@ from nbgrader.utils import parse_utc
 from ..code.cell import Code
 from ..files import TOUR, files_in, is_notebook, text_of
 from ..words import listed
-from .handin import MAX_BYTES, HandIn, NotGraded, content_of, is_script, parse
+from .parsing import MAX_BYTES, NotGraded, Submission, content_of, is_script, parse
 
 MAX_NOTEBOOKS = 20
 # nbgrader's exchange needs these two to send feedback back.
@@ -60,7 +60,7 @@ def timestamp(folder: Path) -> datetime | None:
 
 def read(
     folder: Path, assignment: str, skeletons: dict[str, str], given: Collection[str]
-) -> HandIn:
+) -> Submission:
     """The notebook or .py file with the most answers filled in, whatever its name or subfolder.
 
     `skeletons` has each answer cell as it was handed out, and `given` the handout's data files.
@@ -75,26 +75,28 @@ def read(
     started = {name: _started(found, skeletons) for name, found in readable.items()}
     expected = f"{assignment}.ipynb"
     best = max(readable, key=lambda n: (len(started[n]), n == expected, not is_script(n), n))
-    hand_in, others = readable[best], [name for name in paths if name not in readable]
+    submission, others = readable[best], [name for name in paths if name not in readable]
     if not started[best] and others:
         causes = "; ".join(unreadable) or f"the work may be in {listed(others)}"
         raise NotGraded(f"{best} is blank, and {causes}. Put the work in it, or remove the rest")
-    hand_in.concerns += unreadable
+    submission.concerns += unreadable
     if best != expected:
-        hand_in.notes.append(f"graded {best} as one cell" if is_script(best) else f"graded {best}")
+        submission.notes.append(
+            f"graded {best} as one cell" if is_script(best) else f"graded {best}"
+        )
     sources = {name: [cell.source for cell in found.cells] for name, found in readable.items()}
     rivals = [name for name in readable if started[name] and sources[name] != sources[best]]
     rivals += [name for name in others if _mentions(paths[name], skeletons.keys() - started[best])]
     if rivals:
-        hand_in.concerns.append(f"graded {best}, but {listed(rivals)} has answers too")
+        submission.concerns.append(f"graded {best}, but {listed(rivals)} has answers too")
     if modules := [name for name in others if is_script(name)]:
-        hand_in.notes.append(f"ignored {listed(modules)}: only one file is graded")
-    return hand_in
+        submission.notes.append(f"ignored {listed(modules)}: only one file is graded")
+    return submission
 
 
 def _candidates(
     paths: dict[str, Path], assignment: str, skeletons: dict[str, str]
-) -> tuple[dict[str, HandIn], list[str]]:
+) -> tuple[dict[str, Submission], list[str]]:
     """The files that hold these exercises, and what is wrong with each damaged notebook."""
     notebooks = list(filter(is_notebook, paths)) or [n for n in paths if n.endswith(".json")]
     if len(notebooks) > MAX_NOTEBOOKS:
@@ -120,9 +122,9 @@ def _candidates(
     return readable, unreadable
 
 
-def _started(hand_in: HandIn, skeletons: dict[str, str]) -> set[str]:
+def _started(submission: Submission, skeletons: dict[str, str]) -> set[str]:
     found: set[str] = set()
-    for cell in hand_in.cells:
+    for cell in submission.cells:
         if cell.is_ours:
             continue
         code = Code.of(cell.source)

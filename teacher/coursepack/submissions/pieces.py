@@ -15,7 +15,7 @@ from ..masters.cells import answer_names, grade_id, is_illustration, is_supplied
 from ..masters.check_cells import checks_in
 from ..masters.one_file import in_both_handouts
 from ..words import listed
-from .handin import Cell, HandIn
+from .parsing import Cell, Submission
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign)
 
@@ -42,7 +42,7 @@ class Piece:
     found: Found = Found.IN_OWN_CELL
 
 
-def origins(master: NotebookNode, hand_in: HandIn) -> Origins:
+def origins(master: NotebookNode, submission: Submission) -> Origins:
     """Recognises a cell by its label, its id or its text."""
     known: dict[str, int] = {}
     for index, cell in enumerate(master.cells):
@@ -51,7 +51,7 @@ def origins(master: NotebookNode, hand_in: HandIn) -> Origins:
     for blank in ("label ", "id ", "text "):
         known.pop(blank, None)
     found = {}
-    for own in hand_in.cells:
+    for own in submission.cells:
         keys = (f"label {own.grade_id}", f"id {own.id}", f"text {_telling_text(own.source)}")
         found[own] = next((known[key] for key in keys if key in known), None)
     return found
@@ -82,10 +82,10 @@ def places(master: NotebookNode, origins: Origins) -> Places:
     return found
 
 
-def own_code(master: NotebookNode, hand_in: HandIn, origins: Origins) -> list[Piece]:
-    """Notes in `hand_in` what had to be taken out of a text cell or one of ours."""
+def own_code(master: NotebookNode, submission: Submission, origins: Origins) -> list[Piece]:
+    """Notes in `submission` what had to be taken out of a text cell or one of ours."""
     pieces, from_text, edited = [], [], []
-    lacking = _lacking(master, hand_in)
+    lacking = _lacking(master, submission)
     for own, origin in origins.items():
         cell = None if origin is None else master.cells[origin]
         if cell and cell.cell_type != "code" and (is_solution(cell) or own.source == cell.source):
@@ -104,15 +104,15 @@ def own_code(master: NotebookNode, hand_in: HandIn, origins: Origins) -> list[Pi
         else:
             pieces.append(Piece(own.source, own))
     if from_text:
-        hand_in.notes.append(f"ran the text cell with {listed(from_text)} as code")
+        submission.notes.append(f"ran the text cell with {listed(from_text)} as code")
     if edited:
-        hand_in.notes.append(f"restored cell {listed(edited)}")
+        submission.notes.append(f"restored cell {listed(edited)}")
     return pieces
 
 
-def _lacking(master: NotebookNode, hand_in: HandIn) -> set[str]:
+def _lacking(master: NotebookNode, submission: Submission) -> set[str]:
     """What only a text cell could provide: unwritten answers, and names that no code sets."""
-    own = [Code.of(cell.source) for cell in hand_in.cells if cell.is_code and not cell.is_ours]
+    own = [Code.of(cell.source) for cell in submission.cells if cell.is_code and not cell.is_ours]
     ours = [Code.of(cell.source) for cell in master.cells if is_supplied(cell)]
     bound = {name for code in own + ours for name in code.binds} | vars(builtins).keys()
     unwritten = answer_names(master) - {name for code in own for name in code.started}

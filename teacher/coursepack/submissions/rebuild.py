@@ -13,7 +13,7 @@ from .. import dutch
 from ..code.cell import Code
 from ..masters.cells import grade_id, is_illustration, is_supplied, is_test
 from ..words import listed
-from .handin import Cell, HandIn
+from .parsing import Cell, Submission
 from .pieces import Found, Origins, origins, own_code, places
 
 WRITTEN = '<pre style="white-space: pre-wrap; word-break: normal">{}</pre>'
@@ -35,16 +35,16 @@ class Rebuilt:
     unanswered: set[str] = field(default_factory=set)
 
 
-def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
-    """Notes each repair in `hand_in`. Only source text is taken over: no metadata, no output."""
-    known = origins(master, hand_in)
+def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
+    """Notes each repair in `submission`. Only source text is taken over: no metadata, no output."""
+    known = origins(master, submission)
     placed = places(master, known)
-    _note_labels(master, hand_in)
-    pieces = [piece for piece in own_code(master, hand_in, known) if piece.source.strip()]
+    _note_labels(master, submission)
+    pieces = [piece for piece in own_code(master, submission, known) if piece.source.strip()]
     if reached := {found[0] for piece in pieces for found in _INTERNALS.finditer(piece.source)}:
-        hand_in.concerns.append(f"may reach for the grader: {listed(sorted(reached))}")
+        submission.concerns.append(f"may reach for the grader: {listed(sorted(reached))}")
 
-    order = {own: number for number, own in enumerate(hand_in.cells)}
+    order = {own: number for number, own in enumerate(submission.cells)}
     rows: list[tuple[tuple[float, int, int], NotebookNode, Found | None]] = []
     numbers = {index: order[own] for index, own in placed.items()}
     loose, unanswered = list(pieces), set()
@@ -74,9 +74,9 @@ def rebuild(master: NotebookNode, hand_in: HandIn) -> Rebuilt:
             continue  # the student's to change
         number, side = _position(master, index, numbers)
         rows.append(((number, side, index), cell, found))
-    if not hand_in.is_script:
+    if not submission.is_script:
         for holder, names in elsewhere.items():
-            hand_in.notes.append(f"took {listed(names)} from cell {holder + 1}")
+            submission.notes.append(f"took {listed(names)} from cell {holder + 1}")
     tests = {own for index, own in placed.items() if is_test(master.cells[index])}
     for count, piece in enumerate(loose):
         cell = NotebookNode(cell_type="code", id=f"student-{count}", source=piece.source)
@@ -120,11 +120,11 @@ def _new_around(
     ]
 
 
-def _note_labels(master: NotebookNode, hand_in: HandIn) -> None:
-    counts = Counter(own.grade_id for own in hand_in.cells if own.grade_id)
+def _note_labels(master: NotebookNode, submission: Submission) -> None:
+    counts = Counter(own.grade_id for own in submission.cells if own.grade_id)
     if not counts:
-        if not hand_in.is_script:
-            hand_in.notes.append("all cell metadata was missing")
+        if not submission.is_script:
+            submission.notes.append("all cell metadata was missing")
         return
     labels = [label for label in map(grade_id, master.cells) if label]
     for state, names in {
@@ -132,6 +132,6 @@ def _note_labels(master: NotebookNode, hand_in: HandIn) -> None:
         "missing": [label for label in labels if not counts[label]],
     }.items():
         if len(names) <= 2:
-            hand_in.notes += [f"cell {name} was {state}" for name in names]
+            submission.notes += [f"cell {name} was {state}" for name in names]
         else:
-            hand_in.notes.append(f"cells {listed(names)} were {state}")
+            submission.notes.append(f"cells {listed(names)} were {state}")

@@ -41,7 +41,7 @@ class Mark:
 
 
 @dataclass
-class Work:
+class MarkedWork:
     """What a student's entries in the gradebook are about, and the marks for other work."""
 
     hand_in: str = ""  # a digest of all its files
@@ -49,13 +49,13 @@ class Work:
     aside: list[Mark] = field(default_factory=list)
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Work":
+    def from_data(cls, data: dict[str, Any]) -> "MarkedWork":
         return cls(data["hand_in"], data["code"], [Mark(**mark) for mark in data["aside"]])
 
     def to_data(self) -> dict[str, Any]:
         return asdict(self)
 
-    def take_over(self, earlier: "Work", marks: list[Mark]) -> list[Mark]:
+    def take_over(self, earlier: "MarkedWork", marks: list[Mark]) -> list[Mark]:
         """Of the present `marks` and those set aside, return the ones for this work."""
         for mark in marks:
             mark.hand_in, mark.code = earlier.hand_in, earlier.code.get(mark.cell, "")
@@ -70,11 +70,11 @@ class Work:
         return mark.hand_in == self.hand_in or mark.code == self.code[mark.cell]
 
 
-def work_in(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) -> Work:
+def marked_work(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) -> MarkedWork:
     """An exercise's code is its answer cell, and each statement elsewhere that it can reach."""
     answers = {grade_id(cell): cell.source for cell in cells if is_solution(cell)}
     own = [cell.source for cell in cells if is_own_code(cell)]
-    work = Work(hand_in)
+    work = MarkedWork(hand_in)
     statements = [statement for source in own for statement in _statements(source)]
     for exercise in exercises:
         if exercise.name in answers:

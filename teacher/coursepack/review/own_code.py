@@ -10,7 +10,7 @@ from ..assignment import Assignment
 from ..code import statements as top_level
 from ..code.cell import Code
 from ..masters.cells import grade_id, is_supplied, is_test
-from ..submissions.handin import HandIn
+from ..submissions.parsing import Submission
 from ..submissions.rebuild import rebuild
 
 SUPPLIED_LINE = 1_000_000  # supplied code is numbered from here, and printed without numbers
@@ -18,7 +18,7 @@ _INDENTED_COMMENT = re.compile(r"\s+#")
 
 
 @dataclass(frozen=True)
-class Statement(top_level.Statement):
+class Printed(top_level.Statement):
     """At the top level of a cell, with the comments around it."""
 
     cell: int
@@ -33,14 +33,14 @@ class Statement(top_level.Statement):
         return self.line < SUPPLIED_LINE
 
 
-class Work:
-    def __init__(self, assignment: Assignment, hand_in: HandIn) -> None:
+class OwnCode:
+    def __init__(self, assignment: Assignment, submission: Submission) -> None:
         self.lines: list[str] = []
-        self.statements: list[Statement] = []
+        self.statements: list[Printed] = []
         self.broken: set[str] = set()  # what a cell with a syntax error was meant to define
         self.tests: dict[str, int] = {}  # the place of each test cell
-        self.sources = [cell.source for cell in hand_in.cells]
-        rebuilt, supplied_line = rebuild(assignment.master, hand_in), SUPPLIED_LINE
+        self.sources = [cell.source for cell in submission.cells]
+        rebuilt, supplied_line = rebuild(assignment.master, submission), SUPPLIED_LINE
         for index, cell in enumerate(rebuilt.notebook.cells):
             if is_test(cell):
                 self.tests[grade_id(cell)] = index
@@ -75,10 +75,10 @@ class Work:
             text = "\n".join(lines[start:stop])
             own = Code.of(text)
             sets = own.binds | own.fills
-            self.statements.append(Statement(text, sets, own.uses, cell, offset + start))
+            self.statements.append(Printed(text, sets, own.uses, cell, offset + start))
             start = stop
 
-    def needed(self, name: str, test: str = "") -> list[Statement]:
+    def needed(self, name: str, test: str = "") -> list[Printed]:
         """What `name` is made of when its test runs, or else at the end of the notebook."""
         above = [s for s in self.statements if s.cell < self.tests.get(test, 0)]
         written = {own for s in self.statements for own in s.code.binds}
@@ -88,7 +88,7 @@ class Work:
         return found if is_complete else top_level.needed([name], _in_effect(self.statements))
 
 
-def _in_effect(statements: list[Statement]) -> list[Statement]:
+def _in_effect(statements: list[Printed]) -> list[Printed]:
     """The statements, each setting only the names on which it still has an effect at the end."""
     names = {name for statement in statements for name in statement.sets}
     makers = {name: _makers(name, statements) for name in names}
@@ -99,9 +99,9 @@ def _in_effect(statements: list[Statement]) -> list[Statement]:
     return narrowed
 
 
-def _makers(name: str, statements: list[Statement]) -> list[Statement]:
+def _makers(name: str, statements: list[Printed]) -> list[Printed]:
     """The last definition of a name, and what changes it after that."""
-    found: list[Statement] = []
+    found: list[Printed] = []
     for statement in statements:
         if name not in statement.sets:
             continue

@@ -31,7 +31,7 @@ class Cell:
 
 
 @dataclass
-class HandIn:
+class Submission:
     cells: list[Cell]
     notes: list[str] = field(default_factory=list)  # what was repaired
     concerns: list[str] = field(default_factory=list)  # what a teacher should look at
@@ -53,24 +53,24 @@ def content_of(path: Path) -> bytes:
     return content
 
 
-def parse(name: str, content: bytes) -> HandIn:
+def parse(name: str, content: bytes) -> Submission:
     """A notebook, or a .py file as one cell."""
-    hand_in = _script(content) if is_script(name) else _notebook(content)
-    length = sum(len(cell.source) for cell in hand_in.cells)
+    submission = _script(content) if is_script(name) else _notebook(content)
+    length = sum(len(cell.source) for cell in submission.cells)
     if length > MAX_CODE_CHARACTERS:
         raise NotGraded(f"has {length} characters in its cells; the limit is {MAX_CODE_CHARACTERS}")
-    return hand_in
+    return submission
 
 
 def is_script(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
-def _script(content: bytes) -> HandIn:
-    return HandIn([Cell(without_payload(_text(text_of(content))))], is_script=True)
+def _script(content: bytes) -> Submission:
+    return Submission([Cell(without_payload(_text(text_of(content))))], is_script=True)
 
 
-def _notebook(content: bytes) -> HandIn:
+def _notebook(content: bytes) -> Submission:
     try:
         data = json.loads(text_of(content))
     except (ValueError, RecursionError):
@@ -92,7 +92,7 @@ def _notebook(content: bytes) -> HandIn:
     # A long text cell is a pasted picture, never a lost answer.
     cells = [cell for cell in cells if cell.is_code or cell.grade_id or len(cell.source) < 20_000]
     version = re.findall(r"\d{1,3}", _text(_get(data, "metadata", "language_info", "version")))
-    return HandIn(cells, python=tuple(map(int, version[:2])))
+    return Submission(cells, python=tuple(map(int, version[:2])))
 
 
 def _is_ours(raw: Any) -> bool:
