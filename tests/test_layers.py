@@ -103,3 +103,16 @@ def test_each_package_that_we_import_is_declared():
     names -= {*sys.stdlib_module_names, "coursepack", "puzzlekit", "pytest"}
     distributions = packages_distributions()
     assert {distributions[name][0].lower().replace("_", "-") for name in names} <= declared
+
+
+def test_the_files_that_init_copies_import_only_public_modules():
+    promise = (ROOT / "docs" / "upgrading.md").read_text("utf-8").partition("these modules of")[2]
+    public = {f"coursepack.{name}" for name in re.findall(r"`([\w.]+)`", promise)}
+    public |= {"puzzlekit", "puzzlekit.figures"}
+    copied = [ROOT / "nbgrader_config.py"]
+    for folder in ("source", "notebooks"):
+        copied += [*(ROOT / folder).rglob("*.py"), *(ROOT / folder).rglob("*.ipynb")]
+    text = "\n".join(path.read_text("utf-8") for path in copied)
+    imported = set(re.findall(r"from ((?:coursepack|puzzlekit)[\w.]*) import", text))
+    assert "coursepack.results" in imported
+    assert imported <= public

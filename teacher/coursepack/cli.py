@@ -36,12 +36,13 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(run: Callable[..., int], assignment: bool = False) -> Callable[..., object]:
+        """Add the command that is named after `run`. Gives the function that adds its arguments."""
         name = run.__name__.lstrip("_")
-        own = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
-        own.set_defaults(run=run)
+        subparser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+        subparser.set_defaults(run=run)
         if assignment:
-            own.add_argument("assignment", metavar="ASSIGNMENT", help="such as caesar")
-        return own.add_argument
+            subparser.add_argument("assignment", metavar="ASSIGNMENT", help="such as caesar")
+        return subparser.add_argument
 
     add = command(_init)
     add("folder", metavar="DIR", type=Path, help="a new or empty folder")
@@ -89,9 +90,10 @@ def _run(options: dict[str, Any]) -> int:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from .course import CourseError, explained
 
+    command: Callable[..., int] = options.pop("run")
     try:
         with explained(), terminal.warnings_shown():
-            return int(options.pop("run")(**options))
+            return command(**options)
     except CourseError as error:
         say(f"coursepack: {error}", file=sys.stderr)
     except BrokenPipeError:  # such as `| head`
@@ -109,7 +111,8 @@ def _init(folder: Path) -> int:
     """Make a ready course: released, with its gradebook."""
     from .init import init
 
-    say(f"The course is ready in {init(folder).root}; the handouts are in release/ there.")
+    course = init(folder)
+    say(f"The course is ready in {course.root}; the handouts are in release/ there.")
     return 0
 
 
@@ -128,12 +131,14 @@ def _demo(folder: Path | None) -> int:
 
 
 def _chosen(course: "Course", assignments: list[str]) -> list[str]:
-    for assignment in assignments:
-        course.require(assignment)
-    if not assignments:
-        for advice in course.misnamed().values():
-            course.warn_once(advice)
-    return assignments or course.assignments()
+    """The assignments that were named, or else all of them."""
+    if assignments:
+        for assignment in assignments:
+            course.require(assignment)
+        return assignments
+    for advice in course.misnamed().values():
+        course.warn_once(advice)
+    return course.assignments()
 
 
 def _release(assignments: list[str], unchecked: bool) -> int:
@@ -141,13 +146,15 @@ def _release(assignments: list[str], unchecked: bool) -> int:
     from .course import CourseError
     from .release import release
 
-    course, refusals = _course(), []
+    course = _course()
+    refusals = []
     for assignment in _chosen(course, assignments):
         try:
             handout = release(course, assignment, checked=not unchecked)
             say(f"{assignment}: hand out {handout}")
-            if (alone := handout.with_suffix(".ipynb")).exists():
-                say(f"  for Colab and VS Code: {alone}")
+            one_file = handout.with_suffix(".ipynb")
+            if one_file.exists():
+                say(f"  for Colab and VS Code: {one_file}")
         except CourseError as error:
             refusals.append(f"coursepack: {error}")
     say(*dict.fromkeys(refusals), file=sys.stderr)
@@ -161,15 +168,17 @@ def _check(assignments: list[str]) -> int:
     from .terminal.grading import print_proof
     from .unhonoured import warn_of_unhonoured
 
-    course, is_sound = _course(), True
+    course = _course()
+    status = 0
     warn_of_unhonoured(course)
     for name in _chosen(course, assignments):
         assignment = Assignment.load(course, name)
         proof = prove(assignment)
         proof.warnings += cautions(assignment)
         print_proof(proof)
-        is_sound = is_sound and not proof.problems
-    return 0 if is_sound else 1
+        if proof.problems:
+            status = 1
+    return status
 
 
 def _collect(assignment: str, path: Path) -> int:
@@ -187,7 +196,8 @@ def _grade(
     from .terminal.grading import print_summary, progress_bar
 
     course = course or _course()
-    print_summary(assignment, grade(course, assignment, jobs, force, progress=progress_bar))
+    results = grade(course, assignment, jobs, force, progress=progress_bar)
+    print_summary(assignment, results)
     say(f"Feedback: {course.feedback('<student>', assignment)}")
     return 0
 
@@ -203,7 +213,7 @@ def _export(
     """Write the points and grades, and a zip of the feedback pages."""
     from .lms.export import export
 
-    return export(_course(), assignment, into, output, scale, column, points)
+    return export(_course(), assignment, into, output, scale=scale, column=column, points=points)
 
 
 def _review(assignment: str, jobs: int | None) -> int:

@@ -26,7 +26,7 @@ LOCK = ".coursepack.lock"
 
 
 class CourseError(Exception):
-    """A mistake that the user can mend. Its one line names the cause and the way out."""
+    """A mistake that the user can fix. Its one line names the cause and the way out."""
 
 
 @contextmanager
@@ -45,7 +45,7 @@ def explained() -> Iterator[None]:
 
 
 def template_folder() -> Path:
-    """A wheel carries the course inside the package; in a checkout it lies around it."""
+    """The course that `init` copies: inside the package in a wheel, and around it in a checkout."""
     package = Path(__file__).resolve().parent
     return package / "template" if (package / "template").is_dir() else package.parents[1]
 
@@ -105,17 +105,18 @@ class Course:
 
     def misnamed(self) -> dict[str, str]:
         """For each folder in source/ that has notebooks but no master, what to do about it."""
-        found = {}
+        advice = {}
         for folder in (self.root / self.directory.source_directory).glob("[!.]*/"):
             notebooks = [path.name for path in folder.iterdir() if is_notebook(path.name)]
             if notebooks and not self.master(folder.name).is_file():
-                found[folder.name] = (
+                advice[folder.name] = (
                     f"A master is named after its folder: rename {folder / min(notebooks)} "
                     f"to {folder.name}.ipynb."
                 )
-        return found
+        return advice
 
     def require(self, assignment: str) -> None:
+        """Refuse a name that is no assignment of this course."""
         known = self.assignments()
         if assignment in known:
             return
@@ -128,16 +129,18 @@ class Course:
         )
 
     def students(self, assignment: str) -> list[str]:
-        """Everyone who handed something in."""
+        """Everyone who has a submission of this assignment."""
         folders = (self.root / self.directory.submitted_directory).glob("*")
-        names = sorted(f.name for f in folders if self.submitted(f.name, assignment).is_dir())
+        everyone = sorted(folder.name for folder in folders)
+        names = [name for name in everyone if self.submitted(name, assignment).is_dir()]
         for name in names:
             if name.encode(errors="replace").decode() != name:
                 raise CourseError(f"The name of student folder {name!a} is not UTF-8. Rename it.")
-        return [name for name in names if name not in self.directory.student_id_exclude.split(",")]
+        excluded = self.directory.student_id_exclude.split(",")
+        return [name for name in names if name not in excluded]
 
     def warn_once(self, warning: str) -> None:
-        """For what a command finds again with each assignment that it handles."""
+        """Warn of something that a command may find again with each assignment."""
         if warning not in self._warned:
             self._warned.add(warning)
             log.warning(warning)
@@ -170,17 +173,28 @@ class Course:
 
     def _share(self) -> None:
         """Open all that a run writes to the course's group, as nbgrader's `groupshared` does."""
-        steps = ("release", "submitted", "autograded", "feedback")
-        folders = [getattr(self.directory, f"{step}_directory") for step in steps] + ["export"]
+        folders = [
+            self.directory.release_directory,
+            self.directory.submitted_directory,
+            self.directory.autograded_directory,
+            self.directory.feedback_directory,
+            "export",
+        ]
         paths = [self.root, self.root / "gradebook.db", self.root / LOCK]
         for folder in folders:
             paths += [self.root / folder, *(self.root / folder).rglob("*")]
         for path in paths:
             with suppress(OSError):  # it is not there, or another teacher's and shared already
-                mode = path.lstat().st_mode
-                wanted = mode | (0o2070 if stat.S_ISDIR(mode) else 0o060)
-                if wanted != mode and not stat.S_ISLNK(mode):
-                    path.chmod(stat.S_IMODE(wanted))
+                _open_to_group(path)
+
+
+def _open_to_group(path: Path) -> None:
+    mode = path.lstat().st_mode
+    wanted = mode | stat.S_IRGRP | stat.S_IWGRP
+    if stat.S_ISDIR(mode):
+        wanted |= stat.S_IXGRP | stat.S_ISGID  # so that new files get the folder's group
+    if wanted != mode and not stat.S_ISLNK(mode):
+        path.chmod(stat.S_IMODE(wanted))
 
 
 def _schema_version() -> str | None:
@@ -190,8 +204,10 @@ def _schema_version() -> str | None:
 
 
 def _load(config: Config, folder: Path) -> None:
+    """Add the settings of this folder's nbgrader_config, if it has one."""
     for suffix, loader in {"py": PyFileConfigLoader, "json": JSONFileConfigLoader}.items():
-        if (path := folder / f"nbgrader_config.{suffix}").is_file():
+        path = folder / f"nbgrader_config.{suffix}"
+        if path.is_file():
             try:
                 config.merge(loader(path.name, str(folder)).load_config())
             except Exception as error:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -11,8 +10,16 @@ from bs4 import UnicodeDammit
 
 TOUR = "rondleiding.ipynb"
 _JUNK = {
-    *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
-    *("__pycache__", ".ipynb_checkpoints", ".virtual_documents", ".git", ".venv", "venv"),
+    "__MACOSX",
+    ".DS_Store",
+    "Thumbs.db",
+    "desktop.ini",
+    "__pycache__",
+    ".ipynb_checkpoints",
+    ".virtual_documents",
+    ".git",
+    ".venv",
+    "venv",
 }
 
 # Content by path, with "/" between the folders.
@@ -25,9 +32,9 @@ def is_junk(name: str) -> bool:
 
 
 def is_notebook(path: str) -> bool:
-    """Browsers may add .txt or .json. The tour comes with each handout and is nobody's work."""
+    """Whether this names a notebook other than the tour. Browsers may add .txt or .json."""
     name = path.rpartition("/")[2].lower()
-    return bool(re.search(r"\.ipynb(\.txt|\.json)?$", name)) and name != TOUR
+    return name.endswith((".ipynb", ".ipynb.txt", ".ipynb.json")) and name != TOUR
 
 
 def files_in(folder: Path) -> dict[str, Path]:
@@ -44,15 +51,17 @@ def zipped(files: Files) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)  # its fixed date keeps the zip reproducible
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr = 0o100644 << 16  # a plain file that all may read
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
 def text_of(content: bytes) -> str:
-    """By its byte order mark, or else as UTF-8, or else as Windows saves it."""
+    """The text, read by its byte order mark, or else as UTF-8, or else as Windows saves it."""
+    if not content:
+        return ""
     known = ["utf-8", "windows-1252", "latin-1"]
-    return (content and UnicodeDammit(content, user_encodings=known).unicode_markup) or ""
+    return UnicodeDammit(content, user_encodings=known).unicode_markup or ""
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -61,7 +70,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def write_together(contents: dict[Path, bytes]) -> None:
-    """No file changes until all are on the disk, so a full disk leaves the old set."""
+    """Write files so that none changes until all are on the disk: a full disk leaves the old."""
     drafts = {path: path.with_name(f".{path.name}.part") for path in contents}
     try:
         for path, draft in drafts.items():

@@ -29,7 +29,7 @@ from .submissions.rebuild import rebuild
 from .unhonoured import warn_of_unhonoured
 
 Progress = Callable[[int, int], None]
-_UNATTEMPTED = (Kind.NOT_STARTED, Kind.MISSING)
+_NOT_JUDGED = (Kind.NOT_STARTED, Kind.MISSING, Kind.BLOCKED)
 
 
 def grade(
@@ -42,11 +42,7 @@ def grade(
 ) -> list[Result]:
     """Grade what has changed, or with `force` everything, and write the feedback."""
     loaded = Assignment.load(course, assignment)
-    warn_of_unhonoured(course)
-    for caution in cautions(loaded):
-        log.warning(caution)
-    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
-        log.warning("%s is in no assignment's folder, so it is not graded.", stray)
+    _warn(loaded)
     everyone = course.students(assignment) if students is None else students
     if not everyone:
         raise CourseError(
@@ -60,23 +56,38 @@ def grade(
             progress(0, len(todo))
             if todo:
                 _grade_all(loaded, ledger, todo, jobs, progress)
-            found = settle_in(book, loaded, students)
-        feedback.publish(loaded, found, is_everyone=students is None)
-    return found
+            results = settle_in(book, loaded, students)
+        feedback.publish(loaded, results, is_everyone=students is None)
+    return results
+
+
+def _warn(assignment: Assignment) -> None:
+    course = assignment.course
+    warn_of_unhonoured(course)
+    for caution in cautions(assignment):
+        log.warning(caution)
+    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
+        log.warning("%s is in no assignment's folder, so it is not graded.", stray)
 
 
 def _outdated(assignment: Assignment, ledger: Ledger, students: list[str]) -> list[str]:
-    """What lost out by a fault on our side is tried again too: that may have been mended."""
-    marks, todo = ledger.marks(), []
+    """The students whose grade is not current, or may be too low by a fault on our side."""
+    marks = ledger.marks()
+    todo = []
     for student in students:
         state, report = standing(assignment, ledger, student, marks.get(student))
-        if state != Standing.CURRENT or report.reason or report.broken or report.lacks_package:
+        may_be_fixed_now = report.reason or report.broken or report.lacks_package
+        if state != Standing.CURRENT or may_be_fixed_now:
             todo.append(student)
     return todo
 
 
 def _grade_all(
-    assignment: Assignment, ledger: Ledger, students: list[str], jobs: int | None, tell: Progress
+    assignment: Assignment,
+    ledger: Ledger,
+    students: list[str],
+    jobs: int | None,
+    progress: Progress,
 ) -> None:
     with open_pool(assignment, jobs) as pool:
         cohort = Cohort(assignment, ledger)
@@ -88,10 +99,11 @@ def _grade_all(
             job.store(ledger, model)
             # Now, while the other cores are busy: afterwards only this one would be.
             feedback.publish(assignment, cohort.refreshed(job.student), is_everyone=False)
-            tell(done, len(students))
+            progress(done, len(students))
 
 
 def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
+    """The model solution's outcomes, by grade_id."""
     try:
         (model,) = pool.run([model_trial(assignment)])
     except NotGraded as error:
@@ -100,10 +112,11 @@ def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
 
 
 class _Job:
-    """One hand-in on its way: repaired, run and stored. No hand-in stops the class."""
+    """One submission on its way: repaired, run and stored. No submission stops the class."""
 
     def __init__(self, assignment: Assignment, student: str) -> None:
-        self._assignment, self.student = assignment, student
+        self.student = student
+        self._assignment = assignment
         self._report = Report.begin(assignment, student)
         try:
             self._submission = submission_folder.read(
@@ -125,33 +138,43 @@ class _Job:
             self._report.reason = _reason(error)
 
     def has_failure(self) -> bool:
-        """It could not be graded, or one of its attempts failed a test."""
+        """Whether it could not be graded, or an answer that was attempted failed a test."""
         if self._report.reason:
             return True
         return any(map(_failed_groups, self._execution.outcomes.values()))
 
     def store(self, ledger: Ledger, model: dict[str, Outcome]) -> None:
-        assignment, student, report = self._assignment, self.student, self._report
-        folder, submitted = assignment.autograded(student), assignment.submitted(student)
-        adopt(assignment, ledger, student)
+        """Store the notebook, the scores and last the report. `model` has the model's outcomes."""
+        folder = self._assignment.autograded(self.student)
+        adopt(self._assignment, ledger, self.student)
         Report().save(folder)  # a run that is killed from here on leaves this student to do
-        if report.reason:
-            ledger.withdraw(student)
-            assignment.graded_notebook(student).unlink(missing_ok=True)
+        if self._report.reason:
+            ledger.withdraw(self.student)
+            self._assignment.graded_notebook(self.student).unlink(missing_ok=True)
         else:
             self._fill_report(model)
-            notebook = self._execution.notebook
-            files = assignment.data | submission_folder.receipts(submitted)
-            files[f"{assignment.name}.ipynb"] = findings.as_json(self._execution)
-            write_together({folder / name: content for name, content in files.items()})
-            work = marked_work(notebook.cells, assignment.exercises, report.hand_in)
-            ledger.save(
-                student, self._scores(notebook), work, submission_folder.timestamp(submitted)
-            )
-        report.save(folder)
+            self._store_notebook()
+            self._store_scores(ledger)
+        self._report.save(folder)
+
+    def _store_notebook(self) -> None:
+        assignment = self._assignment
+        receipts = submission_folder.receipts(assignment.submitted(self.student))
+        files = assignment.data | receipts
+        files[f"{assignment.name}.ipynb"] = findings.as_json(self._execution)
+        folder = assignment.autograded(self.student)
+        write_together({folder / name: content for name, content in files.items()})
+
+    def _store_scores(self, ledger: Ledger) -> None:
+        notebook = self._execution.notebook
+        work = marked_work(notebook.cells, self._assignment.exercises, self._report.hand_in)
+        submitted_at = submission_folder.timestamp(self._assignment.submitted(self.student))
+        ledger.save(self.student, self._scores(notebook), work, submitted_at)
 
     def _fill_report(self, model: dict[str, Outcome]) -> None:
-        execution, submission, report = self._execution, self._submission, self._report
+        execution = self._execution
+        submission = self._submission
+        report = self._report
         report.notes = [*submission.notes, *findings.notes(execution)]
         concerns = findings.concerns(execution, submission, self._assignment.exercises)
         report.concerns = [*submission.concerns, *concerns]
@@ -160,28 +183,29 @@ class _Job:
             if Kind.GRADER_FAULT in outcome.kinds:
                 report.broken[cell] = findings.cause_of(outcome)
             elif model and _failed_groups(outcome) & _failed_groups(model[cell]):
-                report.broken[cell] = (
-                    f"the model solution fails too: {findings.cause_of(model[cell])}"
-                )
+                cause = findings.cause_of(model[cell])
+                report.broken[cell] = f"the model solution fails too: {cause}"
 
     def _scores(self, notebook: NotebookNode) -> dict[str, float | None]:
-        """None is for the teacher to fill in: a written answer, or a test that broke."""
+        """The score of each cell. None waits for the teacher: an essay, or a broken test."""
         scores: dict[str, float | None] = {}
         for cell in filter(is_grade, notebook.cells):
             name = grade_id(cell)
             if outcome := self._execution.outcomes.get(name):
                 scores[name] = min(outcome.score, cell.metadata.nbgrader.points)
+            elif name in self._execution.unanswered:
+                scores[name] = 0
             else:
-                scores[name] = 0 if name in self._execution.unanswered else None
+                scores[name] = None
         return scores | dict.fromkeys(self._report.broken)
 
 
 def _failed_groups(outcome: Outcome) -> set[str]:
-    """Those that judged an attempt."""
+    """The names of the groups that judged an attempt at the exercise, and failed it."""
     return {
         group.name
         for group in outcome.groups
-        if group.failure and group.failure.kind not in (*_UNATTEMPTED, Kind.BLOCKED)
+        if group.failure and group.failure.kind not in _NOT_JUDGED
     }
 
 

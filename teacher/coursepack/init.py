@@ -26,7 +26,8 @@ _IGNORED = """
 
 
 def init(folder: Path) -> Course:
-    if folder.exists() and not (folder.is_dir() and all(map(_may_stay, folder.iterdir()))):
+    """Make a released course in a new or empty folder."""
+    if _is_in_use(folder):
         raise CourseError(f"{folder} is in use. Name a new or empty folder.")
     template = template_folder()
     for part in ("source", "notebooks"):
@@ -42,5 +43,12 @@ def init(folder: Path) -> Course:
     return course
 
 
+def _is_in_use(folder: Path) -> bool:
+    if folder.is_dir():
+        return not all(_may_stay(entry) for entry in folder.iterdir())
+    return folder.exists()
+
+
 def _may_stay(entry: Path) -> bool:
-    return entry.name.startswith(".") or (entry / "pyvenv.cfg").is_file()
+    is_virtual_environment = (entry / "pyvenv.cfg").is_file()
+    return entry.name.startswith(".") or is_virtual_environment

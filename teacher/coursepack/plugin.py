@@ -1,6 +1,6 @@
 """Routes nbgrader's commands and the Formgrader's buttons through coursepack.
 
-nbgrader has no plug-in point for finding a hand-in, for the order in which results are stored,
+nbgrader has no plug-in point for finding a submission, for the order in which results are stored,
 or for what a failed release deletes, and its preprocessors run too late for all three. So
 `plug_in` wraps a few of its methods. A course without it keeps nbgrader's own.
 """
@@ -39,6 +39,7 @@ _own_copy_feedback = ExchangeReleaseFeedback.copy_files
 
 
 def plug_in(config: Config) -> None:
+    """Switch coursepack on for this course. The last line of nbgrader_config.py calls this."""
     config.Coursepack.enabled = True
     config.ExportApp.plugin_class = "coursepack.lms.nbgrader_export.Export"
     _wrap_nbgrader()
@@ -50,32 +51,39 @@ def _wrap_nbgrader() -> None:
     _take_over(Autograde, "start", _autograde, NbGraderException)
     _take_over(GenerateFeedback, "start", _generate_feedback, NbGraderException)
     _take_over(ExchangeReleaseFeedback, "copy_files", _release_feedback, ExchangeError)
-    own_capture, own_autograded = api.capture_log, api.NbGraderAPI.get_autograded_students
+    _hide_tracebacks()
+    _hide_stale_scores()
+
+
+def _hide_tracebacks() -> None:
+    """Let the Formgrader's dialog show a refusal as its line in the log, not as a traceback."""
+    nbgraders_own = api.capture_log
 
     def capture_log(app: Any, *arguments: Any) -> Any:
-        """The Formgrader's dialog shows a refusal as its line in the log, not as a traceback."""
-        shown = own_capture(app, *arguments)
+        shown = nbgraders_own(app, *arguments)
         if getattr(app, "was_refused", False):
             del shown["error"]
         return shown
 
+    api.capture_log = capture_log
+
+
+def _hide_stale_scores() -> None:
+    """Let Manage Submissions say "needs autograding" in place of a score that is not current."""
+    nbgraders_own = api.NbGraderAPI.get_autograded_students
+
     def get_autograded_students(self: Any, assignment: str) -> set[str]:
-        """Manage Submissions says "needs autograding" in place of a score that no longer holds."""
-        students: set[str] = own_autograded(self, assignment)
+        students: set[str] = nbgraders_own(self, assignment)
         course = Course(self.coursedir, self.config)
-        if (
-            not students
-            or "Coursepack" not in self.config
-            or assignment not in course.assignments()
-        ):
+        is_ours = "Coursepack" in self.config and assignment in course.assignments()
+        if not students or not is_ours:
             return students
         try:
-            found = results(course, assignment)
+            current = results(course, assignment)
         except CourseError:  # Autograde says what is wrong
             return set()
-        return students - {result.student for result in found if not _has_score(result)}
+        return students - {result.student for result in current if not _has_score(result)}
 
-    api.capture_log = capture_log
     api.NbGraderAPI.get_autograded_students = get_autograded_students
 
 
@@ -84,13 +92,15 @@ def _has_score(result: Result) -> bool:
 
 
 def _take_over(owner: type, method: str, action: Action, refusal: type[Exception]) -> None:
-    own = getattr(owner, method)
+    """Let `action` replace one of nbgrader's methods. `refusal` is the error that it may raise."""
+    nbgraders_own = getattr(owner, method)
 
     def wrapper(self: Any) -> None:
         if "Coursepack" not in self.config:
-            own(self)
+            nbgraders_own(self)
             return
-        course, pattern = Course(self.coursedir, self.config), self.coursedir.assignment_id
+        course = Course(self.coursedir, self.config)
+        pattern = self.coursedir.assignment_id
         with _shown_by(self, refusal):
             matches = [name for name in course.assignments() if fnmatchcase(name, pattern)]
             for assignment in matches or [pattern]:
@@ -102,7 +112,7 @@ def _take_over(owner: type, method: str, action: Action, refusal: type[Exception
 
 @contextmanager
 def _shown_by(app: Any, refusal: type[Exception]) -> Iterator[None]:
-    """Our warnings and refusals go to nbgrader's log, which the Formgrader shows."""
+    """Send our warnings and refusals to nbgrader's log, which the Formgrader shows."""
     for logger in (log, app.log):
         logger.addFilter(_made_harmless)
     try:
@@ -124,11 +134,12 @@ def _made_harmless(record: logging.LogRecord) -> bool:
 
 
 def _students(course: Course, assignment: str) -> list[str] | None:
-    """None is everyone."""
+    """The students that nbgrader's --student asks for. None is everyone."""
     wanted = course.directory.student_id
     if wanted in ("*", ""):
         return None
-    return [s for s in course.students(assignment) if s == wanted or fnmatchcase(s, wanted)]
+    everyone = course.students(assignment)
+    return [student for student in everyone if student == wanted or fnmatchcase(student, wanted)]
 
 
 def _generate(app: Any, course: Course, assignment: str) -> None:
@@ -147,11 +158,12 @@ def _generate(app: Any, course: Course, assignment: str) -> None:
 
 
 def _autograde(app: Any, course: Course, assignment: str) -> None:
-    found = grade(course, assignment, force=app.force, students=_students(course, assignment))
-    for line in broken_tests(found):
+    graded = grade(course, assignment, force=app.force, students=_students(course, assignment))
+    for line in broken_tests(graded):
         app.log.warning("Broken test %s", line)
-    for result in found:
-        if result.points is None and len({r.shares or r.student for r in found}) == 1:
+    submitters = {result.shares or result.student for result in graded}
+    for result in graded:
+        if result.points is None and len(submitters) == 1:
             raise CourseError(f"{result.student} is not graded: {result.held}")
         if not result.held:
             app.log.info("%s: %g of %g", result.student, result.points, result.max_points)
@@ -160,48 +172,57 @@ def _autograde(app: Any, course: Course, assignment: str) -> None:
 
 
 def _publish(app: Any, course: Course, assignment: str) -> list[Result]:
+    """Write the pages, and name each student whose grade is withheld."""
     with course.lock():
-        found = write_pages(course, assignment, _students(course, assignment))
-    if not found:
+        graded = write_pages(course, assignment, _students(course, assignment))
+    if not graded:
         raise CourseError(
             f"No hand-in of {assignment} is there to give feedback on. Collect first."
         )
-    for result in found:
+    for result in graded:
         if result.held:
             page = "has a page without a grade" if has_page(result) else "gets no page"
             app.log.warning("%s %s: %s", result.student, page, result.held)
-    return found
+    return graded
 
 
-def _refuse_if_incomplete(found: list[Result]) -> None:
-    if lacking := sum(not has_page(result) for result in found):
-        raise CourseError(f"No feedback for {counted(lacking, 'student')}, named above.")
+def _refuse_if_incomplete(graded: list[Result]) -> None:
+    lacking = [result for result in graded if not has_page(result)]
+    if lacking:
+        raise CourseError(f"No feedback for {counted(len(lacking), 'student')}, named above.")
 
 
 def _generate_feedback(app: Any, course: Course, assignment: str) -> None:
-    found = _publish(app, course, assignment)
-    app.log.info("%s of %s up to date", counted(sum(map(has_page, found)), "page"), assignment)
-    _refuse_if_incomplete(found)
+    graded = _publish(app, course, assignment)
+    with_page = [result for result in graded if has_page(result)]
+    app.log.info("%s of %s up to date", counted(len(with_page), "page"), assignment)
+    _refuse_if_incomplete(graded)
 
 
 def _release_feedback(app: Any, course: Course, assignment: str) -> None:
-    """Only pages that are true now, and only to those who came through the exchange."""
-    found, elsewhere = _publish(app, course, assignment), []
-    for result in found:
+    """Release only pages that are true now, and only to those who came through the exchange."""
+    graded = _publish(app, course, assignment)
+    elsewhere = []
+    for result in graded:
         folder = course.submitted(result.student, assignment)
-        own = receipts(folder)
-        if len(own) < len(RECEIPTS):
+        if len(receipts(folder)) < len(RECEIPTS):
             elsewhere.append(result.student)
-        elif not has_page(result):  # take back what was released for this submission before
-            for notebook in folder.glob("*.ipynb"):
-                name = notebook_hash(secret=own[RECEIPTS[1]].decode(), notebook_id=notebook.stem)
-                Path(app.dest_path, f"{name}.html").unlink(missing_ok=True)
+        elif not has_page(result):
+            _take_back_feedback(app, folder)
     if elsewhere:
         advice = f"`coursepack export {assignment}` has their feedback"
         app.log.warning("Not through the exchange: %s; %s.", ", ".join(elsewhere), advice)
-    for result in found:
+    for result in graded:
         if has_page(result) and result.student not in elsewhere:
             pages = course.feedback(result.student, assignment).parent
             with temp_attrs(app, src_path=glob.escape(str(pages))):
                 _own_copy_feedback(app)
-    _refuse_if_incomplete(found)
+    _refuse_if_incomplete(graded)
+
+
+def _take_back_feedback(app: Any, submitted: Path) -> None:
+    """Remove from the exchange what was released for this submission before."""
+    secret = receipts(submitted)["submission_secret.txt"].decode()
+    for notebook in submitted.glob("*.ipynb"):
+        name = notebook_hash(secret=secret, notebook_id=notebook.stem)
+        Path(app.dest_path, f"{name}.html").unlink(missing_ok=True)

@@ -7,7 +7,7 @@ import nbformat
 from .assignment import Assignment
 from .check.proof import cautions, prove
 from .course import Course, CourseError, log
-from .files import TOUR, write_together, zipped
+from .files import TOUR, Files, write_together, zipped
 from .gradebook import save_master
 from .masters.one_file import one_file
 from .results import settle_in
@@ -16,7 +16,10 @@ from .unhonoured import warn_of_unhonoured
 
 
 def release(course: Course, assignment: str, database: bool = True, checked: bool = True) -> Path:
-    """Returns the zip; the one file lies beside it. A failure leaves the last release whole."""
+    """Write the student version and its handouts, and give the path of the zip.
+
+    The one-file handout lies beside the zip. A failure leaves the last release whole.
+    """
     loaded = Assignment.load(course, assignment)
     warn_of_unhonoured(course)
     for warning in cautions(loaded):
@@ -25,34 +28,43 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     files = loaded.companions | {f"{assignment}.ipynb": notebook.encode()}
     if checked:
         _refuse_unsound(loaded)
-    tour = course.root / "notebooks" / TOUR
-    in_zip = files | {TOUR: tour.read_bytes()} if tour.is_file() else files
+
     folder = course.release(assignment)
-    handout = folder.with_name(f"{assignment}.zip")
+    zip_path = folder.with_name(f"{assignment}.zip")
+    one_file_path = zip_path.with_suffix(".ipynb")
     contents = {folder / name: content for name, content in files.items()}
-    contents[handout] = zipped({f"{assignment}/{name}": item for name, item in in_zip.items()})
-    alone, packed = handout.with_suffix(".ipynb"), one_file(loaded.handout, loaded.companions)
-    if len(packed) <= MAX_BYTES / 2:  # it comes back as a hand-in, with the student's figures
-        contents[alone] = packed
+    contents[zip_path] = _zip_with_tour(loaded, files)
+    packed = one_file(loaded.handout, loaded.companions)
+    if len(packed) <= MAX_BYTES / 2:  # it comes back as a submission, with the student's figures
+        contents[one_file_path] = packed
     else:
         log.warning("%s has too much data for a one-file handout; hand out the zip.", assignment)
+
     with course.lock():
         if database:
             with course.gradebook() as book:
                 save_master(book, assignment, loaded.master)
                 settle_in(book, loaded, students=[])  # for the deadline
         write_together(contents)
-        for old in [alone, *folder.rglob("*")]:
+        for old in [one_file_path, *folder.rglob("*")]:
             if old.is_file() and old not in contents:
                 old.unlink()
-    return handout
+    return zip_path
+
+
+def _zip_with_tour(assignment: Assignment, files: Files) -> bytes:
+    tour = assignment.course.root / "notebooks" / TOUR
+    if tour.is_file():
+        files = files | {TOUR: tour.read_bytes()}
+    return zipped({f"{assignment.name}/{name}": content for name, content in files.items()})
 
 
 def _refuse_unsound(assignment: Assignment) -> None:
     problems = prove(assignment, look_for_weakness=False).problems
-    if problems:
-        more = f" `coursepack check` lists all {len(problems)} problems." if problems[1:] else ""
-        raise CourseError(
-            f"{assignment.name} is not released: {problems[0].rstrip('.')}.{more} "
-            "Mend the master; `coursepack release --unchecked` goes ahead anyway."
-        )
+    if not problems:
+        return
+    message = f"{assignment.name} is not released: {problems[0].rstrip('.')}."
+    if len(problems) > 1:
+        message += f" `coursepack check` lists all {len(problems)} problems."
+    advice = "Mend the master; `coursepack release --unchecked` goes ahead anyway."
+    raise CourseError(f"{message} {advice}")

@@ -34,12 +34,13 @@ TEMPLATE = """\
 # student-01 = ["student-02"]
 """
 _KEYS = ("due", "late_penalty", "reveal", "extension", "together")
+_FOLDER_NAME = re.compile(r"\w[^/\\:*?\"<>|]*")  # a partner's name may become a feedback folder
 _A_TIME = "a date and a time, without quotes, such as 2026-10-09T23:59:00"
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Of one assignment. Times are UTC without a zone, as in nbgrader."""
+    """The settings of one assignment. Times are UTC without a zone, as in nbgrader."""
 
     timezone: tzinfo | None = None  # None is the computer's
     due: datetime | None = None
@@ -50,21 +51,23 @@ class Settings:
 
 
 def read(course: Course, assignment: str) -> Settings:
-    """A slip anywhere in the file is refused, since it may be meant for this assignment."""
+    """One assignment's settings. A slip anywhere is refused, since it may be meant for this one."""
     path = course.root / FILE
     data = _parse(text_of(path.read_bytes())) if path.is_file() else {}
     _refuse_unknown(data, ["timezone", *course.assignments()], "")
     zone = _zone(data.pop("timezone")) if "timezone" in data else None
-    found = {name: _settings(name, table, zone) for name, table in data.items()}
-    return found.get(assignment, Settings(zone))
+    by_assignment = {name: _settings(name, table, zone) for name, table in data.items()}
+    return by_assignment.get(assignment, Settings(zone))
 
 
 def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        number = re.search(r"line (\d+)", str(error))
-        line = text.rstrip().split("\n")[int(number[1]) - 1 if number else -1].strip()
+        lines = text.rstrip().split("\n")
+        place = re.search(r"line (\d+)", str(error))  # or else it is at the end of the file
+        number = int(place[1]) if place else len(lines)
+        line = lines[number - 1].strip()
         advice = 'Write a time as 2026-10-09T23:59:00, and put a name with spaces in "quotes".'
         raise CourseError(f"{FILE} can't be read at `{line}`: {error}. {advice}") from None
 
@@ -77,8 +80,8 @@ def _refuse_unknown(table: dict[str, Any], known: Collection[str], place: str) -
             raise CourseError(f"{FILE} has an unknown key, {place}{key}. {advice}")
 
 
-def _demand(holds: bool, key: str, wanted: str) -> None:
-    if not holds:
+def _demand(is_met: bool, key: str, wanted: str) -> None:
+    if not is_met:
         raise CourseError(f"In {FILE}, {key} must be {wanted}.")
 
 
@@ -95,19 +98,34 @@ def _settings(name: str, table: Any, zone: tzinfo | None) -> Settings:
     _demand(isinstance(table, dict), name, f"a table, under the line [{name}]")
     _refuse_unknown(table, _KEYS, f"{name}.")
     due = _utc(table["due"], f"{name}.due", zone) if "due" in table else None
-    penalty, reveal = table.get("late_penalty"), table.get("reveal", False)
+    penalty = table.get("late_penalty")
     is_percent = type(penalty) in (int, float) and 0 <= penalty <= 100
     _demand(penalty is None or is_percent, f"{name}.late_penalty", "a number from 0 to 100")
+    reveal = table.get("reveal", False)
     _demand(isinstance(reveal, bool), f"{name}.reveal", "true or false, without quotes")
+    return Settings(
+        timezone=zone,
+        due=due,
+        late_penalty=penalty,
+        reveal=reveal,
+        extension=_extensions(table, name, due, zone),
+        together=_together(table, name),
+    )
+
+
+def _extensions(
+    table: dict[str, Any], name: str, due: datetime | None, zone: tzinfo | None
+) -> dict[str, datetime]:
     extension = {}
     for student, value in _by_student(table, name, "extension").items():
         key = f"{name}.extension.{student}"
         extension[student] = _utc(value, key, zone)
         _demand(not due or extension[student] >= due, key, f"later than {name}.due")
-    return Settings(zone, due, penalty, reveal, extension, _together(table, name))
+    return extension
 
 
 def _by_student(table: dict[str, Any], name: str, key: str) -> dict[str, Any]:
+    """The entries of a table that has a line per student."""
     entries: dict[str, Any] = table.get(key, {})
     _demand(isinstance(entries, dict), f"{name}.{key}", f"a table, under the line [{name}.{key}]")
     for student, value in entries.items():
@@ -130,8 +148,7 @@ def _together(table: dict[str, Any], name: str) -> dict[str, list[str]]:
         key = f"{name}.together.{student}"
         _demand(isinstance(others, list), key, 'a list, such as ["student-02"]')
         for other in others:
-            # It may become the name of a feedback folder.
-            is_name = isinstance(other, str) and re.fullmatch(r"\w[^/\\:*?\"<>|]*", other)
+            is_name = isinstance(other, str) and _FOLDER_NAME.fullmatch(other)
             _demand(bool(is_name), key, 'a list of ids, usernames or names in "quotes"')
             _demand(other not in seen, f"{other} in {name}.together", "in one group only")
             seen.add(other)

@@ -3,6 +3,9 @@
 import hashlib
 from pathlib import Path
 
+from puzzlekit.render import prose
+from puzzlekit.texts import KINDS
+
 from ..assignment import Assignment
 from ..course import Course
 from ..files import write_together
@@ -11,31 +14,35 @@ from ..results import Result, settle
 from ..submissions import folder as submission_folder
 from .page import render
 
+# The class overview words a mistake as the student's page does, with KINDS and prose.
+__all__ = ["KINDS", "has_page", "prose", "publish", "write_pages"]
+
 
 def write_pages(course: Course, assignment: str, students: list[str] | None = None) -> list[Result]:
     """Bring the pages up to date with the teacher's latest scores and comments."""
     loaded = Assignment.load(course, assignment)
-    found = settle(loaded, students)
-    publish(loaded, found, is_everyone=students is None)
-    return found
+    results = settle(loaded, students)
+    publish(loaded, results, is_everyone=students is None)
+    return results
 
 
 def has_page(result: Result) -> bool:
-    """A page gives the grade, or says that the hand-in is unreadable or not yet marked."""
+    """Whether the student gets a page: with the grade, or saying why there is none yet."""
     return result.standing == Standing.CURRENT and not result.broken and not result.marks.too_high
 
 
 def publish(assignment: Assignment, results: list[Result], is_everyone: bool = True) -> None:
-    """After this, each page that is there is true."""
+    """Write these students' pages, and remove each page that would no longer be true."""
     course = assignment.course
-    pages = {result.student: result for result in results if has_page(result)}
+    with_page = {result.student: result for result in results if has_page(result)}
     students = {result.student for result in results}
     if is_everyone:
-        students |= {f.name for f in (course.root / course.directory.feedback_directory).glob("*")}
+        folders = (course.root / course.directory.feedback_directory).glob("*")
+        students |= {folder.name for folder in folders}
     for student in students:
         path = course.feedback(student, assignment.name)
-        if student in pages:
-            _write(assignment, pages[student], path)
+        if student in with_page:
+            _write(assignment, with_page[student], path)
         else:
             for old in path.parent.glob("*.html"):
                 old.unlink()
@@ -44,28 +51,44 @@ def publish(assignment: Assignment, results: list[Result], is_everyone: bool = T
 def _write(assignment: Assignment, result: Result, path: Path) -> None:
     submitted = assignment.submitted(result.student)
     receipts = submission_folder.receipts(submitted)
-    paths = {path}
+    copies = set()
     if "submission_secret.txt" in receipts:
         # The exchange wants a page for each notebook that came through it, under its name.
-        paths |= {path.with_name(f"{notebook.stem}.html") for notebook in submitted.glob("*.ipynb")}
+        copies = {path.with_name(f"{notebook.stem}.html") for notebook in submitted.glob("*.ipynb")}
+    pages = [*sorted(copies - {path}), path]  # the stamp in the last one vouches for all
+    old_pages = set(path.parent.glob("*.html"))
     stamp = _stamp(assignment, result, receipts)
-    if set(path.parent.glob("*.html")) == paths and path.read_bytes().endswith(stamp):
+    if old_pages == set(pages) and path.read_bytes().endswith(stamp):
         return
     page = render(assignment, result).encode(errors="replace") + stamp
     files = {path.with_name(name): content for name, content in receipts.items()}
-    write_together(files | dict.fromkeys(sorted(paths - {path}), page) | {path: page})
-    for old in [*path.parent.glob("*.html"), *map(path.with_name, submission_folder.RECEIPTS)]:
-        if old not in paths and old not in files:
-            old.unlink(missing_ok=True)
+    files |= dict.fromkeys(pages, page)
+    write_together(files)
+    old_receipts = {path.with_name(name) for name in submission_folder.RECEIPTS}
+    for old in (old_pages | old_receipts) - files.keys():
+        old.unlink(missing_ok=True)
 
 
 def _stamp(assignment: Assignment, result: Result, receipts: dict[str, bytes]) -> bytes:
-    """Of all that a page is made from, so that an unchanged one need not be made again."""
-    graded = assignment.graded_notebook(result.shares or result.student)
+    """A digest of all that a page is made from, so that an unchanged one is not made again."""
     marks = result.marks
-    total = hashlib.sha256(graded.read_bytes() if graded.is_file() else b"")
-    shown = result.student, result.points, result.max_points, result.lateness, result.shares
-    entered = [sorted(marks.scores.items()), sorted(marks.comments.items()), marks.penalty]
-    entered += [sorted(marks.by_hand), sorted(marks.to_review)]
-    total.update(repr((grader_digest(), shown, entered, result.reveal, receipts)).encode())
+    made_from = [
+        grader_digest(),
+        result.student,
+        result.shares,
+        result.points,
+        result.max_points,
+        result.lateness,
+        result.reveal,
+        marks.penalty,
+        sorted(marks.scores.items()),
+        sorted(marks.comments.items()),
+        sorted(marks.by_hand),
+        sorted(marks.to_review),
+        receipts,
+    ]
+    total = hashlib.sha256(repr(made_from).encode())
+    graded = assignment.graded_notebook(result.shares or result.student)
+    if graded.is_file():
+        total.update(graded.read_bytes())
     return f"\n<!-- {total.hexdigest()[:20]} -->\n".encode()

@@ -4,6 +4,7 @@ import functools
 import html
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
@@ -27,6 +28,21 @@ _FORMATTER = HtmlFormatter(cssclass="code")
 _LEXER = PythonLexer()
 
 
+class Part(NamedTuple):
+    """One test cell of an exercise."""
+
+    title: str
+    score: float
+    worth: float
+
+
+class Listing(NamedTuple):
+    """One cell of the student's code."""
+
+    html: Markup
+    error: str
+
+
 @dataclass
 class Section:
     """One exercise on the page."""
@@ -34,57 +50,74 @@ class Section:
     name: str
     score: float | None  # None until the teacher has marked it
     worth: float
-    by_hand: bool
+    is_manual: bool
     comment: str
-    written: str = ""
-    parts: list[tuple[str, float, float]] = field(default_factory=list)  # title, score, worth
+    written: str = ""  # an answer in words
+    parts: list[Part] = field(default_factory=list)
     checks: list[Markup] = field(default_factory=list)
-    code: list[tuple[Markup, str]] = field(default_factory=list)  # with the error that it gave
+    code: list[Listing] = field(default_factory=list)
 
 
 def render(assignment: Assignment, result: Result) -> str:
-    sections = []
-    if result.points is not None:
-        cells = graded_cells(assignment.course, assignment.name, result.shares or result.student)
-        labelled = {grade_id(cell): cell for cell in cells}
-        by_name = {one.name: _section(one, labelled, result) for one in assignment.exercises}
-        _add_code(by_name, cells, assignment.exercises)
-        sections = [section for section in by_name.values() if section.worth or section.comment]
-    parts = zip(result.lateness.parts(), dutch.TIME_UNITS, strict=True)
-    late = " ".join(f"{n} {one if n == 1 else more}" for n, (one, more) in parts if n)
+    sections = [] if result.points is None else _sections(assignment, result)
     return _template().render(
-        assignment=assignment.name, result=result, sections=sections, late=late
+        assignment=assignment.name, result=result, sections=sections, late=_how_late(result)
     )
+
+
+def _how_late(result: Result) -> str:
+    words = []
+    for number, (singular, plural) in zip(result.lateness.parts(), dutch.TIME_UNITS, strict=True):
+        if number:
+            words.append(f"{number} {singular if number == 1 else plural}")
+    return " ".join(words)
+
+
+def _sections(assignment: Assignment, result: Result) -> list[Section]:
+    cells = graded_cells(assignment.course, assignment.name, result.shares or result.student)
+    by_grade_id = {grade_id(cell): cell for cell in cells}
+    sections = {
+        exercise.name: _section(exercise, by_grade_id, result) for exercise in assignment.exercises
+    }
+    _add_code(sections, cells, assignment.exercises)
+    return [section for section in sections.values() if section.worth or section.comment]
 
 
 def _section(exercise: Exercise, cells: dict[str, NotebookNode], result: Result) -> Section:
     marks = result.marks
     scores = {name: marks.scores.get(name, 0) for name in exercise.points}
+    outcomes = {name: outcome_of(cells[name]) for name in exercise.points}
+    is_waiting = bool(marks.to_review & scores.keys())
     section = Section(
         exercise.name,
-        None if marks.to_review & scores.keys() else sum(scores.values()),
-        sum(exercise.points.values()),
-        by_hand=any(name in marks.by_hand and outcome_of(cells[name]) for name in scores),
+        score=None if is_waiting else sum(scores.values()),
+        worth=sum(exercise.points.values()),
+        is_manual=any(outcomes.get(name) for name in marks.by_hand),
         comment=marks.comments.get(exercise.name, ""),
+        written=_written_answer(cells.get(exercise.name)),
     )
-    answer = cells.get(exercise.name)
-    if answer and is_solution(answer) and answer.cell_type != "code":
-        kept = re.fullmatch(r"<pre[^>]*>(.*)</pre>", answer.source, re.S)
-        section.written = html.unescape(kept[1]) if kept else ""
     for name, worth in exercise.points.items():
-        outcome = outcome_of(cells[name])
+        outcome = outcomes[name]
         if outcome and worth:
-            _withhold(outcome, cells[name])
-            section.parts.append((outcome.title, scores[name], worth))
+            _remove_secrets(outcome, cells[name])
+            section.parts.append(Part(outcome.title, scores[name], worth))
             section.checks.append(Markup(outcome_html(outcome, result.reveal)))
     return section
 
 
-def _withhold(outcome: Outcome, cell: NotebookNode) -> None:
-    """What even `reveal` does not show."""
+def _written_answer(cell: NotebookNode | None) -> str:
+    """The student's text, which a graded notebook keeps escaped inside <pre>."""
+    if not cell or not is_solution(cell) or cell.cell_type == "code":
+        return ""
+    kept = re.fullmatch(r"<pre[^>]*>(.*)</pre>", cell.source, re.S)
+    return html.unescape(kept[1]) if kept else ""
+
+
+def _remove_secrets(outcome: Outcome, cell: NotebookNode) -> None:
+    """Take out what a student does not see even with `reveal`."""
     for group in outcome.groups:
         if group.failure:
-            group.failure.printed = ""  # a student's own log may hold earlier hidden cases
+            group.failure.printed = ""  # a student's own log may have earlier hidden cases in it
             if group.hidden and not is_check(cell):
                 group.failure.call = ""  # of a plain test, this is a line of its source
 
@@ -92,16 +125,33 @@ def _withhold(outcome: Outcome, cell: NotebookNode) -> None:
 def _add_code(
     sections: dict[str, Section], cells: list[NotebookNode], exercises: list[Exercise]
 ) -> None:
-    """A cell goes with the answer that it holds, or else with the first test below it."""
-    owners = {name: one.name for one in exercises for name in one.points if one.points[name]}
-    owner = exercises[-1].name if exercises else ""
+    """Put each cell with the answer that it contains, or else with the first test below it."""
+    if not exercises:
+        return
+    exercise_of_test = {
+        test: exercise.name
+        for exercise in exercises
+        for test, worth in exercise.points.items()
+        if worth
+    }
+    tested_below = exercises[-1].name
     for cell in reversed(cells):
-        owner = owners.get(grade_id(cell), owner)
-        if owner and is_own_code(cell) and _has_code(cell):
-            names = [grade_id(cell)] if is_solution(cell) else sorted(Code.of(cell.source).started)
-            section = sections[next((name for name in names if name in sections), owner)]
-            errors = [line for output in cell.outputs for line in output.get("traceback", [])]
-            section.code.insert(0, (_highlighted(cell.source), "\n".join(errors)))
+        tested_below = exercise_of_test.get(grade_id(cell), tested_below)
+        if is_own_code(cell) and _has_code(cell):
+            answers = [name for name in _names_defined(cell) if name in sections]
+            section = sections[answers[0] if answers else tested_below]
+            section.code.insert(0, _listing(cell))
+
+
+def _names_defined(cell: NotebookNode) -> list[str]:
+    if is_solution(cell):
+        return [grade_id(cell)]
+    return sorted(Code.of(cell.source).started)
+
+
+def _listing(cell: NotebookNode) -> Listing:
+    errors = [line for output in cell.outputs for line in output.get("traceback", [])]
+    return Listing(_highlighted(cell.source), "\n".join(errors))
 
 
 @functools.lru_cache(maxsize=256)  # a class shares its untouched cells
@@ -110,7 +160,8 @@ def _highlighted(source: str) -> Markup:
 
 
 def _has_code(cell: NotebookNode) -> bool:
-    return any(line.strip()[:1] not in ("", "#") for line in cell.source.split("\n"))
+    lines = [line.strip() for line in cell.source.split("\n")]
+    return any(line and not line.startswith("#") for line in lines)
 
 
 @functools.cache

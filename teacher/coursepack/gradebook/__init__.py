@@ -1,4 +1,4 @@
-"""Reads and writes nbgrader's gradebook: scores, marks by hand and deadlines."""
+"""Reads and writes nbgrader's gradebook: automatic and manual scores, and deadlines."""
 
 from .ledger import Ledger, Marks
 from .master_cells import save_master

@@ -24,12 +24,13 @@ _DUE = ""  # the key of the due date, among the students' extensions
 @dataclass(frozen=True)
 class Lateness:
     seconds: float = 0
-    is_unknown: bool = False  # there is a deadline, but the hand-in has no time
+    is_unknown: bool = False  # there is a deadline, but the submission has no time
 
     def parts(self) -> tuple[int, int, int]:
-        """In days, hours and minutes begun."""
+        """The time in days, hours and minutes begun."""
         hours, minutes = divmod(math.ceil(self.seconds / 60), 60)
-        return *divmod(hours, 24), minutes
+        days, hours = divmod(hours, 24)
+        return days, hours, minutes
 
 
 class Deadlines:
@@ -37,7 +38,9 @@ class Deadlines:
 
     def __init__(self, assignment: Assignment, ledger: Ledger, extensions: dict[str, datetime]):
         """`extensions` has those of course.toml, by student folder."""
-        self._assignment, self._ledger, self._extensions = assignment, ledger, extensions
+        self._assignment = assignment
+        self._ledger = ledger
+        self._extensions = extensions
         # What we wrote over, to put back once the file is silent again. In seconds, for JSON.
         self._memos = Memos(ledger.db, assignment.name, "deadline")
         columns = SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension
@@ -47,46 +50,57 @@ class Deadlines:
         self.due = assignment.settings.due or _moment(self._nbgraders_own(_DUE))
 
     def _nbgraders_own(self, key: str) -> float | None:
-        memo, stored = self._memos.all.get(key), self._stored.get(key)
-        own: float | None = memo["theirs"] if memo and memo["ours"] == stored else stored
-        return own
+        """The due date or extension that the gradebook would have without course.toml."""
+        stored = self._stored.get(key)
+        memo = self._memos.all.get(key)
+        if not memo or memo["ours"] != stored:
+            return stored
+        written_over: float | None = memo["theirs"]
+        return written_over
 
     def of(self, student: str) -> datetime | None:
+        """This student's deadline, with any extension."""
         if not self.due:
             return None
         granted = timedelta(seconds=self._nbgraders_own(student) or 0)
         return self._extensions.get(student, self.due + granted)
 
     def have_passed(self) -> bool:
-        """The deadline and every extension, also of a student who has yet to hand in."""
-        moments = [self.due, *map(self.of, self._stored.keys() - {_DUE})]
+        """Whether the deadline and all extensions are over, also for who has yet to submit."""
+        students = self._stored.keys() - {_DUE}
+        moments = [self.due, *map(self.of, students)]
         moments += self._assignment.settings.extension.values()
         now = datetime.now(UTC).replace(tzinfo=None)
         return all(moment < now for moment in moments if moment)
 
-    def lateness(self, student: str, handed_in: datetime | None) -> Lateness:
-        if not (deadline := self.of(student)):
+    def lateness(self, student: str, submitted_at: datetime | None) -> Lateness:
+        deadline = self.of(student)
+        if not deadline:
             return Lateness()
-        if not handed_in:
+        if not submitted_at:
             return Lateness(is_unknown=True)
-        return Lateness(max(0, (handed_in - deadline).total_seconds()))
+        return Lateness(max(0, (submitted_at - deadline).total_seconds()))
 
     def penalty(self, student: str, score: float, lateness: Lateness) -> float:
+        """The points that being late costs, which is never more than `score`."""
         if not lateness.seconds:
             return 0
-        if (percent := self._assignment.settings.late_penalty) is not None:
+        percent = self._assignment.settings.late_penalty
+        if percent is None:
+            penalty = self._nbgraders_penalty(student, score, lateness)
+        else:
             days = math.ceil(lateness.seconds / DAY_SECONDS)
             penalty = days * percent / 100 * self._ledger.max_points
-        else:
-            try:
-                penalty = float(
-                    self._plugin.late_submission_penalty(student, score, lateness.seconds) or 0
-                )
-            except Exception as error:
-                raise CourseError(
-                    f"nbgrader's late plug-in fails ({error!r}). Mend it, or its setting."
-                ) from error
         return round(max(0, min(penalty, score)), 6)
+
+    def _nbgraders_penalty(self, student: str, score: float, lateness: Lateness) -> float:
+        try:
+            penalty = self._plugin.late_submission_penalty(student, score, lateness.seconds)
+            return float(penalty or 0)
+        except Exception as error:
+            raise CourseError(
+                f"nbgrader's late plug-in fails ({error!r}). Mend it, or its setting."
+            ) from error
 
     @functools.cached_property
     def _plugin(self) -> Any:
@@ -95,18 +109,25 @@ class Deadlines:
         return penalties.plugin_inst
 
     def write_through(self) -> None:
-        """Make the gradebook's due date and extensions agree. The caller commits."""
-        ours = {_DUE: _seconds(self._assignment.settings.due)}
+        """Make the gradebook's due date and extensions agree with ours. The caller commits."""
+        from_settings = {_DUE: _seconds(self._assignment.settings.due)}
         if self.due:
-            ours |= {s: _seconds(until - self.due) for s, until in self._extensions.items()}
-        for key, stored in self._stored.items():
-            theirs, value = self._nbgraders_own(key), ours.get(key)
-            self._memos.put(key, None if value is None else {"ours": value, "theirs": theirs})
-            self._stored[key] = theirs if value is None else value
-            if self._stored[key] != stored:
-                self._write(key, self._stored[key])
+            for student, until in self._extensions.items():
+                from_settings[student] = _seconds(until - self.due)
+        for key in self._stored:
+            ours = from_settings.get(key)
+            theirs = self._nbgraders_own(key)
+            if ours is None:
+                self._memos.put(key, None)
+                self._write(key, theirs)
+            else:
+                self._memos.put(key, {"ours": ours, "theirs": theirs})
+                self._write(key, ours)
 
     def _write(self, key: str, seconds: float | None) -> None:
+        if seconds == self._stored[key]:
+            return
+        self._stored[key] = seconds
         if key == _DUE:
             change = update(ASSIGNMENTS).filter_by(id=self._ledger.assignment_id)
             change = change.values(duedate=_moment(seconds))

@@ -1,6 +1,7 @@
 """The submissions of one assignment in the gradebook. Each change is one transaction."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -15,17 +16,22 @@ from .tables import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Memos
 
 @dataclass
 class Marks:
-    """What the gradebook holds for one submission, by grade_id."""
+    """What the gradebook has for one submission, by grade_id."""
 
     scores: dict[str, float] = field(default_factory=dict)
-    by_hand: set[str] = field(default_factory=set)
-    to_review: set[str] = field(default_factory=set)  # no score yet, automatic or by hand
+    by_hand: set[str] = field(default_factory=set)  # with a manual score or extra credit
+    to_review: set[str] = field(default_factory=set)  # no score yet, automatic or manual
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0
-    too_high: set[str] = field(default_factory=set)  # scored by hand when the cell was worth more
+    too_high: set[str] = field(default_factory=set)  # its manual score is more than its worth
+
+    @property
+    def has_scores(self) -> bool:
+        return bool(self.scores.keys() - self.to_review)
 
     @property
     def earned(self) -> float:
+        """The points before any late penalty."""
         return round(sum(self.scores.values()), 6)
 
     @property
@@ -35,25 +41,31 @@ class Marks:
 
 class Ledger:
     def __init__(self, course: Course, book: api.Gradebook, assignment: str) -> None:
-        self.db, self.assignment = book.db, assignment
+        self.db = book.db
+        self.assignment = assignment
         try:
             notebook = book.find_notebook(assignment, assignment)
         except api.MissingEntry:
             raise CourseError(
                 f"{assignment} is not in the gradebook. Run `coursepack grade {assignment}` first."
             ) from None
-        self.notebook_id, self.assignment_id = notebook.id, notebook.assignment_id
+        self.notebook_id = notebook.id
+        self.assignment_id = notebook.assignment_id
         self.duedate: datetime | None = notebook.assignment.duedate
         self.max_points = float(notebook.max_score)
         graded = notebook.grade_cells + notebook.task_cells
         self.worth = {cell.name: cell.max_score for cell in graded}
-        self._graded = {cell.name: cell.id for cell in graded}
-        self._commented = {c.name: c.id for c in notebook.solution_cells + notebook.task_cells}
-        self._names = {id: name for name, id in [*self._graded.items(), *self._commented.items()]}
+        commented = notebook.solution_cells + notebook.task_cells
+        # Per table, the id of each cell that has a row there, by grade_id.
+        self._cell_ids = {
+            GRADES: {cell.name: cell.id for cell in graded},
+            COMMENTS: {cell.name: cell.id for cell in commented},
+        }
+        self._names = {cell.id: cell.name for cell in graded + commented}
         self._work = Memos(self.db, assignment, "work")
 
     def work(self, student: str) -> MarkedWork | None:
-        """None for a submission that another program stored, or release 1.0."""
+        """What the student's entries are about. None if nbgrader or release 1.0 stored them."""
         data = self._work.all.get(student)
         return MarkedWork.from_data(data) if data else None
 
@@ -65,56 +77,54 @@ class Ledger:
         student: str,
         scores: dict[str, float | None],
         work: MarkedWork,
-        handed_in: datetime | None,
+        submitted_at: datetime | None,
     ) -> None:
-        """Store the automatic scores, and keep only the marks by hand that fit this work."""
+        """Store the automatic scores, and keep only the manual ones that fit this work."""
         self._put(STUDENTS, {"id": student})
         keys = {"assignment_id": self.assignment_id, "student_id": student}
-        submission = self._put(SUBMISSIONS, keys, timestamp=handed_in)
-        notebook = self._put(
-            NOTEBOOKS, {"assignment_id": submission, "notebook_id": self.notebook_id}
-        )
+        submission = self._put(SUBMISSIONS, keys, timestamp=submitted_at)
+        keys = {"assignment_id": submission, "notebook_id": self.notebook_id}
+        notebook = self._put(NOTEBOOKS, keys)
         self._store(student, notebook, scores, work)
 
     def withdraw(self, student: str) -> None:
-        """Leave no score for work that is gone. Marks by hand are set aside."""
-        for row in self.db.execute(self._submissions(student).add_columns(NOTEBOOKS.c.id)).all():
+        """Leave no score for work that is gone. Manual scores are set aside."""
+        notebooks = self._submissions(student).add_columns(NOTEBOOKS.c.id)
+        for row in self.db.execute(notebooks).all():
             self._store(student, row.id, {}, MarkedWork())
 
     def _store(
         self, student: str, notebook: str, scores: dict[str, float | None], work: MarkedWork
     ) -> None:
-        grades, comments = self._rows(GRADES, notebook), self._rows(COMMENTS, notebook)
-        entered: dict[str, Mark] = {}
-        for name, row in grades.items():
-            if row.manual_score is not None or row.extra_credit:
-                entered[name] = Mark(name, row.manual_score, row.extra_credit)
-        for name, row in comments.items():
-            if row.manual_comment:
-                entered.setdefault(name, Mark(name)).comment = row.manual_comment
-        kept = work.take_over(self.work(student) or MarkedWork(), list(entered.values()))
-        marks = {name: Mark(name) for name in self._names.values()} | {m.cell: m for m in kept}
-        grade_values = {
-            name: {
+        grades = self._rows(GRADES, notebook)
+        comments = self._rows(COMMENTS, notebook)
+        earlier = self.work(student) or MarkedWork()
+        kept = {mark.cell: mark for mark in work.take_over(earlier, _entered(grades, comments))}
+
+        def grade_values(name: str) -> dict[str, Any]:
+            mark = kept.get(name, Mark(name))
+            return {
                 "auto_score": scores.get(name),
-                "manual_score": marks[name].score,
-                "extra_credit": marks[name].extra,
-                "needs_manual_grade": scores.get(name) is None and marks[name].score is None,
+                "manual_score": mark.score,
+                "extra_credit": mark.extra,
+                "needs_manual_grade": scores.get(name) is None and mark.score is None,
             }
-            for name in self._graded
-        }
-        comment_values = {name: {"manual_comment": marks[name].comment} for name in self._commented}
-        self._write(GRADES, notebook, self._graded, grades, grade_values)
-        self._write(COMMENTS, notebook, self._commented, comments, comment_values)
+
+        def comment_values(name: str) -> dict[str, Any]:
+            return {"manual_comment": kept.get(name, Mark(name)).comment}
+
+        self._write(GRADES, notebook, grades, grade_values)
+        self._write(COMMENTS, notebook, comments, comment_values)
         self.remember(student, work)
         self.db.commit()
 
     def _rows(self, table: Table, notebook: str) -> dict[str, Any]:
+        """One notebook's rows in this table, by grade_id."""
         rows = select(table).where(table.c.notebook_id == notebook, self._of_our_cells(table))
         return {self._names[row.cell_id]: row for row in self.db.execute(rows)}
 
     def _of_our_cells(self, table: Table) -> Any:
-        """nbgrader's index starts with the cell, so without this SQLite reads the whole table."""
+        """A condition that spares SQLite the whole table, as its index starts with the cell."""
         return table.c.cell_id.in_(self._names)
 
     def _entries(self, table: Table, student: str | None) -> Any:
@@ -125,68 +135,90 @@ class Ledger:
         self,
         table: Table,
         notebook: str,
-        cells: dict[str, str],
         rows: dict[str, Any],
-        values: dict[str, dict[str, Any]],
+        values_of: Callable[[str], dict[str, Any]],
     ) -> None:
-        new = []
-        for name, own in values.items():
+        """Give each cell a row with these values. `rows` are those that are there now."""
+        new_rows = []
+        for name, cell_id in self._cell_ids[table].items():
+            values = values_of(name)
             if name not in rows:
-                new.append({"notebook_id": notebook, "cell_id": cells[name], **own})
-            elif any(getattr(rows[name], key) != value for key, value in own.items()):
-                self.db.execute(update(table).where(table.c.id == rows[name].id), own)
-        if new:
-            self.db.execute(insert(table), new)
+                new_rows.append({"notebook_id": notebook, "cell_id": cell_id, **values})
+            elif any(getattr(rows[name], column) != values[column] for column in values):
+                self.db.execute(update(table).where(table.c.id == rows[name].id), values)
+        if new_rows:
+            self.db.execute(insert(table), new_rows)
 
     def _put(self, table: Table, keys: dict[str, Any], **values: Any) -> str:
-        found = self.db.execute(select(table.c.id).filter_by(**keys)).scalar()
-        if found is None:
-            return str(self.db.execute(insert(table), keys | values).inserted_primary_key[0])
-        if values:
-            self.db.execute(update(table).where(table.c.id == found), values)
-        return str(found)
+        """Insert or update the row with these keys, and give its id."""
+        row_id = self.db.execute(select(table.c.id).filter_by(**keys)).scalar()
+        if row_id is None:
+            row_id = self.db.execute(insert(table), keys | values).inserted_primary_key[0]
+        elif values:
+            self.db.execute(update(table).where(table.c.id == row_id), values)
+        return str(row_id)
 
     def _submissions(self, student: str | None) -> Any:
+        """A query for this student's submission, or for everyone's."""
         columns = SUBMISSIONS.c.student_id, NOTEBOOKS.c.late_submission_penalty
-        ours = select(*columns).select_from(SUBMISSIONS.join(NOTEBOOKS))
+        query = select(*columns).select_from(SUBMISSIONS.join(NOTEBOOKS))
         if student is not None:
-            ours = ours.where(SUBMISSIONS.c.assignment_id == self.assignment_id)
-            ours = ours.where(SUBMISSIONS.c.student_id == student)
-        return ours.where(NOTEBOOKS.c.notebook_id == self.notebook_id)
+            query = query.where(SUBMISSIONS.c.assignment_id == self.assignment_id)
+            query = query.where(SUBMISSIONS.c.student_id == student)
+        return query.where(NOTEBOOKS.c.notebook_id == self.notebook_id)
 
     def marks(self, student: str | None = None) -> dict[str, Marks]:
-        """By student: for this one, or for everyone who has a submission in the gradebook."""
+        """The marks of this student, or of everyone who has a submission in the gradebook."""
         marks: dict[str, Marks] = defaultdict(Marks)
         for row in self.db.execute(self._submissions(student)):
             marks[row.student_id].penalty = row.late_submission_penalty or 0
         for row in self._entries(GRADES, student):
-            entry, name = marks[row.student_id], self._names[row.cell_id]
-            score = row.auto_score if row.manual_score is None else row.manual_score
-            entry.scores[name] = (score or 0) + (row.extra_credit or 0)
-            if row.manual_score is not None or row.extra_credit:
-                entry.by_hand.add(name)
-            if score is None:
-                entry.to_review.add(name)
-            elif row.manual_score is not None and row.manual_score > self.worth[name]:
-                entry.too_high.add(name)
+            self._add_grade(marks[row.student_id], row)
         for row in self._entries(COMMENTS, student):
             if row.manual_comment:
                 marks[row.student_id].comments[self._names[row.cell_id]] = row.manual_comment
         return dict(marks)
 
+    def _add_grade(self, marks: Marks, row: Any) -> None:
+        name = self._names[row.cell_id]
+        score = row.auto_score if row.manual_score is None else row.manual_score
+        marks.scores[name] = (score or 0) + (row.extra_credit or 0)
+        if _is_manual(row):
+            marks.by_hand.add(name)
+        if score is None:
+            marks.to_review.add(name)
+        if row.manual_score is not None and row.manual_score > self.worth[name]:
+            marks.too_high.add(name)
+
     def charge(self, student: str, penalty: float) -> None:
         """Store a late penalty. The caller commits."""
         keys = {"assignment_id": self.assignment_id, "student_id": student}
         submission = select(SUBMISSIONS.c.id).filter_by(**keys).scalar_subquery()
-        ours = update(NOTEBOOKS).where(NOTEBOOKS.c.assignment_id == submission)
-        self.db.execute(ours.values(late_submission_penalty=penalty or None))
+        change = update(NOTEBOOKS).where(NOTEBOOKS.c.assignment_id == submission)
+        self.db.execute(change.values(late_submission_penalty=penalty or None))
 
     def people(self) -> dict[str, list[str]]:
-        """What nbgrader knows each of its students by."""
+        """The ids and the name by which nbgrader knows each of its students."""
         return {
             row.id: [row.id, row.email or "", row.lms_user_id or "", _full_name(row)]
             for row in self.db.execute(select(STUDENTS))
         }
+
+
+def _is_manual(grade: Any) -> bool:
+    return grade.manual_score is not None or bool(grade.extra_credit)
+
+
+def _entered(grades: dict[str, Any], comments: dict[str, Any]) -> list[Mark]:
+    """What the teacher entered in these rows."""
+    marks: dict[str, Mark] = {}
+    for name, row in grades.items():
+        if _is_manual(row):
+            marks[name] = Mark(name, score=row.manual_score, extra=row.extra_credit)
+    for name, row in comments.items():
+        if row.manual_comment:
+            marks.setdefault(name, Mark(name)).comment = row.manual_comment
+    return list(marks.values())
 
 
 def _full_name(student: Any) -> str:

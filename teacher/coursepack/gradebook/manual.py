@@ -1,4 +1,4 @@
-"""A score or a comment by hand belongs to the code that it was given for."""
+"""A manual score or comment belongs to the code that it was given for."""
 
 import ast
 import hashlib
@@ -26,8 +26,8 @@ class Mark:
     score: float | None = None
     extra: float | None = None
     comment: str | None = None
-    hand_in: str = ""
-    code: str = ""
+    hand_in: str = ""  # a digest of the submitted files
+    code: str = ""  # a digest of the exercise's code
 
     def __str__(self) -> str:
         parts = []
@@ -44,21 +44,26 @@ class Mark:
 class MarkedWork:
     """What a student's entries in the gradebook are about, and the marks for other work."""
 
-    hand_in: str = ""  # a digest of all its files
-    code: dict[str, str] = field(default_factory=dict)  # for each cell, one of its exercise's code
+    hand_in: str = ""  # a digest of the submitted files
+    code: dict[str, str] = field(default_factory=dict)  # by cell, a digest of its exercise's code
     aside: list[Mark] = field(default_factory=list)
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "MarkedWork":
-        return cls(data["hand_in"], data["code"], [Mark(**mark) for mark in data["aside"]])
+        aside = [Mark(**mark) for mark in data["aside"]]
+        return cls(data["hand_in"], data["code"], aside)
 
     def to_data(self) -> dict[str, Any]:
         return asdict(self)
 
     def take_over(self, earlier: "MarkedWork", marks: list[Mark]) -> list[Mark]:
-        """Of the present `marks` and those set aside, return the ones for this work."""
+        """Give the marks that fit this work, and set the others aside.
+
+        It chooses among `marks`, which were given for `earlier`, and those set aside before.
+        """
         for mark in marks:
-            mark.hand_in, mark.code = earlier.hand_in, earlier.code.get(mark.cell, "")
+            mark.hand_in = earlier.hand_in
+            mark.code = earlier.code.get(mark.cell, "")
         newest = {(mark.cell, mark.code): mark for mark in [*earlier.aside, *marks]}
         fitting = {mark.cell: mark for mark in newest.values() if self._fits(mark)}
         self.aside = [mark for mark in newest.values() if fitting.get(mark.cell) is not mark]
@@ -71,45 +76,58 @@ class MarkedWork:
 
 
 def marked_work(cells: list[NotebookNode], exercises: list[Exercise], hand_in: str) -> MarkedWork:
-    """An exercise's code is its answer cell, and each statement elsewhere that it can reach."""
+    """The digests of a graded notebook.
+
+    An exercise's code is its answer cell, and each statement elsewhere that the answer needs.
+    """
     answers = {grade_id(cell): cell.source for cell in cells if is_solution(cell)}
-    own = [cell.source for cell in cells if is_own_code(cell)]
+    own_sources = [cell.source for cell in cells if is_own_code(cell)]
+    statements = [statement for source in own_sources for statement in _statements(source)]
     work = MarkedWork(hand_in)
-    statements = [statement for source in own for statement in _statements(source)]
     for exercise in exercises:
         if exercise.name in answers:
-            parts, names = _roots(exercise, cells)
             # Another exercise's answer is not followed: it has its own marks.
-            roots = {exercise.name, *names - answers.keys()}
-            parts += [statement.text for statement in needed(roots, statements, not_into=answers)]
+            names = _names_under_test(exercise, cells) - answers.keys()
+            helpers = needed({exercise.name, *names}, statements, not_into=answers)
+            parts = _answer_sources(exercise, cells) + [helper.text for helper in helpers]
         else:  # a task is about the whole notebook
-            parts = [*answers.values(), *own]
+            parts = [*answers.values(), *own_sources]
         digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:16]
         work.code |= dict.fromkeys([exercise.name, *exercise.points], digest)
     return work
 
 
-def _roots(exercise: Exercise, cells: list[NotebookNode]) -> tuple[list[str], set[str]]:
-    """The cells that are the answer, and the names that lead from there to other cells."""
-    sources = []
-    names: set[str] = set()
+def _answer_sources(exercise: Exercise, cells: list[NotebookNode]) -> list[str]:
+    """The answer cell. One that is graded manually may run on in the student's cells below it."""
+    answer = []
     for number, cell in enumerate(cells):
         if grade_id(cell) == exercise.name:
-            sources.append(cell.source.strip())
-            if is_grade(cell):  # marked by eye, so it may run on in the cells below
-                below = takewhile(lambda c: not grade_id(c) and is_own_code(c), cells[number + 1 :])
-                sources += [other.source.strip() for other in below]
+            answer.append(cell)
+            if is_grade(cell):
+                answer += takewhile(_is_added_code, cells[number + 1 :])
+    return [cell.source.strip() for cell in answer]
+
+
+def _is_added_code(cell: NotebookNode) -> bool:
+    return not grade_id(cell) and is_own_code(cell)
+
+
+def _names_under_test(exercise: Exercise, cells: list[NotebookNode]) -> set[str]:
+    """The names that the answer cell sets, and those that its plain tests read."""
+    names: set[str] = set()
+    for cell in cells:
+        if grade_id(cell) == exercise.name:
             if cell.cell_type == "code":
                 names |= Code.of(cell.source).binds
         elif grade_id(cell) in exercise.points and not is_check(cell):
             names |= Code.of(cell.source).uses
-    return sources, names
+    return names
 
 
 def _statements(source: str) -> list[Statement]:
-    """A cell's statements. Their digests are stored, so what each one holds must not change."""
+    """A cell's statements. Their digests are stored, so their text and names must not change."""
     code = Code.of(source)
-    if code.error:  # the broken part is just what a teacher marks by hand
+    if code.error:  # the broken part is just what a teacher gives a manual score for
         return [Statement(source.strip(), code.binds | code.started, code.uses)]
     lines = code.python.split("\n")
     found = []

@@ -11,46 +11,72 @@ from ..course import CourseError
 from ..masters.cells import grade_id
 from .tables import COMMENTS, GRADES
 
+# For each table, which of its rows have something that a teacher entered.
+_IS_MANUAL = {
+    GRADES: or_(GRADES.c.manual_score.is_not(None), GRADES.c.extra_credit != 0),
+    COMMENTS: COMMENTS.c.manual_comment != "",
+}
+
 
 def save_master(book: api.Gradebook, assignment: str, master: NotebookNode) -> None:
     """Make the gradebook's cells match the master's, also when there are submissions."""
-    entry = book.update_or_create_assignment(assignment)
-    notebook = next((nb for nb in entry.notebooks if nb.name == assignment), None)
-    notebook = notebook or api.Notebook(name=assignment, assignment=entry)
-    book.db.add(notebook)
+    notebook = _notebook(book, assignment)
     notebook.kernelspec = json.dumps(master.metadata.get("kernelspec", {}))
-    known = {(type(c), c.name): c for c in [*notebook._base_cells, *notebook.source_cells]}
+    rows = [*notebook._base_cells, *notebook.source_cells]
+    unused = {(type(row), row.name): row for row in rows}
     for cell in filter(grade_id, master.cells):
-        for model, values in _entries(cell).items():
-            name = grade_id(cell)
-            row = known.pop((model, name), None) or model(name=name, notebook=notebook)
-            for key, value in values.items():
-                setattr(row, key, value)
+        name = grade_id(cell)
+        for model, values in _rows_for(cell).items():
+            row = unused.pop((model, name), None) or model(name=name, notebook=notebook)
+            for column, value in values.items():
+                setattr(row, column, value)
             book.db.add(row)
-    for (_, name), row in known.items():
-        by_hand = or_(GRADES.c.manual_score.is_not(None), GRADES.c.extra_credit != 0)
-        for table, manual in ((GRADES, by_hand), (COMMENTS, COMMENTS.c.manual_comment != "")):
-            if book.db.execute(select(table.c.id).where(table.c.cell_id == row.id, manual)).first():
-                book.db.rollback()
-                raise CourseError(
-                    f"Cell {name} is gone from {assignment}, but has manual scores or comments. "
-                    "Put the cell back, or first clear those in the Formgrader."
-                )
-            book.db.execute(delete(table).where(table.c.cell_id == row.id))
-        book.db.delete(row)
+    for row in unused.values():
+        _remove(book, assignment, row)
     book.db.commit()
 
 
-def _entries(cell: NotebookNode) -> dict[type, dict[str, Any]]:
-    meta = cell.metadata.nbgrader
-    source = {"source": cell.source, "checksum": meta.get("checksum")}
-    source |= {"cell_type": cell.cell_type, "locked": utils.is_locked(cell)}
-    entries: dict[type, dict[str, Any]] = {}
-    graded = {"max_score": float(meta.get("points", 0)), "cell_type": cell.cell_type}
+def _notebook(book: api.Gradebook, assignment: str) -> api.Notebook:
+    """The gradebook's entry for the assignment's notebook, which is made if it is not there."""
+    entry = book.update_or_create_assignment(assignment)
+    for notebook in entry.notebooks:
+        if notebook.name == assignment:
+            return notebook
+    notebook = api.Notebook(name=assignment, assignment=entry)
+    book.db.add(notebook)
+    return notebook
+
+
+def _rows_for(cell: NotebookNode) -> dict[type, dict[str, Any]]:
+    """The rows that nbgrader keeps for a cell: their classes, and their values."""
+    labels = cell.metadata.nbgrader
+    graded = {"max_score": float(labels.get("points", 0)), "cell_type": cell.cell_type}
+    rows: dict[type, dict[str, Any]] = {}
     if utils.is_grade(cell):
-        entries[api.GradeCell] = graded
+        rows[api.GradeCell] = graded
     if utils.is_task(cell):
-        entries[api.TaskCell] = graded
+        rows[api.TaskCell] = graded
     if utils.is_solution(cell):
-        entries[api.SolutionCell] = {}
-    return entries | {api.SourceCell: source}
+        rows[api.SolutionCell] = {}
+    rows[api.SourceCell] = {
+        "source": cell.source,
+        "checksum": labels.get("checksum"),
+        "cell_type": cell.cell_type,
+        "locked": utils.is_locked(cell),
+    }
+    return rows
+
+
+def _remove(book: api.Gradebook, assignment: str, cell: Any) -> None:
+    """Remove a cell's row with its scores, unless a teacher's entries would be lost."""
+    name = cell.name
+    for table, is_manual in _IS_MANUAL.items():
+        of_this_cell = table.c.cell_id == cell.id
+        if book.db.execute(select(table.c.id).where(of_this_cell, is_manual)).first():
+            book.db.rollback()
+            raise CourseError(
+                f"Cell {name} is gone from {assignment}, but has manual scores or comments. "
+                "Put the cell back, or first clear those in the Formgrader."
+            )
+        book.db.execute(delete(table).where(of_this_cell))
+    book.db.delete(cell)

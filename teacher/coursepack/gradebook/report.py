@@ -28,6 +28,7 @@ class Standing(Enum):
 
     @property
     def is_this_work(self) -> bool:
+        """Whether what is stored is about the present submission."""
         return self not in (Standing.NEW, Standing.OTHER_WORK)
 
 
@@ -35,27 +36,28 @@ class Standing(Enum):
 class Report:
     """Written last, so a report with its digests means that the student's grading is complete."""
 
-    hand_in: str = ""
-    grader: str = ""
+    hand_in: str = ""  # a digest of the submitted files
+    grader: str = ""  # a digest of our code
     reason: str = ""  # why it is not graded
     notes: list[str] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)
     version: int = 2
-    tests: str = ""  # version 1 had this inside `grader`
+    tests: str = ""  # a digest of the master; version 1 had this inside `grader`
     broken: dict[str, str] = field(default_factory=dict)  # the cause, for each test that broke
     lacks_package: bool = False  # which the teacher may yet install
 
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":
-        """With the digests of the present hand-in, tests and grader."""
+        """A report with only the digests of the present submission, tests and grader."""
         hand_in = submission_folder.digest(assignment.submitted(student))
-        return cls(hand_in, grader_digest(), tests=assignment.digest)
+        return cls(hand_in=hand_in, grader=grader_digest(), tests=assignment.digest)
 
     def save(self, folder: Path) -> None:
         write_whole(folder / "report.json", json.dumps(asdict(self), indent=1).encode())
 
     @classmethod
     def load(cls, folder: Path) -> "Report | None":
+        """The report in this folder, if any. A damaged one reads as that of an interrupted run."""
         try:
             return cls(**json.loads((folder / "report.json").read_bytes()))
         except FileNotFoundError:
@@ -67,25 +69,36 @@ class Report:
 def standing(
     assignment: Assignment, ledger: Ledger, student: str, marks: Marks | None
 ) -> tuple[Standing, Report]:
-    """`marks` is what `ledger` holds for this student."""
+    """What a student's stored grade is worth, and its report. `marks` is what `ledger` has."""
+    if not assignment.graded_notebook(student).is_file():
+        marks = None  # scores without their notebook are as good as none
     report = Report.load(assignment.autograded(student))
-    is_stored = marks is not None and assignment.graded_notebook(student).is_file()
-    if not report:  # plain nbgrader writes none
-        has_scores = marks and is_stored and marks.scores.keys() - marks.to_review
-        return (Standing.OTHER_GRADER if has_scores else Standing.NEW), Report()
+    if report:
+        return _standing_of(report, assignment, ledger, student, marks), report
+    if marks and marks.has_scores:  # plain nbgrader writes no report
+        return Standing.OTHER_GRADER, Report()
+    return Standing.NEW, Report()
+
+
+def _standing_of(
+    report: Report, assignment: Assignment, ledger: Ledger, student: str, marks: Marks | None
+) -> Standing:
     present = Report.begin(assignment, student)
     if report.hand_in != present.hand_in:
-        return Standing.OTHER_WORK, report
-    if not report.reason:
+        return Standing.OTHER_WORK
+    if not report.reason:  # so there must be scores
         work = ledger.work(student)
-        if not marks or not is_stored or (work and work.hand_in != report.hand_in):
-            return Standing.NEW, report  # such as with a gradebook from a backup
+        is_for_other_work = work and work.hand_in != report.hand_in
+        if not marks or is_for_other_work:  # such as in a gradebook from a backup
+            return Standing.NEW
         # The gradebook may have followed an edit of the master that has since been undone.
         if ledger.worth != assignment.points or marks.scores.keys() != assignment.points.keys():
-            return Standing.OTHER_TESTS, report
+            return Standing.OTHER_TESTS
     if report.tests and report.tests != present.tests:
-        return Standing.OTHER_TESTS, report
-    return (Standing.CURRENT if report.grader == present.grader else Standing.OTHER_GRADER), report
+        return Standing.OTHER_TESTS
+    if report.grader != present.grader:
+        return Standing.OTHER_GRADER
+    return Standing.CURRENT
 
 
 @functools.cache

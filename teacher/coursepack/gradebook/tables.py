@@ -32,7 +32,8 @@ class Memos:
     """What we remember about one topic of one assignment, by student. The caller commits."""
 
     def __init__(self, db: Session, assignment: str, topic: str) -> None:
-        self._db, self._keys = db, {"assignment": assignment, "topic": topic}
+        self._db = db
+        self._keys = {"assignment": assignment, "topic": topic}
         self._exists = inspect(db.connection()).has_table(MEMOS.name)
         rows = select(MEMOS.c.student, MEMOS.c.value).filter_by(**self._keys)
         self.all: dict[str, Any] = {}
@@ -40,7 +41,7 @@ class Memos:
             self.all = {row.student: row.value for row in db.execute(rows)}
 
     def put(self, student: str, value: Any) -> None:
-        """None forgets it."""
+        """Remember a value for this student, or with None forget it."""
         if value == self.all.get(student):
             return
         if not self._exists:

@@ -8,8 +8,8 @@ from typing import TextIO
 
 
 def harmless(text: object) -> str:
-    """Names and files are the students' own, and may hold terminal escapes."""
-    return "".join(c if c.isprintable() else "?" for c in str(text))
+    """The text without terminal escapes, which students' names and files may contain."""
+    return "".join(char if char.isprintable() else "?" for char in str(text))
 
 
 def say(*lines: object, file: TextIO | None = None) -> None:
@@ -18,9 +18,10 @@ def say(*lines: object, file: TextIO | None = None) -> None:
 
 
 def show(heading: str, lines: Iterable[str]) -> None:
-    """A counted list, if there is anything in it."""
-    if listed := [f"  {line}" for line in lines]:
-        say(f"{heading} ({len(listed)}):", *listed)
+    """Print a counted list, if there is anything in it."""
+    indented = [f"  {line}" for line in lines]
+    if indented:
+        say(f"{heading} ({len(indented)}):", *indented)
 
 
 class _Warnings(logging.Handler):
@@ -30,8 +31,9 @@ class _Warnings(logging.Handler):
 
 @contextmanager
 def warnings_shown() -> Iterator[None]:
-    """The package logs its warnings, so that the Formgrader can show them too."""
-    log, handler = logging.getLogger("coursepack"), _Warnings(logging.WARNING)
+    """Print the package's warnings. It logs them, so that the Formgrader can show them too."""
+    log = logging.getLogger("coursepack")
+    handler = _Warnings(logging.WARNING)
     log.addHandler(handler)
     try:
         yield

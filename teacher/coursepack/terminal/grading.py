@@ -8,6 +8,7 @@ from ..words import counted
 from . import say, show
 
 BAR_WIDTH = 30
+SMALL_CLASS = 20  # in a log, it gets only the last line of the bar
 
 
 def progress_bar(done: int, total: int) -> None:
@@ -15,11 +16,16 @@ def progress_bar(done: int, total: int) -> None:
     if not total:
         say("Nothing has changed since the last run; --force grades again.", file=sys.stderr)
         return
-    bar = f"[{'#' * (BAR_WIDTH * done // total):.<{BAR_WIDTH}}] {done}/{total}"
+    filled = "#" * (BAR_WIDTH * done // total)
+    bar = f"[{filled.ljust(BAR_WIDTH, '.')}] {done}/{total}"
     if sys.stderr.isatty():
         print(f"\r{bar}", end="\n" if done == total else "", file=sys.stderr, flush=True)
-    elif done == total or (total > 20 and 4 * done // total > 4 * max(0, done - 1) // total):
+    elif done == total or (total > SMALL_CLASS and _ends_a_quarter(done, total)):
         print(bar, file=sys.stderr)
+
+
+def _ends_a_quarter(done: int, total: int) -> bool:
+    return done > 0 and 4 * done // total > 4 * (done - 1) // total
 
 
 def print_summary(assignment: str, results: list[Result]) -> None:
@@ -28,26 +34,33 @@ def print_summary(assignment: str, results: list[Result]) -> None:
     for result in results:
         notes = [result.late, *result.notes] if result.lateness.seconds else result.notes
         say(f"{result.student:{width}}  {_points(result):>10}  {'; '.join(notes)}".rstrip())
-    if untimed := sum(result.lateness.is_unknown for result in results):
-        say(f"No time is known of {counted(untimed, 'hand-in')}, so no late penalty for those.")
+    untimed = [result for result in results if result.lateness.is_unknown]
+    if untimed:
+        count = counted(len(untimed), "hand-in")
+        say(f"No time is known of {count}, so no late penalty for those.")
     show("Broken tests", broken_tests(results))
-    looks = [f"{result.student}: {text}" for result in results for text in needs_a_look(result)]
+    looks = [f"  {result.student}: {why}" for result in results for why in needs_a_look(result)]
     if looks:
-        say("", "These need a human look:", *(f"  {line}" for line in looks))
+        say("", "These need a human look:", *looks)
 
 
 def _points(result: Result) -> str:
     if result.points is None:
         return "not graded"
-    return "waits" if result.held else f"{round(result.points, 2):g}/{result.max_points:g}"
+    if result.held:
+        return "waits"
+    return f"{round(result.points, 2):g}/{result.max_points:g}"
 
 
 def needs_a_look(result: Result) -> list[str]:
-    return [f"not graded: {result.reason}", *result.concerns] if result.reason else result.concerns
+    """The reasons for which the teacher should look at this submission."""
+    if result.reason:
+        return [f"not graded: {result.reason}", *result.concerns]
+    return result.concerns
 
 
 def broken_tests(results: list[Result]) -> list[str]:
-    """Each with one cause, however many students met it."""
+    """A line for each broken test, with one cause, however many students met it."""
     causes = {cell: why for result in reversed(results) for cell, why in result.broken.items()}
     return [f"{cell}: {why}" for cell, why in causes.items()]
 

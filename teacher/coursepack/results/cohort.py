@@ -1,0 +1,142 @@
+"""The one rule for what each student's grade is, and whether it may go out."""
+
+from dataclasses import replace
+
+from ..assignment import Assignment
+from ..gradebook import Ledger, Marks
+from ..gradebook.deadlines import Deadlines
+from ..gradebook.manual import MarkedWork
+from ..gradebook.report import Report, standing
+from ..students.people import People
+from ..students.roster import Roster
+from ..words import listed
+from .result import Result
+
+
+class Cohort:
+    """Everyone's standing in one assignment."""
+
+    def __init__(self, assignment: Assignment, ledger: Ledger) -> None:
+        self._assignment = assignment
+        self._ledger = ledger
+        self._submitters = assignment.course.students(assignment.name)
+        self._people = People(assignment, ledger.people(), self._submitters)
+        self._roster = Roster(assignment.course, assignment.name)
+        self.marks = ledger.marks()
+        self.deadlines = Deadlines(assignment, ledger, self._people.extensions)
+        self._reveal = assignment.settings.reveal and self.deadlines.have_passed()
+        # For each student who was asked about, the result of their own submission.
+        self.own: dict[str, Result] = {}
+
+    def warnings(self) -> list[str]:
+        """The settings in course.toml that have no effect."""
+        settings = self._assignment.settings
+        warnings = list(self._people.warnings)
+        needs_deadline = settings.late_penalty or settings.extension
+        if needs_deadline and not self.deadlines.due:
+            name = self._assignment.name
+            warnings.append(f"course.toml: {name} has no `due`, so nobody is late.")
+        if settings.reveal and not self._reveal:
+            warnings.append("course.toml: `reveal` waits for the deadline and the last extension.")
+        return warnings
+
+    def results(self, students: list[str] | None) -> list[Result]:
+        """The results of these students, and then those of their partners. None is everyone."""
+        shares = self._people.shares
+        wanted = list(self._submitters if students is None else students)
+        for partner, submitter in shares.items():
+            if submitter in wanted and partner not in wanted:
+                wanted.append(partner)
+        submitters = {shares[student] for student in wanted if student in shares}
+        for student in submitters.union(wanted):
+            if student not in shares or student in self._submitters:
+                self.own[student] = self._own_result(student)
+        return [self._result_that_counts(student) for student in wanted]
+
+    def refreshed(self, student: str) -> list[Result]:
+        """The results of one student and their partners, after the submission was stored anew."""
+        self.marks |= self._ledger.marks(student)
+        return self.results([student])
+
+    def _result_that_counts(self, student: str) -> Result:
+        """A partner gets the result of the one who submitted for the group."""
+        submitter = self._people.shares.get(student)
+        if not submitter:
+            return self.own[student]
+        result = self.own[submitter]
+        concerns = []
+        if result.held and result.points is not None:
+            concerns.append(result.held)
+        if student in self.own:
+            concerns.append(f"handed in too, but the work of {submitter} counts")
+        notes = [f"together with {submitter}"]
+        return replace(result, student=student, shares=submitter, notes=notes, concerns=concerns)
+
+    def _own_result(self, student: str) -> Result:
+        assignment = self._assignment
+        state, report = standing(assignment, self._ledger, student, self.marks.get(student))
+        submitted_at = self._roster.time_of(student, assignment.settings.timezone)
+        stale = f"{state.value}; run `coursepack grade {assignment.name}`" if state.value else ""
+        ungraded = Result(
+            student,
+            points=None,
+            max_points=self._ledger.max_points,
+            held=stale,
+            standing=state,
+            lateness=self.deadlines.lateness(student, submitted_at),
+        )
+        if not state.is_this_work:
+            return replace(ungraded, reason=stale)
+        if report.reason:
+            held = stale or f"{report.reason}; collect another file, or grade it yourself"
+            concerns = self._set_aside(student)
+            return replace(ungraded, reason=report.reason, held=held, concerns=concerns)
+        return self._with_scores(ungraded, report)
+
+    def _with_scores(self, ungraded: Result, report: Report) -> Result:
+        student = ungraded.student
+        marks = self.marks[student]
+        penalty = self.deadlines.penalty(student, marks.earned, ungraded.lateness)
+        marks = replace(marks, penalty=penalty)
+        broken = {cell: why for cell, why in report.broken.items() if cell in marks.to_review}
+        held = ungraded.held or _why_unfinished(marks, broken)
+        result = replace(
+            ungraded,
+            marks=marks,
+            held=held,
+            notes=[*self._roster.notes(student), *report.notes],
+            concerns=[*report.concerns, *self._set_aside(student)],
+            reveal=self._reveal,
+        )
+        if broken:
+            return replace(result, reason=held, broken=broken)
+        if held:
+            return replace(result, points=marks.total, concerns=[held, *result.concerns])
+        return replace(result, points=marks.total)
+
+    def _set_aside(self, student: str) -> list[str]:
+        """A line for each manual score or comment that was given for other code.
+
+        It goes away once the teacher has entered something new for that cell.
+        """
+        marks = self.marks.get(student, Marks())
+        work = self._ledger.work(student) or MarkedWork()
+        entered_anew = marks.by_hand | marks.comments.keys()
+        return [
+            f"set aside, as it was for other code: {mark}"
+            for mark in work.aside
+            if mark.cell not in entered_anew
+        ]
+
+
+def _why_unfinished(marks: Marks, broken: dict[str, str]) -> str:
+    """What the teacher must still do before a current grade may go out. Empty if nothing."""
+    if broken:
+        return f"{listed(broken)} broke; mend the master and grade again, or score it by hand"
+    if marks.to_review:
+        verb = "waits" if len(marks.to_review) == 1 else "wait"
+        return f"{listed(sorted(marks.to_review))} {verb} for your mark in the Formgrader"
+    if marks.too_high:
+        cells = listed(sorted(marks.too_high))
+        return f"your score for {cells} is more than it is worth; change it in the Formgrader"
+    return ""
