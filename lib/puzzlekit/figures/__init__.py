@@ -3,9 +3,10 @@
 Data comes from students' code. What can't be drawn raises ValueError with a Dutch message.
 """
 
+from . import style
 from .caesar import letter_bars, rotation_scores
 from .calls import call_tree
-from .inventaris import count_bars, phrase_grid
+from .inventaris import count_bars, draw_phrases, phrase_grid
 from .mendeleev import circles_numbered, circles_puzzle, circles_solved
 
 __all__ = [
@@ -14,7 +15,9 @@ __all__ = [
     "circles_puzzle",
     "circles_solved",
     "count_bars",
+    "draw_phrases",
     "letter_bars",
     "phrase_grid",
     "rotation_scores",
+    "style",
 ]
