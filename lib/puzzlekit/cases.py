@@ -4,7 +4,7 @@ import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,9 @@ from .diagnosis import from_error, from_result, plain_type, same
 from .excerpts import cut, first_differences, shown
 from .limits import Capture
 from .outcome import Failure, Kind
+
+# Given the result and the printed output, what is wrong with them.
+Judge = Callable[[Any, Capture], Failure | None]
 
 
 class Blocked(BaseException):
@@ -26,35 +29,51 @@ class _NoMoreInput(EOFError):
 @dataclass
 class _Expectation:
     text: str
-    judge: Callable[[Any, Capture], Failure | None]  # given the result and the printed output
+    judge: Judge
     hint: str
     note: str
 
 
 class Case:
-    """Each expectation takes a `note`, which says what the case is about, and a `hint`."""
+    """One run of the student's code, made by `Test.call` or `Test.run`, with its expectations.
+
+    Expectations chain. Each takes a `note`, which says what the case is about, and a `hint`,
+    which is shown as a tip when the case fails.
+
+    Example:
+        def greet():
+            name = input("Naam? ")
+            print(f"Hallo, {name}!")
+            return name
+
+        test = Test("greet", points=1)
+        test.call().with_input("Ada").prints("Hallo, Ada!").returns("Ada", note="Eén naam.")
+        test.score()
+    """
 
     def __init__(self, text: str, action: Callable[..., Any], args: Sequence[Any] = ()) -> None:
         self.text = text
         self._action = action
         self.args = args
         self._expectations: list[_Expectation] = []
-        self._error: tuple[type[Exception], str] | None = None
+        self._error_type: type[Exception] | None = None
+        self._error_message = ""
         self._typed: Sequence[str] | None = None
-        self._room = Capture.LIMIT
+        self._output_limit = Capture.LIMIT
         self.type: type | None = None  # of the right result
         self.got: Any = None  # the latest result or exception
-        self.changed_arguments = self.is_first = False
+        self.changed_arguments = False
+        self.is_first = False  # of its group
 
     def with_input(self, *lines: object) -> "Case":
-        """What the user types: one line for each `input()`."""
+        """Answer each `input()` with the next of these `lines`."""
         self._typed = [str(line) for line in lines]
         return self
 
     def returns(
         self, expected: Any, *others: Any, hint: str = "", any_order: bool = False, note: str = ""
     ) -> "Case":
-        """The result is `expected`, or one of the `others`."""
+        """Expect `expected` or one of the `others`; with `any_order`, a list of its items."""
 
         def judge(result: Any, output: Capture) -> Failure | None:
             if any_order and isinstance(result, list):
@@ -65,7 +84,9 @@ class Case:
             if plain_type(result) is plain_type(expected) and result == expected:
                 return Failure(Kind.WRONG_TYPE, texts.WRONG_INNER_TYPE, result=shown(result))
             failure = from_result(result, plain_type(expected), output.getvalue())
-            return failure if any_order or others else _narrowed(failure, expected, result)
+            if any_order or others:
+                return failure
+            return _narrowed(failure, expected, result)
 
         self.type = plain_type(expected)
         text = texts.ANY_ORDER.format(value=shown(expected)) if any_order else shown(expected)
@@ -76,7 +97,7 @@ class Case:
     def returns_about(
         self, expected: Any, within: float = 0, hint: str = "", note: str = ""
     ) -> "Case":
-        """The result is this number, or holds these, but for rounding or a difference `within`."""
+        """Expect the number or numbers in `expected`, but for rounding or a difference `within`."""
 
         def judge(result: Any, output: Capture) -> Failure | None:
             if _close(result, expected, within):
@@ -86,11 +107,12 @@ class Case:
             return from_result(result, plain_type(expected), output.getvalue())
 
         self.type = plain_type(expected)
-        text = texts.WITHIN if within else texts.ABOUT
-        return self._expect(text.format(value=shown(expected), within=within), judge, hint, note)
+        template = texts.WITHIN if within else texts.ABOUT
+        text = template.format(value=shown(expected), within=within)
+        return self._expect(text, judge, hint, note)
 
     def prints(self, expected: str, hint: str = "", note: str = "") -> "Case":
-        """The output is this text. Blank space at the end of a line or of the text is ignored."""
+        """Expect the output `expected`, but for blank space at the end of a line or of the text."""
         wanted = _tidy(expected)
 
         def judge(result: Any, output: Capture) -> Failure | None:
@@ -103,7 +125,7 @@ class Case:
             message = texts.NOTHING_PRINTED if result is None else texts.RETURNED_NOT_PRINTED
             return Failure(Kind.WRONG_VALUE, message, result=shown(printed))
 
-        self._room += 2 * len(expected)
+        self._output_limit += 2 * len(expected)
         return self._expect(shown(wanted), judge, hint, note)
 
     def satisfies(
@@ -114,7 +136,7 @@ class Case:
         hint: str = "",
         note: str = "",
     ) -> "Case":
-        """The result is a `kind` for which `holds(result, *arguments)` is true."""
+        """Expect a `kind` for which `holds(result, *arguments)`. `expected` says so in words."""
 
         def judge(result: Any, output: Capture) -> Failure | None:
             if plain_type(result) is kind and holds(result, *self.args):
@@ -127,19 +149,18 @@ class Case:
     def raises(
         self, error: type[Exception], message: str, hint: str = "", note: str = ""
     ) -> "Case":
-        """The last line raises `error`, with exactly this message."""
-        self._error = error, message
+        """Expect the last line to raise `error`, with exactly this `message`."""
+        self._error_type = error
+        self._error_message = message
         not_raised = texts.NOT_RAISED.format(error=error.__name__)
         failure = Failure(Kind.WRONG_VALUE, not_raised, result=texts.NO_ERROR)
         return self._expect(f"{error.__name__}: {message}", lambda *_: failure, hint, note)
 
     def succeeds(self, hint: str = "", note: str = "") -> "Case":
-        """Any result will do, but no exception."""
+        """Expect any result, but no exception."""
         return self._expect(texts.NO_ERROR, lambda *_: None, hint, note)
 
-    def _expect(
-        self, text: str, judge: Callable[[Any, Capture], Failure | None], hint: str, note: str
-    ) -> "Case":
+    def _expect(self, text: str, judge: Judge, hint: str, note: str) -> "Case":
         self._expectations.append(_Expectation(text, judge, hint, note))
         return self
 
@@ -148,15 +169,15 @@ class Case:
         if not self._expectations:
             raise ValueError(f"{self.text} has no expectation, such as .returns(...)")
         args = copy.deepcopy(self.args)
-        output = Capture(self._room)
+        output = Capture(self._output_limit)
         try:
-            with redirect_stdout(output), redirect_stderr(Capture()):
-                self.got = self._call(args)
+            with redirect_stdout(output), redirect_stderr(Capture()), self._typing():
+                self.got = self._action(*args)
         except (Blocked, KeyboardInterrupt):
             raise
         except BaseException as error:
             failure = self._judge_error(error, output.getvalue())
-            # Without its frames, which may hold all the memory there is.
+            # Without its frames, which may take up all the memory there is.
             self.got = error.with_traceback(None)
             return self._described(failure, self._expectations[0], output) if failure else None
         self.changed_arguments = args != self.args
@@ -165,9 +186,10 @@ class Case:
                 return self._described(failure, expectation, output)
         return None
 
-    def _call(self, args: Sequence[Any]) -> Any:
+    def _typing(self) -> AbstractContextManager[None]:
+        """A block in which `input()` gives the lines of `with_input`, if there are any."""
         if self._typed is None:
-            return self._action(*args)
+            return nullcontext()
         waiting = list(self._typed)
 
         def typed_line(prompt: object = "") -> str:
@@ -175,8 +197,7 @@ class Case:
                 raise _NoMoreInput
             return waiting.pop(0)
 
-        with session.replaced({"input": typed_line}):
-            return self._action(*args)
+        return session.replaced({"input": typed_line})
 
     def _judge_error(self, error: BaseException, printed: str) -> Failure | None:
         failure = from_error(error, printed)
@@ -184,15 +205,18 @@ class Case:
             return replace(failure, message=texts.NO_MORE_INPUT, result="")
         if failure.kind == Kind.NOT_STARTED:  # not this exercise, but one that it calls
             return replace(failure, kind=Kind.BLOCKED)
-        if not self._error or not isinstance(error, self._error[0]) or hasattr(error, "in_set_up"):
+        in_set_up = hasattr(error, "in_set_up")  # `Test.run` marks an error before the last line
+        if in_set_up or not self._error_type or not isinstance(error, self._error_type):
             return failure
-        if str(error) == self._error[1]:
+        if str(error) == self._error_message:
             return None
-        message = texts.WRONG_MESSAGE.format(error=self._error[0].__name__)
+        message = texts.WRONG_MESSAGE.format(error=self._error_type.__name__)
         return replace(failure, kind=Kind.WRONG_VALUE, message=message)
 
     def _described(self, failure: Failure, expectation: _Expectation, output: Capture) -> Failure:
-        failure = replace(failure, call=self.text, typed=cut("\n".join(self._typed or ())))
+        """A copy of the failure with what a student needs to know of this case."""
+        typed = "\n".join(self._typed or ())
+        failure = replace(failure, call=self.text, typed=cut(typed))
         failure.expected = failure.expected or expectation.text
         if not failure.message.startswith(texts.WRONG_OUTPUT):  # there it is the result
             failure.printed = output.excerpt()
@@ -207,6 +231,7 @@ class Case:
 
 
 def _narrowed(failure: Failure, expected: Any, result: Any) -> Failure:
+    """The failure, with only the first differences if the values are long."""
     if excerpts := first_differences(expected, result):
         failure.expected, failure.result = excerpts
         failure.message += f" {texts.FIRST_DIFFERENCES}"
@@ -233,5 +258,7 @@ def _close(result: Any, expected: Any, within: float) -> bool:
     if isinstance(expected, dict) and result.keys() == expected.keys():
         return all(_close(result[key], expected[key], within) for key in expected)
     if isinstance(expected, list | tuple) and len(result) == len(expected):
-        return all(_close(a, b, within) for a, b in zip(result, expected, strict=True))
+        return all(
+            _close(item, wanted, within) for item, wanted in zip(result, expected, strict=True)
+        )
     return same(result, expected)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import session, standins, texts
 from .cases import Blocked, Case
@@ -24,19 +24,38 @@ Generator = Callable[[random.Random], None]
 Setting = Callable[[], AbstractContextManager[None]]
 
 
+class _Demand(NamedTuple):
+    needed: int  # how many of the cases must pass: mostly one of one
+    cases: list[Case]
+
+
 @dataclass
 class _Plan:
     group: Group
-    generate: Generator | None = None
-    # Each entry holds cases and how many of them must pass: mostly one of one.
-    demands: list[tuple[int, list[Case]]] = field(default_factory=list)
+    generate: Generator | None = None  # adds the cases of a hidden group
+    demands: list[_Demand] = field(default_factory=list)
 
 
 class Test:
     """The checks for the function, class or `Class.method` called `name`.
 
-    Each hidden group earns its own points, all or nothing. The visible cases earn the rest,
+    Each hidden group earns its share of `points`, all or nothing. The visible cases earn the rest,
     so in a released notebook they are worth the whole cell, as nbgrader's Validate requires.
+    `title` replaces the name in the feedback. `seconds` is the CPU time for the whole cell.
+
+    Example:
+        def square(number):
+            return number * number
+
+        test = Test("square", points=5)
+        test.call(3).returns(9)
+
+        @test.hidden("negatief", 4, "Een kwadraat is nooit negatief.")
+        def _(rng):
+            number = rng.randint(-99, -1)
+            test.call(number).returns(number**2)
+
+        test.score()
     """
 
     __test__ = False  # not one for pytest
@@ -46,8 +65,9 @@ class Test:
         self.title = title or name
         self.seconds = seconds
         self._subject = name.partition(".")[0]
-        self._plans = [_Plan(Group(texts.EXAMPLES, points))]
-        self._open = self._plans[0]
+        self._visible = _Plan(Group(texts.EXAMPLES, points))
+        self._plans = [self._visible]
+        self._filling = self._visible  # the plan that new cases go to
         self._hints: list[tuple[str, Callable[..., bool]]] = []
         self._banned: set[str] = set()
         self._stand_in: Callable[..., object] | None = None
@@ -58,7 +78,8 @@ class Test:
     @property
     def cases(self) -> list[Case]:
         """The cases so far. Those of a hidden group come when `score` runs."""
-        return [case for plan in self._plans for _, cases in plan.demands for case in cases]
+        demands = [demand for plan in self._plans for demand in plan.demands]
+        return [case for demand in demands for case in demand.cases]
 
     @property
     def files(self) -> dict[str, str]:
@@ -66,16 +87,17 @@ class Test:
         return self._scratch.contents
 
     def call(self, *args: Any) -> Case:
-        """A case that calls the function with a copy of these arguments."""
-        text = self._scratch.without_folder(f"{self.name}({', '.join(map(repr, args))})")
+        """A case that calls the function with a copy of `args`."""
+        text = f"{self.name}({', '.join(map(repr, args))})"
 
-        def action(*own: Any) -> Any:
-            return (self._wrapped or session.namespace()[self.name])(*own)
+        def action(*copies: Any) -> Any:
+            function = self._wrapped or session.namespace()[self.name]
+            return function(*copies)
 
-        return self._add(Case(text, action, args))
+        return self._add(text, action, args)
 
     def run(self, *lines: str, **values: Any) -> Case:
-        """A case that runs lines of code, which can use `values`. The last gives the result."""
+        """A case that runs `lines` of code, which can use `values`. The last gives the result."""
         text = "\n".join(textwrap.dedent(part).strip() for part in lines)
 
         def action() -> Any:
@@ -91,43 +113,48 @@ class Test:
                 raise SyntaxError("the last line of a case must be an expression")
             return eval(compile(ast.Expression(last.value), "<test>", "eval"), scope)
 
-        return self._add(Case(self._scratch.without_folder(text), action))
+        return self._add(text, action)
 
-    def _add(self, case: Case) -> Case:
-        case.is_first = not self._open.demands
-        self._open.demands.append((1, [case]))
+    def _add(self, text: str, action: Callable[..., Any], args: tuple[Any, ...] = ()) -> Case:
+        case = Case(self._scratch.without_folder(text), action, args)
+        case.is_first = not self._filling.demands
+        self._filling.demands.append(_Demand(1, [case]))
         return case
 
     def at_least(self, count: int, cases: list[Case]) -> None:
-        """Demand only `count` of these cases, for answers that may be wrong now and then."""
-        others = [demand for demand in self._open.demands if demand[1][0] not in cases]
-        self._open.demands = [*others, (count, cases)]
+        """Demand only `count` of these `cases`, for answers that may be wrong now and then."""
+        others = [demand for demand in self._filling.demands if demand.cases[0] not in cases]
+        self._filling.demands = [*others, _Demand(count, cases)]
 
     def file(self, name: str, content: str) -> str:
-        """The path of a temporary file that lasts as long as this test."""
+        """The path of a file with this `name` and `content`, which lasts as long as this test."""
         return self._scratch.add(name, content)
 
     def hint(self, text: str, when: Callable[..., bool]) -> None:
-        """A hint for each failure that `when(result or exception, *arguments)` recognises."""
+        """Show `text` with each failure that `when(result or exception, *arguments)` recognises."""
         self._hints.append((text, when))
 
     def forbid_sorting(self, *also: str) -> None:
-        """Any ready-made sort, or a function named in `also`, costs all points."""
+        """Give no points to code that uses a ready-made sort, or a function named in `also`."""
         self._banned |= {*READY_MADE_SORTS, *also}
 
     def hidden(self, name: str, points: float, reason: str) -> Callable[[Generator], None]:
-        """Decorates a function that adds a group's cases, given a seeded random generator."""
+        """A decorator for a function that adds a group's cases, given a seeded random generator.
+
+        The group earns `points` of the cell's. Students see its `name`, and `reason` if it fails.
+        """
 
         def register(generate: Generator) -> None:
-            self._plans.append(_Plan(Group(name, points, hidden=True, reason=reason), generate))
-            self._plans[0].group.points -= points
-            if self._plans[0].group.points < 0:
+            group = Group(name, points, hidden=True, reason=reason)
+            self._plans.append(_Plan(group, generate))
+            self._visible.group.points -= points
+            if self._visible.group.points < 0:
                 raise ValueError(f"The hidden groups of {self.title} are worth more than its cell")
 
         return register
 
     def stand_in(self, correct: Callable[..., object]) -> None:
-        """What later exercises get to call if this function fails its tests."""
+        """Let later exercises call the function `correct`, if the student's fails its tests."""
         self._stand_in = correct
 
     def support(self, wrap: Callable[[Any], object]) -> None:
@@ -136,12 +163,13 @@ class Test:
 
     @staticmethod
     def failed(name: str) -> bool:
-        """Whether a test cell for this exercise has failed."""
-        return any(o.name == name and not o.passed for o in session.outcomes.values())
+        """Whether a test cell for the exercise called `name` has failed."""
+        outcomes = session.outcomes.values()
+        return any(outcome.name == name and not outcome.passed for outcome in outcomes)
 
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
-        # What an earlier run of this cell found no longer holds, even if this one is stopped.
+        # What an earlier run of this cell found no longer applies, even if this one is stopped.
         session.outcomes.pop(self.title, None)
         session.tested.pop(self.name, None)
         if isinstance(session.verdict, Outcome):
@@ -154,13 +182,12 @@ class Test:
             session.stand_ins[self.name] = self._stand_in
         session.outcomes[self.title] = outcome
         session.checks[self.title] = self._visible_outcome
-        session.tested[self.name] = session.namespace().get(self._subject), outcome
+        session.tested[self.name] = session.Tested(session.namespace().get(self._subject), outcome)
         return outcome
 
     def _visible_outcome(self) -> Outcome:
-        visible = self._plans[0]
-        group = Group(visible.group.name, visible.group.points)
-        return self._outcome([_Plan(group, demands=visible.demands)])
+        group = Group(self._visible.group.name, self._visible.group.points)
+        return self._outcome([_Plan(group, demands=self._visible.demands)])
 
     def _outcome(self, plans: list[_Plan]) -> Outcome:
         outcome = Outcome(self.name, self.title, [plan.group for plan in plans])
@@ -173,24 +200,27 @@ class Test:
                 self._generate(plans)
                 choices = standins.choices(self._subject)
                 self._run_groups(plans, self._settings(choices))
-                outcome.remarks = self._remarks(outcome, choices[0])
+                outcome.remarks = self._remarks(outcome, stood_in=choices[0])
         finally:
             self._scratch.remove()
         return outcome
 
     def _obstacle(self) -> Failure | None:
+        """Why no case is run at all."""
         if isinstance(session.verdict, Kind):
             return runaway(session.verdict)
-        failure = unavailable(self.name)
-        return failure or (forbidden_use(self.name, self._banned) if self._banned else None)
+        if failure := unavailable(self.name):
+            return failure
+        return forbidden_use(self.name, self._banned) if self._banned else None
 
     def _generate(self, plans: list[_Plan]) -> None:
+        """Add the cases of the hidden groups, shortest first."""
         for plan in plans:
             if plan.generate:
-                self._open = plan
-                with _own_faults(plan.group):
+                self._filling = plan
+                with _as_grader_fault(plan.group):
                     plan.generate(random.Random(f"{self.title}/{plan.group.name}"))
-                    plan.demands.sort(key=lambda demand: len(demand[1][0].text))
+                    plan.demands.sort(key=lambda demand: len(demand.cases[0].text))
 
     def _settings(self, choices: list[dict[str, Any]]) -> list[Setting]:
         if self._support:
@@ -199,9 +229,9 @@ class Test:
 
     @contextmanager
     def _supported(self, everywhere: bool = False) -> Iterator[None]:
-        """The case gets the wrapped class. Should the student's code get it too, by its name?
+        """Give the case the wrapped class; with `everywhere`, the student's code gets it too.
 
-        `super(Inventaris, self)` needs their own, and `Inventaris.volledig(self)` needs ours.
+        `super(Inventaris, self)` needs their class, and `Inventaris.volledig(self)` needs ours.
         """
         assert self._support
         self._wrapped = self._support(session.namespace()[self._subject])
@@ -216,40 +246,48 @@ class Test:
         with suppress(TimeUp), guards(), TimeLimit(self.seconds) as limit:
             while waiting and not limit.expired:
                 plan = waiting[0]
-                with _own_faults(plan.group):
+                with _as_grader_fault(plan.group):
                     self._run_group(plan, settings, limit)
                 del waiting[0]
                 if _is_runaway(plan.group.failure):
                     break
-        stopped = any(_is_runaway(plan.group.failure) for plan in plans)
+        ran_away = any(_is_runaway(plan.group.failure) for plan in plans)
         for plan in waiting:
             not_tried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
-            plan.group.failure = not_tried if stopped else runaway(Kind.TIMEOUT)
+            plan.group.failure = not_tried if ran_away else runaway(Kind.TIMEOUT)
 
     def _run_group(self, plan: _Plan, settings: list[Setting], limit: TimeLimit) -> None:
-        """A group passes if it does so as a whole, in any one setting."""
+        """Pass the group if it passes whole in any one setting, or else keep its first failure."""
         if not plan.demands and plan.group.points:
             raise ValueError("a group with points has no cases")
         for setting in settings:
-            failure, excused = None, 0
-            for needed, cases in plan.demands:
-                try:
-                    if failure := self._meet(needed, cases, setting, limit):
-                        break
-                except Blocked:
-                    # Only `support` has a reason to raise it; otherwise it is the student's code.
-                    excused = excused + 1 if self._support else len(plan.demands)
-            if plan.demands and excused >= len(plan.demands):
-                failure = Failure(Kind.BLOCKED, texts.BLOCKED)
+            failure, excused = self._meet_all(plan.demands, setting, limit)
             if setting is settings[0] or not failure:
-                plan.group.failure, plan.group.excused = failure, excused
+                plan.group.failure = failure
+                plan.group.excused = excused
             if not failure or _is_runaway(failure):
                 return
 
-    def _meet(
-        self, needed: int, cases: list[Case], setting: Setting, limit: TimeLimit
-    ) -> Failure | None:
-        """Run cases until `needed` of them have passed, or no longer can."""
+    def _meet_all(
+        self, demands: list[_Demand], setting: Setting, limit: TimeLimit
+    ) -> tuple[Failure | None, int]:
+        """The first failure, and the number of demands that could not be judged."""
+        failure = None
+        excused = 0
+        for demand in demands:
+            try:
+                if failure := self._meet(demand, setting, limit):
+                    break
+            except Blocked:
+                # Only `support` has a reason to raise it; otherwise it is the student's code.
+                excused = excused + 1 if self._support else len(demands)
+        if demands and excused >= len(demands):
+            failure = Failure(Kind.BLOCKED, texts.BLOCKED)
+        return failure, excused
+
+    def _meet(self, demand: _Demand, setting: Setting, limit: TimeLimit) -> Failure | None:
+        """Run cases until enough of them have passed, or no longer can."""
+        needed, cases = demand
         failures: list[Failure] = []
         for tried, case in enumerate(cases, start=1):
             with setting():
@@ -267,8 +305,9 @@ class Test:
         return None
 
     def _explained(self, failure: Failure, case: Case) -> Failure:
-        if failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in self._types() - {case.type}:
-            failure.kind, failure.message = Kind.WRONG_VALUE, texts.WRONG_VALUE
+        if failure.kind == Kind.WRONG_TYPE and self._is_type_of_other_case(case):
+            failure.kind = Kind.WRONG_VALUE
+            failure.message = texts.WRONG_VALUE
         for text, when in self._hints:
             with suppress(Exception):  # a result of a shape that this hint is not about
                 if when(case.got, *case.args):
@@ -276,9 +315,12 @@ class Test:
                     break
         return failure
 
-    def _types(self) -> set[type | None]:
-        """What the function gives for some input: `make_change` gives a list or a bool."""
-        return {case.type for case in self.cases} if self._subject == self.name else set()
+    def _is_type_of_other_case(self, case: Case) -> bool:
+        """Whether the result's type is right for other input: a function may give two types."""
+        if self._subject != self.name:  # a method
+            return False
+        other_types = {other.type for other in self.cases} - {case.type}
+        return plain_type(case.got) in other_types
 
     def _remarks(self, outcome: Outcome, stood_in: dict[str, Any]) -> list[str]:
         remarks = []
@@ -287,7 +329,7 @@ class Test:
         for name in standins.used_by(self._subject):
             if name in stood_in:
                 remarks.append(texts.STAND_IN.format(name=name))
-            elif not outcome.passed and not session.tested[name][1].passed:
+            elif not outcome.passed and not session.tested[name].outcome.passed:
                 remarks.append(texts.BUILDS_ON.format(name=name))
         return remarks
 
@@ -297,7 +339,8 @@ def _is_runaway(failure: Failure | None) -> bool:
 
 
 @contextmanager
-def _own_faults(group: Group) -> Iterator[None]:
+def _as_grader_fault(group: Group) -> Iterator[None]:
+    """Record an exception in the block as a fault of the test, and not of the student."""
     try:
         yield
     except Exception as error:

@@ -2,14 +2,14 @@
 
 import itertools
 import re
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from . import session, texts
 from .excerpts import cut, shown
 from .limits import TimeUp
 from .outcome import Failure, Kind
-from .syntax import has_blank_body, is_skeleton, own_line, reachable
+from .syntax import has_blank_body, is_skeleton, quoted_line, reachable
 
 DEEPEST_FRAME = 500
 _LIMIT_ERRORS = {
@@ -25,22 +25,23 @@ def unavailable(name: str) -> Failure | None:
     failure = _absent(name)
     if failure and failure.kind == Kind.MISSPELT:
         return failure
-    return old_code(name.partition(".")[0]) or failure
+    subject, _, _ = name.partition(".")
+    return old_code(subject) or failure
 
 
 def _absent(name: str) -> Failure | None:
     names = session.namespace()
     for part in name.split("."):
         if part not in names:
-            if found := _lookalike(part, names):
-                return Failure(Kind.MISSPELT, texts.MISSPELT.format(name=part, found=found))
+            if other := _lookalike(part, names):
+                return Failure(Kind.MISSPELT, texts.MISSPELT.format(name=part, found=other))
             return Failure(Kind.MISSING, texts.MISSING.format(name=part))
         item = names[part]
         if not callable(item):
             return Failure(Kind.WRONG_TYPE, texts.OVERWRITTEN.format(name=part))
         if is_skeleton(item):
-            if found := _lookalike(part, names):
-                return Failure(Kind.MISSPELT, texts.MISSPELT_BESIDE.format(name=part, found=found))
+            if other := _lookalike(part, names):
+                return Failure(Kind.MISSPELT, texts.MISSPELT_BESIDE.format(name=part, found=other))
             return Failure(Kind.NOT_STARTED, texts.NOT_STARTED.format(name=part))
         names = {attribute: getattr(item, attribute, None) for attribute in dir(item)}
     return None
@@ -52,19 +53,20 @@ def _lookalike(name: str, names: dict[str, Any]) -> str:
 
     wanted = name.lower().strip("_")
     for other, item in names.items():
-        found = other.lower().strip("_")
+        written = other.lower().strip("_")
         # Another first letter makes another word: encipher and decipher.
-        if found[:1] != wanted[:1] or other in session.tested or not callable(item):
+        if written[:1] != wanted[:1] or other in session.tested or not callable(item):
             continue
-        alike = difflib.SequenceMatcher(None, found, wanted).ratio() >= 0.8
-        is_own = getattr(item, "__module__", None) == "__main__"
-        if (alike or sorted(found) == sorted(wanted)) and is_own and not is_skeleton(item):
+        is_close = difflib.SequenceMatcher(None, written, wanted).ratio() >= 0.8
+        is_anagram = sorted(written) == sorted(wanted)
+        is_students = getattr(item, "__module__", None) == "__main__"
+        if (is_close or is_anagram) and is_students and not is_skeleton(item):
             return other
     return ""
 
 
 def old_code(name: str) -> Failure | None:
-    """Whether the kernel holds another version of `name`, or of a helper, than the notebook."""
+    """A failure if the kernel has another version of `name`, or of a helper, than the notebook."""
     if not session.outdated:
         return None
     names = session.namespace()
@@ -81,39 +83,53 @@ def runaway(kind: Kind, line: str = "") -> Failure:
     return Failure(kind, texts.LIMIT_REACHED[kind], line)
 
 
-def from_error(error: BaseException, printed: str = "", ours: str = "") -> Failure:
-    """`ours` is the file name of a cell whose lines are not the student's."""
+def from_error(error: BaseException, printed: str = "", supplied_file: str = "") -> Failure:
+    """The failure for an exception. The lines of `supplied_file` are not the student's."""
     import traceback
 
-    frames = [
+    frames = itertools.islice(traceback.walk_tb(error.__traceback__), DEEPEST_FRAME)
+    places = [
         (frame.f_code, number)
-        for frame, number in itertools.islice(traceback.walk_tb(error.__traceback__), DEEPEST_FRAME)
-        if frame.f_globals is session.namespace() and frame.f_code.co_filename != ours
+        for frame, number in frames
+        if frame.f_globals is session.namespace() and frame.f_code.co_filename != supplied_file
     ]
-    # The line that calls a supplied function says more than a line inside it.
-    in_first_cell = [frame for frame in frames if frame[0].co_filename == frames[0][0].co_filename]
-    line = own_line(*in_first_cell[-1]) if frames else ""
+    line = _telling_line(places)
     for error_type, kind in _LIMIT_ERRORS.items():
         if isinstance(error, error_type):
             return runaway(kind, line)
-    if isinstance(error, NotImplementedError) and frames:
-        code, number = frames[-1]
-        if code.co_name == "<module>" or has_blank_body(code):
-            return Failure(Kind.NOT_STARTED, texts.UNFINISHED.format(name=code.co_qualname))
-        message = texts.LEFTOVER_RAISE.format(name=code.co_qualname)
-        return Failure(Kind.EXCEPTION, message, own_line(code, number), result=type(error).__name__)
+    if isinstance(error, NotImplementedError) and places:
+        return _unfinished(error, *places[-1])
     text = cut(traceback.format_exception_only(error)[-1].strip())
-    if printed and "returned non-string (type NoneType)" in text:
+    if printed and "returned non-string (type NoneType)" in text:  # `__str__` prints
         return Failure(Kind.PRINTED, texts.PRINTED)
     message = texts.EXCEPTION.format(error=type(error).__name__)
-    if pattern := next((pattern for pattern in texts.ERRORS if re.search(pattern, text)), None):
-        message += f" {texts.ERRORS[pattern]}"
+    for pattern, meaning in texts.ERRORS.items():
+        if re.search(pattern, text):
+            message += f" {meaning}"
+            break
     lacks, name = _lacking(error)
     return Failure(Kind.EXCEPTION, message, line, result=text, lacks=lacks, lacks_name=name)
 
 
+def _telling_line(places: list[tuple[CodeType, int]]) -> str:
+    """The last line in the first cell: a call of a supplied function says more than its inside."""
+    cells = [code.co_filename for code, _ in places]
+    for code, number in reversed(places):
+        if code.co_filename == cells[0]:
+            return quoted_line(code, number)
+    return ""
+
+
+def _unfinished(error: NotImplementedError, code: CodeType, number: int) -> Failure:
+    """The failure for a skeleton's `raise`, which stands alone or was left beside an answer."""
+    if code.co_name == "<module>" or has_blank_body(code):
+        return Failure(Kind.NOT_STARTED, texts.UNFINISHED.format(name=code.co_qualname))
+    message = texts.LEFTOVER_RAISE.format(name=code.co_qualname)
+    return Failure(Kind.EXCEPTION, message, quoted_line(code, number), result=type(error).__name__)
+
+
 def _lacking(error: BaseException) -> tuple[str, str]:
-    """What may well be there on the student's own computer, so that the grader can say so."""
+    """The kind and the name of what is lacking here, but may be on the student's own computer."""
     match error:
         case ModuleNotFoundError(name=str(name)):
             return "module", name
@@ -127,20 +143,21 @@ def _lacking(error: BaseException) -> tuple[str, str]:
 
 
 def from_result(result: object, wanted: type, printed: str) -> Failure:
+    """The failure for a result that is known to be wrong."""
+    text = shown(result)
     if result is None and printed.strip():
-        kind, message = Kind.PRINTED, texts.PRINTED
-    elif result is None:
-        kind, message = Kind.WRONG_TYPE, texts.NOTHING_RETURNED
-    elif plain_type(result) is not wanted:
-        names = {"found": _type_name(plain_type(result)), "wanted": _type_name(wanted)}
-        kind, message = Kind.WRONG_TYPE, texts.WRONG_TYPE.format(**names)
-    else:
-        kind, message = Kind.WRONG_VALUE, texts.WRONG_VALUE
-    return Failure(kind, message, result=shown(result))
+        return Failure(Kind.PRINTED, texts.PRINTED, result=text)
+    if result is None:
+        return Failure(Kind.WRONG_TYPE, texts.NOTHING_RETURNED, result=text)
+    given = plain_type(result)
+    if given is not wanted:
+        message = texts.WRONG_TYPE.format(found=_type_name(given), wanted=_type_name(wanted))
+        return Failure(Kind.WRONG_TYPE, message, result=text)
+    return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE, result=text)
 
 
 def plain_type(value: object) -> type:
-    """A Counter is a dict and a named tuple is a tuple, but True is no int."""
+    """The built-in type that a value counts as: a Counter is a dict, but True is no int."""
     if type(value) in texts.TYPES:  # as nearly always, which saves the search below
         return type(value)
     if isinstance(value, frozenset):
@@ -153,10 +170,12 @@ def _type_name(kind: type) -> str:
 
 
 def same(result: Any, expected: Any) -> bool:
-    """Equal, and of the same plain type all the way down."""
+    """Whether the two are equal, and of the same plain type all the way down."""
     if plain_type(result) is not plain_type(expected) or expected != result:
         return False
     if isinstance(expected, dict):
-        keys = {key: key for key in expected}
+        keys = {key: key for key in expected}  # finds the expected 1 for a key 1.0
         return all(same(key, keys[key]) and same(result[key], expected[key]) for key in result)
-    return not isinstance(expected, list | tuple) or all(map(same, result, expected))
+    if isinstance(expected, list | tuple):
+        return all(map(same, result, expected))
+    return True

@@ -10,7 +10,7 @@ MOST_ITEMS = 5
 
 
 def shown(value: Any) -> str:
-    """A grid as a grid, sets and dicts in order."""
+    """The value as a short text: a grid as a grid, and sets and dicts in order."""
     return cut(_written(value))
 
 
@@ -22,7 +22,7 @@ def cut(text: str) -> str:
 
 
 def first_differences(expected: Any, result: Any) -> tuple[str, str] | None:
-    """For two values that are too long to show whole: where they first differ."""
+    """An excerpt of each value from where they differ, if they are too long to show whole."""
     if all(cut(text) == text for text in map(_written, (expected, result))):
         return None
     for kind, excerpt in [(dict, _pairs), (set, _members), (list, _items), (str, _characters)]:
@@ -31,30 +31,35 @@ def first_differences(expected: Any, result: Any) -> tuple[str, str] | None:
     return None
 
 
-def _pairs(own: Any, other: Any) -> str:
-    keys = [key for key in _ordered(own) if key not in other or own[key] != other[key]]
-    return _listing("{}", [f"{key!r}: {own[key]!r}" for key in keys[:MOST_ITEMS]], len(own))
+def _pairs(value: Any, other: Any) -> str:
+    keys = [key for key in _ordered(value) if key not in other or value[key] != other[key]]
+    pairs = [f"{key!r}: {value[key]!r}" for key in keys[:MOST_ITEMS]]
+    return _listing("{}", pairs, len(value))
 
 
-def _members(own: Any, other: Any) -> str:
-    return _listing("{}", [repr(item) for item in _ordered(own - other)[:MOST_ITEMS]], len(own))
+def _members(value: Any, other: Any) -> str:
+    members = _ordered(value - other)[:MOST_ITEMS]
+    return _listing("{}", [repr(member) for member in members], len(value))
 
 
-def _items(own: Any, other: Any) -> str:
-    start = _shared_start(own, other)
-    return _listing("[]", [repr(item) for item in own[start : start + MOST_ITEMS]], len(own))
+def _items(value: Any, other: Any) -> str:
+    start = _first_difference(value, other)
+    return _listing("[]", [repr(item) for item in value[start : start + MOST_ITEMS]], len(value))
 
 
-def _characters(own: Any, other: Any) -> str:
-    """From the line with the first difference, or from a few words before it."""
-    difference = _shared_start(own, other)
-    start = max(own.rfind("\n", 0, difference) + 1, difference - 40)
-    return _written(f"…{own[start:]}" if start else own)
+def _characters(value: Any, other: Any) -> str:
+    """The text from the line with the first difference, or from a few words before it."""
+    difference = _first_difference(value, other)
+    line_start = value.rfind("\n", 0, difference) + 1
+    start = max(line_start, difference - 40)
+    return _written(f"…{value[start:]}" if start else value)
 
 
-def _shared_start(own: Any, other: Any) -> int:
-    differing = (i for i, (a, b) in enumerate(zip(own, other, strict=False)) if a != b)
-    return next(differing, min(len(own), len(other)))
+def _first_difference(value: Any, other: Any) -> int:
+    for index, (item, other_item) in enumerate(zip(value, other, strict=False)):
+        if item != other_item:
+            return index
+    return min(len(value), len(other))
 
 
 def _listing(brackets: str, items: list[str], total: int) -> str:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from . import session, texts
 from .diagnosis import from_error, unavailable
@@ -12,6 +13,9 @@ from .figures.style import CannotDraw
 from .limits import Capture, TimeLimit, guards
 from .notebook import brief_stop
 from .outcome import RUNAWAY, Failure, Kind, Outcome
+
+if TYPE_CHECKING:
+    from .render import Look
 
 FIGURE_SECONDS = 5
 
@@ -30,15 +34,16 @@ class Html:
 
 @contextmanager
 def drawing(*needs: str) -> Iterator[None]:
-    """Around a figure's code: say which of `needs` it waits for, or can't yet rely on."""
+    """A block for a figure's code, which says which of `needs` it waits for or can't rely on."""
     cell = sys._getframe(2).f_code.co_filename  # past contextlib, to the `with`
     output = Capture()
     with brief_stop():
         importlib.import_module("matplotlib.figure")  # slow the first time, so outside the limit
-        obstacles = {name: failure for name in needs if (failure := unavailable(name))}
+        verdicts = {name: unavailable(name) for name in needs}
+        obstacles = {name: failure for name, failure in verdicts.items() if failure}
         waits = [name for name, failure in obstacles.items() if failure.kind != Kind.OLD_CODE]
         if not waits:
-            _warn(needs, list(obstacles.values()))
+            _warn(needs, old_code=list(obstacles.values()))
         try:
             with (
                 redirect_stdout(output),
@@ -62,7 +67,7 @@ def _warn(needs: Collection[str], old_code: list[Failure]) -> None:
     if old_code:
         _say(old_code[0].message)
         return
-    outcomes = _present(needs, with_rules=False)
+    outcomes = _recheck(needs, with_rules=False)
     if failing := [outcome.title for outcome in outcomes if not outcome.passed]:
         _say(texts.FIGURE_DOUBT.format(name=failing[0]))
 
@@ -70,7 +75,7 @@ def _warn(needs: Collection[str], old_code: list[Failure]) -> None:
 def _cause(error: BaseException, cell: str) -> Failure:
     if isinstance(error, CannotDraw):
         return Failure(Kind.WRONG_VALUE, str(error))
-    failure = from_error(error, ours=cell)
+    failure = from_error(error, supplied_file=cell)
     if failure.kind == Kind.EXCEPTION and not failure.line:  # not in the student's own code
         if isinstance(error, NameError):
             return Failure(Kind.MISSING, texts.FIGURE_LACKS.format(name=error.name))
@@ -80,7 +85,9 @@ def _cause(error: BaseException, cell: str) -> Failure:
 
 def _listed(names: list[str]) -> str:
     *others, last = (f"`{name}`" for name in names)
-    return ", ".join(others) + texts.AND + last if others else last
+    if not others:
+        return last
+    return ", ".join(others) + texts.AND + last
 
 
 def _say(text: str, failure: Failure | None = None) -> None:
@@ -104,41 +111,49 @@ def progress(*names: str, rules: Collection[str] = ()) -> Html:
     note = texts.PROGRESS_NOTE
     if not names:
         note = f"{texts.PROGRESS_OF_RUN} {note}"
-        names = tuple(
-            outcome.title
-            for outcome in session.outcomes.values()
-            if any(group.points for group in outcome.groups) and not _is_rules(outcome)
-        )
+        tests = [outcome for outcome in session.outcomes.values() if not _is_rules(outcome)]
+        names = tuple(test.title for test in tests if any(group.points for group in test.groups))
     with brief_stop():
-        present = _present(names, with_rules=True)
-    rows, passed = "", 0
+        present = _recheck(names, with_rules=True)
+    rows = ""
+    passed = 0
     for name in names:
         outcomes = [outcome for outcome in present if name in (outcome.name, outcome.title)]
-        failed = [outcome for outcome in outcomes if not outcome.passed]
-        if all(map(_is_rules, outcomes)):
-            look, summary = render.WAITING, texts.NOT_RUN
-        elif failed:
-            look, summary = render.status(failed[0])
-            if _ran_away(failed[0]):
-                summary = texts.AT_LAST_CHECK.format(summary=summary)
-        elif name in rules and not any(map(_is_rules, outcomes)):
-            look, summary = render.WAITING, texts.RULES_NOT_RUN
-        else:
-            look, summary = render.GOOD, texts.ALL_PASSED
+        look, summary = _standing(outcomes, has_rules=name in rules)
+        if look == render.GOOD:
             passed += 1
         rows += render.box(look, name, f" — {summary}")
     text = texts.PROGRESS.format(passed=passed, total=len(names))
     return Html(f"<p><b>{text}</b></p>{rows}<p>{note}</p>", text)
 
 
-def _present(names: Collection[str], with_rules: bool) -> list[Outcome]:
+def _standing(outcomes: list[Outcome], has_rules: bool) -> tuple["Look", str]:
+    """How one exercise stands in the overview, given the outcomes of its cells."""
+    from . import render
+
+    if all(map(_is_rules, outcomes)):
+        return render.WAITING, texts.NOT_RUN
+    if failed := [outcome for outcome in outcomes if not outcome.passed]:
+        look, summary = render.status(failed[0])
+        if _ran_away(failed[0]):
+            summary = texts.AT_LAST_CHECK.format(summary=summary)
+        return look, summary
+    if has_rules and not any(map(_is_rules, outcomes)):
+        return render.WAITING, texts.RULES_NOT_RUN
+    return render.GOOD, texts.ALL_PASSED
+
+
+def _recheck(names: Collection[str], with_rules: bool) -> list[Outcome]:
     """Repeat the visible checks that have run, since the code may have changed after them."""
-    latest = [o for o in session.outcomes.values() if o.name in names or o.title in names]
-    tests = [outcome for outcome in latest if not _is_rules(outcome)]
-    rules = [outcome for outcome in latest if with_rules and _is_rules(outcome)]
+    recorded = session.outcomes.values()
+    latest = [last for last in recorded if last.name in names or last.title in names]
+    tests = [last for last in latest if not _is_rules(last)]
     outcomes = [last if _ran_away(last) else session.checks[last.title]() for last in tests]
-    failed = {outcome.name for outcome in outcomes if not outcome.passed}
-    return outcomes + [session.checks[last.title]() for last in rules if last.name not in failed]
+    if with_rules:
+        failed = {outcome.name for outcome in outcomes if not outcome.passed}
+        rules = [last for last in latest if _is_rules(last) and last.name not in failed]
+        outcomes += [session.checks[last.title]() for last in rules]
+    return outcomes
 
 
 def _is_rules(outcome: Outcome) -> bool:

@@ -6,7 +6,7 @@ import io
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any, NoReturn
@@ -34,12 +34,16 @@ class _StillRunning(TimeUp):
                 raise TimeUp
             return strike
 
-        frame: FrameType | None = sys._getframe(1)
-        while frame:
-            if frame.f_globals is namespace() and frame.f_code.co_name != "<module>":
-                frame.f_trace = strike
-            frame = frame.f_back
+        _trace_running_functions(sys._getframe(1), strike)
         sys.settrace(lambda *_: None)
+
+
+def _trace_running_functions(frame: FrameType | None, tracer: Callable[..., Any]) -> None:
+    """Give a tracer to the student's functions on the stack, from this frame outwards."""
+    while frame:
+        if frame.f_globals is namespace() and frame.f_code.co_name != "<module>":
+            frame.f_trace = tracer
+        frame = frame.f_back
 
 
 class TimeLimit:
@@ -51,8 +55,10 @@ class TimeLimit:
 
     def __enter__(self) -> "TimeLimit":
         self._tracer = sys.gettrace()
-        self._clock, self._cpu = time.monotonic(), time.process_time()
-        self._used = self._slept = 0.0
+        self._clock = time.monotonic()
+        self._cpu = time.process_time()
+        self._used = 0.0
+        self._slept = 0.0
         self._watch: _Watchdog | _Tracer
         try:
             self._watch = _Watchdog(self)
@@ -62,9 +68,10 @@ class TimeLimit:
 
     def tick(self) -> bool:
         """Add up the time since the last tick. Returns whether the limit has been passed."""
-        clock, cpu = time.monotonic(), time.process_time()
-        passed, used = clock - self._clock, cpu - self._cpu
-        self._clock, self._cpu = clock, cpu
+        passed = time.monotonic() - self._clock
+        used = time.process_time() - self._cpu
+        self._clock += passed
+        self._cpu += used
         self._used += used
         if used < ASLEEP * passed:
             self._slept += min(passed, 1)  # in a longer gap the whole process was suspended
@@ -88,18 +95,19 @@ class _Watchdog:
         self._limit = limit
         self._set_error = ctypes.pythonapi.PyThreadState_SetAsyncExc
         self._target = ctypes.c_ulong(threading.get_ident())
-        self._errors: list[object] = [ctypes.py_object(TimeUp), ctypes.py_object(_StillRunning)]
+        self._first_error: object = ctypes.py_object(TimeUp)
+        self._later_error: object = ctypes.py_object(_StillRunning)
         self._running = threading.Lock()
         self._running.acquire()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
     def _watch(self) -> None:
-        error, later_error = self._errors
+        error = self._first_error
         while not self._running.acquire(timeout=TICK):
             if self._limit.tick():
                 self._set_error(self._target, error)
-                error = later_error
+                error = self._later_error
 
     def stop(self) -> None:
         self._running.release()
@@ -139,10 +147,7 @@ class _Tracer:
 
     def resume(self, frame: FrameType | None) -> None:
         if self._running:
-            while frame:
-                if frame.f_globals is namespace() and frame.f_code.co_name != "<module>":
-                    frame.f_trace = self._on_line
-                frame = frame.f_back
+            _trace_running_functions(frame, self._on_line)
             sys.settrace(self._on_call)
 
     def stop(self) -> None:
@@ -151,7 +156,7 @@ class _Tracer:
 
 @functools.lru_cache(maxsize=256)
 def _jumps_to_itself(code: CodeType) -> bool:
-    """As `while True: pass` does, which before Python 3.12 never comes to a next line."""
+    """Whether it has a loop like `while True: pass`, which gives no line events before 3.12."""
     jumps = (step for step in dis.get_instructions(code) if step.opname == "JUMP_BACKWARD")
     return any(jump.argval == jump.offset for jump in jumps)
 
@@ -170,7 +175,8 @@ class Capture(io.StringIO):
     """A stream that keeps only the start of what is written to it."""
 
     LIMIT = 2000
-    SHOWN_LINES, SHOWN_WIDTH = 5, 100
+    SHOWN_LINES = 5
+    SHOWN_WIDTH = 100
 
     def __init__(self, limit: int = LIMIT) -> None:
         super().__init__()
@@ -179,7 +185,8 @@ class Capture(io.StringIO):
         self._open_line = False
 
     def write(self, text: Any) -> int:
-        if (room := self._limit - self.tell()) > 0:
+        room = self._limit - self.tell()
+        if room > 0:
             super().write(text[:room])
         if text:
             self._ended_lines += text.count("\n")
@@ -192,7 +199,8 @@ class Capture(io.StringIO):
         width = self.SHOWN_WIDTH
         lines = [line if len(line) <= width else f"{line[:width]} …" for line in lines]
         written = self._ended_lines + 1 if self._open_line else self._ended_lines
-        if (more := written - len(lines)) > 0:
+        more = written - len(lines)
+        if more > 0:
             lines.append(texts.MORE_LINES.format(count=more) if more > 1 else texts.ONE_MORE_LINE)
         return "\n".join(lines)
 
@@ -208,16 +216,14 @@ def guards() -> Iterator[None]:
         raise EOFError(texts.NO_INPUT)
 
     names = namespace()
-    guards = {"exit": sys.exit, "quit": sys.exit, "input": no_input}
-    free = {
-        name: guard
-        for name, guard in guards.items()
-        if name not in names or type(names[name]).__module__.startswith("IPython")
-    }
+    replacements = {"exit": sys.exit, "quit": sys.exit, "input": no_input}
+    for name in replacements.keys() & names.keys():
+        if not type(names[name]).__module__.startswith("IPython"):  # the student uses this name
+            del replacements[name]
     depth = sys.getrecursionlimit()
     sys.setrecursionlimit(RECURSION_LIMIT)
     try:
-        with replaced(free):
+        with replaced(replacements):
             yield
     finally:
         sys.setrecursionlimit(depth)

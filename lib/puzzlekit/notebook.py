@@ -17,8 +17,9 @@ _made: dict[str, tuple[object, str | None]] = {}
 
 def follow() -> None:
     """Hear of each cell that has run. Not under nbgrader, which grades whatever is defined."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell and "NBGRADER_EXECUTION" not in os.environ:
+    if "IPython" not in sys.modules or "NBGRADER_EXECUTION" in os.environ:
+        return
+    if shell := sys.modules["IPython"].get_ipython():
         shell.events.register("post_run_cell", _after_cell)
 
 
@@ -35,12 +36,13 @@ def _after_cell(result: Any) -> None:
 
 
 def _note_definitions(source: str, cell: str | None, failed: bool) -> None:
-    """A name is outdated when its cell ran again, and left the old object in place."""
+    """Note which names are outdated: their cell ran again, and left the old object in place."""
     written = set(_DEFINITION.findall(source))
     lived_here = {name for name, (_, home) in _made.items() if cell and home == cell}
     for name in written | lived_here:
         item = session.namespace().get(name)
-        if item is not _made.get(name, (None, None))[0]:
+        previous, _ = _made.get(name, (None, None))
+        if item is not previous:
             _made[name] = item, cell
             session.outdated.pop(name, None)
         elif failed:

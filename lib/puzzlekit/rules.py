@@ -17,11 +17,29 @@ READY_MADE_SORTS = frozenset(
     | {"insort", "insort_left", "insort_right"}
 )
 
+# How the comments start that a student did not write, and a `def` that was switched off.
+_NO_PROSE = rf"(BEGIN|END) SOLUTION|YOUR CODE HERE|{texts.CODE_STUB}|def \w+\("
+
+# Given the exercise's name and its functions, how they break the rule.
 Rule = Callable[[str, list[Function]], Failure | None]
 
 
 class Rules:
-    """A rules cell. It pays when the function passes its examples and keeps every rule."""
+    """The rules for the function called `name`, in a cell below its test cell.
+
+    The cell earns its `points` if the function passes its visible cases and keeps every rule.
+
+    Example:
+        def factorial(n):
+            "Het product van 1 tot en met n."
+            return n * factorial(n - 1) if n else 1
+
+        test = Test("factorial", points=4)
+        test.call(4).returns(24)
+        test.score()
+
+        Rules("factorial", points=1).no_loops().recursive().docstring().score()
+    """
 
     def __init__(self, name: str, points: float) -> None:
         self.name = name
@@ -29,15 +47,19 @@ class Rules:
         self._rules: list[Rule] = []
 
     def no_loops(self) -> "Rules":
+        """Forbid `for` and `while`, in helpers too. Comprehensions are allowed."""
         return self._add(_loop)
 
     def docstring(self) -> "Rules":
+        """Demand a docstring. A helper without one gets only a remark."""
         return self._add(_missing_docstring)
 
     def recursive(self) -> "Rules":
+        """Demand that the function or a helper calls itself, directly or through another."""
         return self._add(_missing_recursion)
 
     def comment_above(self) -> "Rules":
+        """Demand a comment in words above the function, in the same cell."""
         return self._add(_missing_comment)
 
     def _add(self, rule: Rule) -> "Rules":
@@ -45,6 +67,7 @@ class Rules:
         return self
 
     def score(self) -> Outcome:
+        """Judge the code. End the cell with this: the result is its score and its feedback."""
         outcome = self._outcome(self._not_ready())
         session.outcomes[outcome.title] = outcome
         session.checks[outcome.title] = self._outcome
@@ -54,23 +77,27 @@ class Rules:
         title = texts.RULES_TITLE.format(name=self.name)
         names = session.namespace()
         # Another exercise's function answers for itself: one mistake costs once.
-        functions = reachable(names.get(self.name), [names.get(name) for name in session.tested])
+        exercises = [names.get(name) for name in session.tested]
+        functions = reachable(names.get(self.name), skip=exercises)
         if not obstacle and not functions:
             obstacle = Failure(Kind.RULE, texts.NO_SOURCE.format(name=self.name))
         if obstacle:
             return Outcome(self.name, title, [Group(texts.RULES, self.points, failure=obstacle)])
-        failures = [found for rule in self._rules if (found := rule(self.name, functions))]
-        groups = [Group(texts.RULES, self.points / len(failures), failure=f) for f in failures]
+        verdicts = [rule(self.name, functions) for rule in self._rules]
+        broken = [failure for failure in verdicts if failure]
+        # Each failure needs a group to be shown in, and together they cost all points.
+        groups = [Group(texts.RULES, self.points / len(broken), failure=why) for why in broken]
         outcome = Outcome(self.name, title, groups or [Group(texts.RULES, self.points)])
         if _missing_docstring in self._rules:
             outcome.remarks = _helper_remarks(self.name, functions)
         return outcome
 
     def _not_ready(self) -> Failure | None:
-        seen, outcome = session.tested.get(self.name, (None, None))
-        if not outcome or seen is not session.namespace().get(self.name):
+        """Why the rules don't count yet."""
+        tested = session.tested.get(self.name)
+        if not tested or tested.subject is not session.namespace().get(self.name):
             return Failure(Kind.BLOCKED, texts.RUN_TEST_FIRST.format(name=self.name))
-        if failure := outcome.groups[0].failure:
+        if failure := tested.outcome.groups[0].failure:
             kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
             return Failure(kind, texts.EXAMPLES_FIRST.format(name=self.name))
         return old_code(self.name)
@@ -78,15 +105,14 @@ class Rules:
 
 def forbidden_use(name: str, banned: Collection[str]) -> Failure | None:
     """The first use of a banned function by the exercise `name`, under whatever alias."""
-    names = session.namespace()
-    functions = reachable(names[name])
+    functions = reachable(session.namespace()[name])
     if not functions:
         return Failure(Kind.RULE, texts.NO_SOURCE.format(name=name))
     # The student's own `sort` is no ready-made one.
-    own = {function.name for function in functions} | {
-        alias for function in functions for alias, item in function.uses.items() if reachable(item)
-    }
-    banned = set(banned) - (own & READY_MADE_SORTS)
+    written = {function.name for function in functions}
+    for function in functions:
+        written |= {alias for alias, item in function.uses.items() if reachable(item)}
+    banned = set(banned) - (written & READY_MADE_SORTS)
     for function in functions:
         for node in ast.walk(function.node):
             for used in _names_behind(node, function):
@@ -97,6 +123,7 @@ def forbidden_use(name: str, banned: Collection[str]) -> Failure | None:
 
 
 def _names_behind(node: ast.AST, function: Function) -> Iterator[str]:
+    """The real names of the functions that a node may stand for."""
     match node:
         case ast.Name(id=name) if name in function.uses:
             item = function.uses[name]
@@ -137,12 +164,13 @@ def _missing_docstring(name: str, functions: list[Function]) -> Failure | None:
 
 
 def _helper_remarks(name: str, functions: list[Function]) -> list[str]:
-    bare = {function.name for function in functions if not _documented(function)}
-    return [texts.HELPER_DOCSTRING.format(name=n) for n in sorted(bare - {name, "<lambda>"})]
+    undocumented = {function.name for function in functions if not _documented(function)}
+    helpers = sorted(undocumented - {name, "<lambda>"})
+    return [texts.HELPER_DOCSTRING.format(name=helper) for helper in helpers]
 
 
 def _missing_recursion(name: str, functions: list[Function]) -> Failure | None:
-    calls: dict[str, set[str]] = {}
+    calls: dict[str, set[str]] = {}  # by caller; recursion is a cycle in this graph
     for function in functions:
         for node in ast.walk(function.node):
             match node:
@@ -157,12 +185,12 @@ def _missing_recursion(name: str, functions: list[Function]) -> Failure | None:
 
 
 def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
+    """The names of the functions that this part of `function` calls or passes on."""
     for node in ast.walk(tree):
         match node:
             case ast.Name(id=name) if name in function.uses:
                 if behind := reachable(function.uses[name]):
                     yield behind[0].name
-        match node:
             case ast.Call(ast.Name("map"), [ast.Name(name), *_]) | ast.Call(ast.Name(name)):
                 yield name
             case ast.Call(ast.Attribute(attr=name)) if function.is_method:
@@ -172,17 +200,19 @@ def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
 def _missing_comment(name: str, functions: list[Function]) -> Failure | None:
     main = _main(name, functions)
     above = linecache.getlines(main.code.co_filename)[: main.node.lineno - 1]
-    if any(line.lstrip().startswith("#") and _is_prose(line.strip(" #\t\n")) for line in above):
+    comments = [line.strip(" #\t\n") for line in above if line.lstrip().startswith("#")]
+    if any(map(_is_prose, comments)):
         return None
     return Failure(Kind.RULE, texts.NO_COMMENT.format(name=name))
 
 
 def _is_prose(comment: str) -> bool:
     """Whether a comment is words, and not a marker or code that was switched off."""
-    if re.match(r"(BEGIN|END) SOLUTION|YOUR CODE HERE|Schrijf hier je code|def \w+\(", comment):
+    if re.match(_NO_PROSE, comment):
         return False
     try:
         ast.parse(comment)
     except SyntaxError:
-        return len(re.findall(r"[^\W\d]+", comment)) >= 2
+        words = re.findall(r"[^\W\d]+", comment)
+        return len(words) >= 2
     return bool(re.match(r"\w+ *:", comment))  # "strategie: frequenties" happens to be Python

@@ -14,7 +14,8 @@ class Scratch:
         """Write a file, and give its path."""
         import tempfile
 
-        self._folder = self._folder or tempfile.mkdtemp()
+        if not self._folder:
+            self._folder = tempfile.mkdtemp()
         self.contents[name] = content
         return self._write(name)
 
@@ -22,7 +23,8 @@ class Scratch:
         """The code with each path shortened to the file's name."""
         if not self._folder:
             return code
-        return code.replace(repr(self._folder + os.sep)[1:-1], "")
+        as_in_a_literal = repr(self._folder + os.sep)[1:-1]  # with backslashes doubled
+        return code.replace(as_in_a_literal, "")
 
     def _write(self, name: str) -> str:
         os.makedirs(self._folder, mode=0o700, exist_ok=True)

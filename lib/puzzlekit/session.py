@@ -3,14 +3,20 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from .outcome import Kind, Outcome
 
+
+class Tested(NamedTuple):
+    subject: object  # the function or class that the test saw
+    outcome: Outcome
+
+
 # The latest outcome of each test cell, by title.
 outcomes: dict[str, Outcome] = {}
-# Per exercise: the object that its latest test saw, and the outcome.
-tested: dict[str, tuple[object, Outcome]] = {}
+# The latest test of each exercise, by name.
+tested: dict[str, Tested] = {}
 # Per test cell that ran to its end, by title: repeats its visible part on the present code.
 checks: dict[str, Callable[[], Outcome]] = {}
 # Per name whose cell no longer defines it: the object that was left behind, and the reason.
@@ -33,8 +39,9 @@ def replaced(replacements: dict[str, Any]) -> Iterator[None]:
     names = namespace()
     changes = dict(replacements)
     for name, value in replacements.items():
-        if callable(own := names.get(name)):
-            changes.update({alias: value for alias, other in names.items() if other is own})
+        original = names.get(name)
+        if callable(original):
+            changes.update({alias: value for alias, item in names.items() if item is original})
     before = {name: names[name] for name in changes if name in names}
     names.update(changes)
     try:

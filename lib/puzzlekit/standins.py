@@ -1,7 +1,7 @@
 """Correct versions of earlier exercises, so that one mistake costs once."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -22,23 +22,29 @@ def choices(name: str) -> list[dict[str, Any]]:
 
     The student's code may work round its own helper's mistake, and then needs that helper.
     """
-    known = [other for other in used_by(name) if other in session.stand_ins]
-    failed = [other for other in known if not session.tested[other][1].passed]
-    unsafe = {other for other in failed if RUNAWAY & {*session.tested[other][1].kinds}}
-    fewer = [part for size in range(len(failed)) for part in combinations(failed, size)]
-    options = [failed, known, *fewer] if failed and known != failed else [failed, *fewer]
-    return [{n: _as_the_students(n) for n in option} for option in options if unsafe <= {*option}]
+    known = [helper for helper in used_by(name) if helper in session.stand_ins]
+    outcomes = {helper: session.tested[helper].outcome for helper in known}
+    failed = [helper for helper in known if not outcomes[helper].passed]
+    options: list[Sequence[str]] = [failed]
+    if failed and known != failed:
+        options.append(known)
+    for size in range(len(failed)):
+        options += combinations(failed, size)
+    # A helper that ran away is never run again.
+    runaways = {helper for helper in failed if RUNAWAY.intersection(outcomes[helper].kinds)}
+    safe_options = [option for option in options if runaways.issubset(option)]
+    return [{helper: _adapted(helper) for helper in option} for option in safe_options]
 
 
-def _as_the_students(name: str) -> Callable[..., object]:
+def _adapted(name: str) -> Callable[..., object]:
     """The stand-in, taking the parameter names and extra parameters that the student gave it."""
     correct = session.stand_ins[name]
-    own = session.namespace().get(name)
+    students_version = session.namespace().get(name)
     count = len(inspect.signature(correct).parameters)
 
     def stand_in(*args: object, **keywords: object) -> object:
-        if keywords and callable(own):
-            args = inspect.signature(own).bind(*args, **keywords).args
+        if keywords and callable(students_version):
+            args = inspect.signature(students_version).bind(*args, **keywords).args
         return correct(*args[:count])
 
     return stand_in

@@ -39,10 +39,11 @@ class Function:
         return _cell(self.code)
 
     def line(self, node: ast.AST) -> str:
-        return own_line(self.code, getattr(node, "lineno", None))
+        return quoted_line(self.code, getattr(node, "lineno", None))
 
 
-def own_line(code: CodeType, number: int | None) -> str:
+def quoted_line(code: CodeType, number: int | None) -> str:
+    """A line of the student's cell with its number; without a number, the first of `code`."""
     number = number or code.co_firstlineno
     text = linecache.getline(code.co_filename, number).strip()
     return texts.LINE.format(number=number, code=text)
@@ -50,7 +51,8 @@ def own_line(code: CodeType, number: int | None) -> str:
 
 def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:
     """The student's functions behind `start`, nearest first, without going into `skip`."""
-    found, queue = [], [start]
+    functions = []
+    queue = [start]
     seen = {id(item): item for item in skip if item is not start}
     for item in queue:
         if id(item) in seen:
@@ -59,32 +61,37 @@ def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:
         if isinstance(item, FunctionType) and item.__globals__ is namespace():
             uses = _uses(item)
             queue += uses.values()
-            found += [Function(item.__code__, node, uses) for node in _nodes(item.__code__)]
+            functions += [Function(item.__code__, node, uses) for node in _nodes(item.__code__)]
         else:
             queue += parts(item)
-    return found
+    return functions
 
 
 def parts(item: object) -> list[object]:
     """The callables inside a wrapper, a container, or one of the student's classes."""
-    inside: list[object]
+    return [part for part in _contents(item) if callable(part) or isinstance(part, classmethod)]
+
+
+def _contents(item: object) -> list[object]:
     if isinstance(item, functools.partial):
-        inside = [item.func, *item.args, *item.keywords.values()]
-    elif isinstance(item, MethodType):
-        inside = [item.__func__, type(item.__self__)]
-    elif isinstance(item, dict | list | tuple):
-        inside = list(item.values() if isinstance(item, dict) else item)
-    elif getattr(item, "__wrapped__", None):
-        inside = [getattr(item, "__wrapped__")]  # noqa: B009
-    elif getattr(item, "__module__", None) != "__main__":
-        inside = []
-    else:
-        inside = [*vars(item).values(), *item.__bases__] if isinstance(item, type) else [type(item)]
-    return [part for part in inside if callable(part) or isinstance(part, classmethod)]
+        return [item.func, *item.args, *item.keywords.values()]
+    if isinstance(item, MethodType):
+        return [item.__func__, type(item.__self__)]
+    if isinstance(item, dict):
+        return list(item.values())
+    if isinstance(item, list | tuple):
+        return list(item)
+    if wrapped := getattr(item, "__wrapped__", None):
+        return [wrapped]
+    if getattr(item, "__module__", None) != "__main__":
+        return []
+    if isinstance(item, type):
+        return [*vars(item).values(), *item.__bases__]
+    return [type(item)]
 
 
 def is_skeleton(function: object) -> bool:
-    """Whether a function holds nothing but a docstring, `pass` or the skeleton's `raise`."""
+    """Whether a function has nothing but a docstring, `pass` or the skeleton's `raise`."""
     return isinstance(function, FunctionType) and has_blank_body(function.__code__)
 
 
@@ -104,6 +111,7 @@ def is_blank(node: ast.AST) -> bool:
 
 
 def _nodes(code: CodeType) -> list[Definition]:
+    """The definition that this code was compiled from; for lambdas, all those on its line."""
     return [
         node
         for node in _definitions(_cell(code))
@@ -154,9 +162,10 @@ def _uses(function: FunctionType) -> dict[str, object]:
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # not assigned yet
             uses[name] = cell.cell_contents
-    parameters = reversed(code.co_varnames[: code.co_argcount])
-    defaults = dict(zip(parameters, reversed(function.__defaults__ or ()), strict=False))
-    return uses | defaults | (function.__kwdefaults__ or {})
+    parameters = code.co_varnames[: code.co_argcount]
+    defaults = function.__defaults__ or ()  # these belong to the last parameters
+    uses.update(zip(reversed(parameters), reversed(defaults), strict=False))
+    return uses | (function.__kwdefaults__ or {})
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,29 +1,21 @@
-"""Everything that the checks say to a student."""
+"""All the Dutch that puzzlekit shows to a student."""
 
 from .outcome import Kind
 
+# The result of a check
 EXAMPLES = "voorbeelden"
 PASSED = "geslaagd"
 ALL_PASSED = "alle controles geslaagd"
 HIDDEN = "verborgen test"
-NOT_RUN = "nog niet gecontroleerd"
-PROGRESS = "Geslaagd: {passed} van {total}"
-PROGRESS_NOTE = (
-    "Dit geldt voor de code die je het laatst hebt uitgevoerd. "
-    "Bij het nakijken komen er verborgen tests bij."
-)
-PROGRESS_OF_RUN = "Hier staan alleen de controles die zijn uitgevoerd."
-RULES_NOT_RUN = "spelregels nog niet gecontroleerd"
-AT_LAST_CHECK = "{summary} bij je laatste controle"
 STOPPED = "Je hebt deze cel gestopt voordat hij klaar was."
-LABELS = {
+LABELS = {  # for the fields of a Failure, in the order in which they are shown
     "note": "Dit geval",
     "call": "Aanroep",
     "typed": "Invoer",
     "expected": "Verwacht",
     "result": "Resultaat",
-    "printed": "Afgedrukt",
     "line": "Jouw code",
+    "printed": "Afgedrukt",
     "hint": "Tip",
 }
 KINDS = {
@@ -43,17 +35,19 @@ KINDS = {
     Kind.BLOCKED: "nog niet te controleren",
     Kind.GRADER_FAULT: "fout in de controle zelf",
 }
-TYPES = {
-    bool: "een `bool`",
-    int: "een geheel getal (`int`)",
-    float: "een kommagetal (`float`)",
-    str: "een string",
-    list: "een lijst",
-    tuple: "een tuple",
-    set: "een verzameling (`set`)",
-    dict: "een dictionary",
-}
 
+# The progress overview
+PROGRESS = "Geslaagd: {passed} van {total}"
+PROGRESS_NOTE = (
+    "Dit geldt voor de code die je het laatst hebt uitgevoerd. "
+    "Bij het nakijken komen er verborgen tests bij."
+)
+PROGRESS_OF_RUN = "Hier staan alleen de controles die zijn uitgevoerd."
+NOT_RUN = "nog niet gecontroleerd"
+RULES_NOT_RUN = "spelregels nog niet gecontroleerd"
+AT_LAST_CHECK = "{summary} bij je laatste controle"
+
+# Code that is not there to be tested
 NOT_STARTED = "Schrijf je code voor `{name}`, voer die cel uit en daarna deze controle."
 UNFINISHED = "Hiervoor is `{name}` nodig, en daar staat nog geen code in. Schrijf die eerst."
 LEFTOVER_RAISE = "In `{name}` staat nog `raise NotImplementedError`. Haal die regel weg."
@@ -72,11 +66,23 @@ OVERWRITTEN = (
     "`{name}` is geen functie meer: een variabele heeft dezelfde naam gekregen. "
     "Hernoem die variabele en voer de cel met je code opnieuw uit."
 )
+
+# A wrong result
 PRINTED = "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
 NOTHING_RETURNED = (
     "Je code geeft `None` terug. Staat er voor elk geval een `return` met een waarde?"
 )
 WRONG_TYPE = "Je code geeft {found} terug, maar hier hoort {wanted} uit te komen."
+TYPES = {
+    bool: "een `bool`",
+    int: "een geheel getal (`int`)",
+    float: "een kommagetal (`float`)",
+    str: "een string",
+    list: "een lijst",
+    tuple: "een tuple",
+    set: "een verzameling (`set`)",
+    dict: "een dictionary",
+}
 OTHER_TYPE = "iets van het type `{name}`"
 WRONG_INNER_TYPE = (
     "De waarden kloppen, maar hun type niet: `0`, `0.0` en `False` zijn verschillend."
@@ -89,6 +95,8 @@ RETURNED_NOT_PRINTED = "Je code geeft iets terug, maar drukt niets af. Gebruik h
 NO_MORE_INPUT = "Je code vraagt met `input` om meer invoer dan er in dit geval is."
 NOT_RAISED = "Je code gaat gewoon door, maar moet hier een `{error}` geven."
 WRONG_MESSAGE = "Je code geeft een `{error}`, maar met een andere melding."
+
+# Code that does not run to its end
 EXCEPTION = "Je code stopt met een `{error}`."
 # What Python's commonest complaints mean, by a pattern in their English text. The first match
 # counts. Each says only what the complaint proves, and guesses at no cause.
@@ -124,6 +132,8 @@ LIMIT_REACHED = {
 NOT_TRIED = "Niet meer geprobeerd, omdat je code al eerder vastliep."
 BLOCKED = "Dit is pas te controleren als de vorige onderdelen werken."
 GRADER_FAULT = "Dit ligt niet aan jou: de controle zelf ging mis. Meld het aan je docent."
+
+# Lines and values in a report of a failure
 LINE = "regel {number}:  {code}"
 ONE_OF = "{first}  (of: {others})"
 ANY_ORDER = "{value}  (in willekeurige volgorde)"
@@ -134,6 +144,8 @@ MORE_CHARACTERS = "{start} …  (nog {count} tekens)"
 MORE_LINES = "… en nog {count} regels"
 ONE_MORE_LINE = "… en nog 1 regel"
 NO_ERROR = "geen foutmelding"
+
+# Remarks, which cost no points
 CHANGED_ARGUMENT = (
     "Je functie verandert een van de argumenten. Dat kost geen punten, "
     "maar wie de functie aanroept, rekent daar niet op. Werk liever met een kopie."
@@ -141,6 +153,7 @@ CHANGED_ARGUMENT = (
 BUILDS_ON = "Je code gebruikt `{name}`, en de laatste controle daarvan slaagde niet. Begin daar."
 STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
 
+# Rules
 RULES = "spelregels"
 RULES_TITLE = "spelregels van {name}"
 RUN_TEST_FIRST = "Voer eerst de controle van `{name}` hierboven uit."
@@ -152,7 +165,10 @@ NOT_RECURSIVE = "`{name}` moet recursief zijn: de functie of een hulpfunctie roe
 NO_DOCSTRING = 'Geef `{name}` een docstring: een zin tussen `"""` direct onder de regel met `def`.'
 HELPER_DOCSTRING = "Geef ook je hulpfunctie `{name}` een docstring. Dat kost geen punten."
 NO_COMMENT = "Beschrijf je strategie in een commentaar (`# ...`) boven `{name}`, in dezelfde cel."
+CODE_STUB = "Schrijf hier je code"  # how the comment in a skeleton starts
 
+# Around any figure
+FIGURE = "<Figuur: {title}>"
 FIGURE_WAITS = "Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent."
 FIGURE_FAILS = "Deze figuur is nog niet te tekenen."
 FIGURE_DOUBT = (
@@ -162,3 +178,65 @@ FIGURE_DOUBT = (
 FIGURE_LACKS = "`{name}` is nog onbekend. Voer eerst de cellen hierboven uit."
 FIGURE_CALL_FAILS = "De figuur kan je code niet gebruiken zoals de opgave die beschrijft."
 AND = " en "
+
+# The figures of Caesar
+LETTERS_TITLE = "Hoe vaak komt elke letter voor?"
+LETTERS_HEADING = "{title} ({count} letters)"
+ONE_LETTER_HEADING = "{title} (1 letter)"
+IN_DUTCH = "Nederlands"
+IN_THIS_TEXT = "deze tekst"
+NO_TEXTS = "Er is geen tekst om te tekenen."
+BAD_TEXTS = "Elke tekst moet een string zijn."
+BAD_FREQUENCIES = "De letterfrequenties moeten een dictionary met getallen zijn."
+ROTATIONS_TITLE = "De score van elke rotatie"
+SCORE_AXIS = "score"
+LOG_SCORE_AXIS = "score (logaritmische as)"
+CHOSEN = "★ gekozen: rotatie {rotation}"
+NONE_CHOSEN = "De gekozen tekst is geen van deze rotaties."
+BAD_ROTATIONS = "De rotaties moeten een lijst van strings zijn."
+BAD_SCORES = "Geef één score per rotatie."
+BAD_SCORE = "Elke score moet één getal zijn."
+
+# The figures of Inventaris
+GRID_TITLE = "Rooster van {rows} × {columns}"
+BAD_STEPS = "Geef het rooster na elke stap, als lijst van strings."
+EMPTY_GRID = "Het rooster heeft geen vakjes."
+GRID_TOO_LARGE = "Dit rooster is te groot om te tekenen."
+COUNTS_TITLE = "Opgelijst en waargenomen: {verdict}"
+NO_DIFFERENCE = "alles klopt"
+ONE_DIFFERENCE = "1 verschil"
+DIFFERENCES = "{count} verschillen"
+LISTED = "opgelijst"
+OBSERVED = "waargenomen"
+BAD_COUNTS = "De voorkomens moeten dictionaries zijn met een aantal per letter."
+NO_LETTERS = "Er zijn nog geen letters om te tellen."
+TOO_MANY_LETTERS = "Dit zijn te veel verschillende letters om te tekenen."
+
+# The figures of Mendeleev
+PUZZLE_TITLE = "Wie zit er in de cirkels verborgen?"
+NUMBERED_TITLE = "De puzzel in cijfers"
+SOLVED_TITLE = "De oplossing"
+DECOY = "element: telt niet mee"
+PART_OF_NAME = "deel van de naam"
+OUTSIDE_GRID = "Buiten het rooster, dus niet getekend: {count}"
+BAD_CIRCLES = "De cirkels moeten een dictionary zijn van (rij, kolom) naar een cijfer."
+
+# The call tree
+TREE_TITLE = "De aanroepen van {call}"
+NO_TREE = "Bij `{call}` roept geen van je functies zichzelf aan, dus er is geen boom om te tekenen."
+NO_TREE_NOTE = " Is je oplossing wel recursief? Probeer dan een grotere of een nieuwe invoer."
+NAMELESS_FUNCTION = "functie"
+REPEATED = "al eerder"
+ERROR_HERE = "← hier: {error}"
+ENDED_BY = "stopt door {error}"
+NOT_RETURNED = "niet klaar"
+ONE_CALL = "1 aanroep"
+CALLS = "{count} aanroepen"
+WITH_REPEATS = "{calls}, waarvan {count} al eerder gedaan, met dezelfde argumenten"
+UNTIL_STOPPED = "Tot het stoppen: {calls}"
+TREE_SHORTENED = "De boom is ingekort: je ziet er {count}. Bij … gaat hij verder."
+TOO_DEEP = (
+    "De recursie gaat te diep (RecursionError). Komt elke aanroep dichter bij een basisgeval?"
+)
+ENDLESS = "Gestopt: je code eindigt niet, of deze invoer is te groot."
+ERROR_ORIGIN = "De fout ontstaat in {call}, op"

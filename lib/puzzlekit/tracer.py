@@ -51,7 +51,9 @@ class Trace:
         self.error: BaseException | None = None
         self.is_recursive = False
         self._names = namespace()
-        self._most_steps, self._show, self._look = most_steps, show, look
+        self._most_steps = most_steps
+        self._show = show
+        self._look = look
         self._stack: list[tuple[CodeType, Call | None]] = []  # with the call that it is part of
 
     def run(self, action: Callable[[], object]) -> "Trace":
@@ -73,22 +75,26 @@ class Trace:
         code = frame.f_code
         if not self.is_recursive and code.co_name not in _COMPREHENSIONS:
             self.is_recursive = any(code is running for running, _ in self._stack)
-        parent = self._stack[-1][1] if self._stack else None
+        parent = None
+        if self._stack:
+            _, parent = self._stack[-1]
         call = None
         if name := self._name(code):
             passed = inspect.getargvalues(frame)
             parameters = filter(None, [*passed.args, passed.varargs, passed.keywords])
-            arguments = {p: self._show(passed.locals[p]) for p in parameters}
+            arguments = {key: self._show(passed.locals[key]) for key in parameters}
             depth = parent.depth + 1 if parent else 0
-            call = Call(name, code, arguments, parent, depth, len(self.lines))
+            call = Call(name, code, arguments, parent, depth=depth, start=len(self.lines))
             self.calls.append(call)
         self._stack.append((code, call or parent))
         return self._follower(call)
 
     def _name(self, code: CodeType) -> str:
+        """The name to show for a call of this code; nothing if it does not count as a call."""
         if code.co_name == "<lambda>":
-            functions = {k: v for k, v in self._names.items() if inspect.isfunction(v)}
-            return next((name for name, own in functions.items() if own.__code__ is code), "")
+            for name, item in self._names.items():
+                if inspect.isfunction(item) and item.__code__ is code:
+                    return name
         is_function = code.co_flags & inspect.CO_OPTIMIZED and not code.co_flags & _RESUMABLE
         return code.co_name if is_function and code.co_name.isidentifier() else ""
 
@@ -102,12 +108,13 @@ class Trace:
                     self._look(frame, len(self.lines))
                 self.lines.append(frame.f_lineno)
             elif event == "exception" and call:
-                call.error = argument[1]
+                _, call.error, _ = argument
             elif event == "return":
                 self._stack.pop()
                 # An exception that leaves the frame gives this event too.
                 if call and dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
-                    call.result, call.error = self._show(argument), None
+                    call.result = self._show(argument)
+                    call.error = None
             return follow
 
         return follow

@@ -4,34 +4,33 @@ from __future__ import annotations
 
 import copy
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from .. import session
+from .. import session, texts
 from ..limits import TimeUp
-from ..syntax import own_line
+from ..syntax import quoted_line
 from . import style
 from .style import BLUE, FAINT, GLOW, GREY, INK, RED, short, write
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
     from ..illustrations import Html
     from ..tracer import Call, Trace
 
 MOST_STEPS = 100_000
-MOST_ROWS, MOST_LEVELS = 30, 10
+MOST_ROWS = 30
+MOST_LEVELS = 10
 LONGEST_VALUE = 200
-# The figure is a grid of characters: so many across, of this size in points.
-COLUMNS, INDENT, FONT_SIZE = 95, 3, 9.6
+# The figure is a grid of characters.
+COLUMNS = 95
+MARGIN = 1
+INDENT = 3
+FONT: dict[str, Any] = {"ha": "left", "family": "monospace", "size": 9.6}
 ROW_INCHES = 0.27
-NO_TREE = "Bij `{call}` roept geen van je functies zichzelf aan, dus er is geen boom om te tekenen."
-NO_TREE_NOTE = " Is je oplossing wel recursief? Probeer dan een grotere of een nieuwe invoer."
 
 
-def call_tree(function: Callable[..., object], *arguments: object) -> Figure | Html:
-    """Calls the function on a copy of the arguments. Without recursion, gives a sentence."""
+def call_tree(function: Callable[..., object], *arguments: object) -> style.Figure | Html:
+    """The tree for a call on a copy of the arguments; without recursion, a sentence instead."""
     from .. import render
     from ..illustrations import Html
     from ..tracer import Trace
@@ -39,22 +38,22 @@ def call_tree(function: Callable[..., object], *arguments: object) -> Figure | H
     for item in list(session.namespace().values()):
         if hasattr(type(item), "cache_clear"):  # or a second run would make no calls at all
             item.cache_clear()
-    own = copy.deepcopy(arguments)
-    trace = Trace(MOST_STEPS, _shown).run(lambda: function(*own))
+    copies = copy.deepcopy(arguments)
+    trace = Trace(MOST_STEPS, _shown).run(lambda: function(*copies))
     error = trace.error
     if error and (not trace.calls or isinstance(error, NotImplementedError)):
         raise error  # `drawing` explains these
-    name = getattr(function, "__name__", "functie")
+    name = getattr(function, "__name__", texts.NAMELESS_FUNCTION)
     call = short(f"{name}({', '.join(map(_shown, arguments))})", 48)
-    if not trace.calls or not (trace.is_recursive or error):
-        text = NO_TREE.format(call=call)
-        return Html(render.box(render.WAITING, text, NO_TREE_NOTE), text)
-    return _draw(f"De aanroepen van {call}", trace)
+    if trace.calls and (trace.is_recursive or error):
+        return _draw(texts.TREE_TITLE.format(call=call), trace)
+    text = texts.NO_TREE.format(call=call)
+    return Html(render.box(render.WAITING, text, texts.NO_TREE_NOTE), text)
 
 
 def _shown(value: Any) -> str:
     if callable(value):
-        return str(getattr(value, "__name__", "functie"))
+        return str(getattr(value, "__name__", texts.NAMELESS_FUNCTION))
     try:
         text = repr(value)
     except Exception:
@@ -62,48 +61,56 @@ def _shown(value: Any) -> str:
     return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"
 
 
-def _draw(title: str, trace: Trace) -> Figure:
-    failing = [call for call in trace.calls if call.result is None]
+def _draw(title: str, trace: Trace) -> style.Figure:
     origin = _origin(trace)
-    rows = _chosen(trace.calls, failing)
+    rows = _rows(trace.calls)
     repeats = _repeats(trace.calls)
-    notes = _notes(trace, origin, len(rows), len(repeats))
+    shortened = {call.parent for call in trace.calls if call not in rows}
+    notes = [(note, INK) for note in _count_notes(trace, len(rows), len(repeats))]
+    notes += [(note, RED) for note in _error_notes(trace.error, origin)]
+
     height = len(rows) + len(notes) + 0.5
     figure = style.new_figure(title, 8, 0.65 + ROW_INCHES * height)
-    ax = style.panel(figure, 0.12, 0.55, 7.78, ROW_INCHES * height)
+    ax = style.panel(figure, left=0.12, top=0.55, width=7.78, height=ROW_INCHES * height)
     ax.set(xlim=(0, COLUMNS), ylim=(height - 0.5, -0.5))
     ax.set_axis_off()
-    cut = {call.parent for call in trace.calls if call not in rows}
     for call, row in rows.items():
-        left = 1 + INDENT * call.depth
         if call.parent:
+            left = MARGIN + INDENT * call.depth
             elbow = left - INDENT + 1
             top = rows[call.parent] + 0.4
             ax.plot([elbow, elbow, left - 0.4], [top, row, row], color=GREY, lw=0.9, zorder=0)
-        remarks = {"al eerder": call in repeats, "…": call in cut}
-        remark = "  ".join(text for text, holds in remarks.items() if holds)
-        _row(ax, left, row, call, remark, GLOW if call in repeats else FAINT, call is origin)
+        remarks = [texts.REPEATED] if call in repeats else []
+        if call in shortened:
+            remarks.append("…")
+        _draw_call(ax, row, call, remarks, is_origin=call is origin)
     for row, (note, colour) in enumerate(notes, start=len(rows)):
         write(ax, 0.5, row + 0.4, short(note, 108), ha="left", color=colour)
     return figure
 
 
-def _row(
-    ax: Axes, left: int, row: int, call: Call, remark: str, fill: str, is_origin: bool
-) -> None:
-    if call.result is not None:
-        outcome, colour = f"→ {short(call.result, 26)}", BLUE
-    elif call.error and (is_origin or not isinstance(call.error, RecursionError | TimeUp)):
-        kind = short(type(call.error).__name__, 20)
-        outcome, colour = (f"← hier: {kind}", RED) if is_origin else (f"stopt door {kind}", GREY)
-    else:
-        outcome, colour = "niet klaar", GREY
-    label = _label(call, COLUMNS - left - len(outcome) - len(remark) - 5)
-    font: dict[str, Any] = {"ha": "left", "family": "monospace", "size": FONT_SIZE}
+def _draw_call(ax: style.Axes, row: int, call: Call, remarks: list[str], is_origin: bool) -> None:
+    left = MARGIN + INDENT * call.depth
+    ending, colour = _ending(call, is_origin)
+    remark = "  ".join(remarks)
+    label = _label(call, COLUMNS - left - len(ending) - len(remark) - 5)
+    fill = GLOW if texts.REPEATED in remarks else FAINT
     box = {"boxstyle": "round,pad=0.25", "fc": fill, "ec": RED if is_origin else "none"}
-    write(ax, left, row, label, bbox=box, **font)
-    write(ax, left + len(label) + 1.5, row, outcome, color=colour, weight="bold", **font)
-    write(ax, left + len(label) + len(outcome) + 3.5, row, remark, color=GREY, **font)
+    write(ax, left, row, label, bbox=box, **FONT)
+    write(ax, left + len(label) + 1.5, row, ending, color=colour, weight="bold", **FONT)
+    write(ax, left + len(label) + len(ending) + 3.5, row, remark, color=GREY, **FONT)
+
+
+def _ending(call: Call, is_origin: bool) -> tuple[str, str]:
+    """How the call ended, and the colour to say it in."""
+    if call.result is not None:
+        return f"→ {short(call.result, 26)}", BLUE
+    if not call.error or isinstance(call.error, RecursionError | TimeUp):
+        return texts.NOT_RETURNED, GREY
+    error = short(type(call.error).__name__, 20)
+    if is_origin:
+        return texts.ERROR_HERE.format(error=error), RED
+    return texts.ENDED_BY.format(error=error), GREY
 
 
 def _label(call: Call, width: int) -> str:
@@ -117,20 +124,22 @@ def _origin(trace: Trace) -> Call | None:
     return next((call for call in reversed(trace.calls) if call.error is trace.error), None)
 
 
-def _chosen(calls: list[Call], failing: list[Call]) -> dict[Call, int]:
-    """With their rows: the way to an error, and then the top of the tree, level by level."""
-    first = set(failing)
-    near = [call for call in calls if call.depth < MOST_LEVELS]
-    kept = set(sorted(near, key=lambda call: (call not in first, call.depth))[:MOST_ROWS])
+def _rows(calls: list[Call]) -> dict[Call, int]:
+    """The row of each call that fits: the way to an error, and then the tree level by level."""
+    shallow = [call for call in calls if call.depth < MOST_LEVELS]
+    by_priority = sorted(shallow, key=lambda call: (call.result is not None, call.depth))
+    kept = set(by_priority[:MOST_ROWS])
     rows: dict[Call, int] = {}
-    for call in near:
+    for call in shallow:
         if call in kept and (not call.parent or call.parent in rows):
             rows[call] = len(rows)
     return rows
 
 
 def _repeats(calls: list[Call]) -> set[Call]:
-    seen, repeats = set(), set()
+    """The calls that were made before. Arguments that were cut may differ, so they never count."""
+    seen = set()
+    repeats = set()
     for call in calls:
         key = (call.code, *call.arguments.values())
         if key in seen:
@@ -140,24 +149,27 @@ def _repeats(calls: list[Call]) -> set[Call]:
     return repeats
 
 
-def _notes(trace: Trace, origin: Call | None, shown: int, repeats: int) -> list[tuple[str, str]]:
+def _count_notes(trace: Trace, shown: int, repeats: int) -> Iterator[str]:
     total = len(trace.calls)
-    count = "1 aanroep" if total == 1 else f"{total} aanroepen"
+    calls = texts.ONE_CALL if total == 1 else texts.CALLS.format(count=total)
     if repeats:
-        count += f", waarvan {repeats} al eerder gedaan, met dezelfde argumenten"
-    notes = [(f"Tot het stoppen: {count}." if trace.error else f"{count}.", INK)]
+        calls = texts.WITH_REPEATS.format(calls=calls, count=repeats)
+    if trace.error:
+        calls = texts.UNTIL_STOPPED.format(calls=calls)
+    yield f"{calls}."
     if shown < total:
-        notes.append((f"De boom is ingekort: je ziet er {shown}. Bij … gaat hij verder.", INK))
-    if isinstance(trace.error, RecursionError):
-        advice = "Komt elke aanroep dichter bij een basisgeval?"
-        notes.append((f"De recursie gaat te diep (RecursionError). {advice}", RED))
-    elif isinstance(trace.error, TimeUp):
-        notes.append(("Gestopt: je code eindigt niet, of deze invoer is te groot.", RED))
-    elif trace.error:
-        frames = traceback.walk_tb(trace.error.__traceback__)
+        yield texts.TREE_SHORTENED.format(count=shown)
+
+
+def _error_notes(error: BaseException | None, origin: Call | None) -> Iterator[str]:
+    if isinstance(error, RecursionError):
+        yield texts.TOO_DEEP
+    elif isinstance(error, TimeUp):
+        yield texts.ENDLESS
+    elif error:
+        frames = traceback.walk_tb(error.__traceback__)
         lines = [line for frame, line in frames if origin and frame.f_code is origin.code]
         if origin and lines:
-            notes.append((f"De fout ontstaat in {_label(origin, 70)}, op", RED))
-            notes.append((own_line(origin.code, lines[-1]), RED))
-        notes.append((traceback.format_exception_only(trace.error)[-1].strip(), RED))
-    return notes
+            yield texts.ERROR_ORIGIN.format(call=_label(origin, 70))
+            yield quoted_line(origin.code, lines[-1])
+        yield traceback.format_exception_only(error)[-1].strip()

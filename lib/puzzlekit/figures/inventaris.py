@@ -2,79 +2,94 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from itertools import product
 
+from .. import texts
 from . import style
 from .style import GLOW, INK, RED, all_of, number, require, short, write
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
-
-def phrase_grid(steps: list[str]) -> Figure:
+def phrase_grid(steps: list[str]) -> style.Figure:
     """The last of the printed grids in `steps`, with an outline round what each step filled."""
-    require(all_of(str, steps) and steps, "Geef het rooster na elke stap, als lijst van strings.")
+    require(all_of(str, steps) and steps, texts.BAD_STEPS)
     lines = steps[-1].splitlines()
-    require(any(lines), "Het rooster heeft geen vakjes.")
-    rows, columns = len(lines), max(map(len, lines))
-    require(rows * columns <= 900, "Dit rooster is te groot om te tekenen.")
-    cell = min(0.5, 7.3 / columns, 6 / rows)
-    width, height = cell * (columns + 0.2), cell * (rows + 0.2)
-    figure = style.new_figure(f"Rooster van {rows} × {columns}", max(width + 0.6, 3), height + 0.9)
-    ax = style.panel(figure, 0.45, 0.75, width, height)
-    style.board(ax, range(1, rows + 1), range(1, columns + 1), size=min(10, 36 * cell))
-    draw_phrases(ax, steps, size=32 * cell)
+    require(any(lines), texts.EMPTY_GRID)
+    rows = len(lines)
+    columns = max(map(len, lines))
+    require(rows * columns <= 900, texts.GRID_TOO_LARGE)
+
+    cell_inches = min(0.5, 7.3 / columns, 6 / rows)
+    width = cell_inches * (columns + 0.2)
+    height = cell_inches * (rows + 0.2)
+    title = texts.GRID_TITLE.format(rows=rows, columns=columns)
+    figure = style.new_figure(title, max(width + 0.6, 3), height + 0.9)
+    ax = style.panel(figure, left=0.45, top=0.75, width=width, height=height)
+    style.board(ax, range(1, rows + 1), range(1, columns + 1), size=min(10, 36 * cell_inches))
+    draw_phrases(ax, steps, size=32 * cell_inches)
     return figure
 
 
-def draw_phrases(ax: Axes, steps: list[str], size: float) -> None:
+def draw_phrases(ax: style.Axes, steps: list[str], size: float) -> None:
+    """Write the last grid of `steps` on a `style.board`, in a font of this size."""
     from matplotlib import colormaps
-    from matplotlib.patches import FancyBboxPatch
 
-    grids = [
-        {(y, x): c for y, line in enumerate(s.splitlines()) for x, c in enumerate(line) if c != "#"}
-        for s in steps
-    ]
-    left = dict(grids[-1])
-    for index, grid in enumerate(grids):
-        cells = {cell: left.pop(cell) for cell in grid if cell in left}
+    undrawn = _filled_cells(steps[-1])
+    for index, step in enumerate(steps):
+        cells = {cell: undrawn.pop(cell) for cell in _filled_cells(step) if cell in undrawn}
         if not cells:
             continue
-        (top, first), (bottom, last) = min(cells), max(cells)
-        block = {(y, x) for y in range(top, bottom + 1) for x in range(first, last + 1)}
-        # A step that scattered its characters gets a box round each of them.
-        whole = [(top, first, bottom - top, last - first)]
-        boxes = whole if block == set(cells) else [(y, x, 0, 0) for y, x in cells]
-        colour = colormaps["tab20"](2 * index % 20 + index // 10 % 2, 0.42)
-        for y, x, down, across in boxes:
-            shape = "round,pad=0.44,rounding_size=0.2"
-            ax.add_artist(FancyBboxPatch((x, y), across, down, shape, fc=colour, ec=INK, lw=0.9))
-        for (y, x), c in cells.items():
-            write(ax, x, y, short(c, 1), size=size, weight="normal" if c == "-" else "bold")
+        shade = 2 * index % 20 + index // 10 % 2  # ten dark colours, and then ten light ones
+        _outline(ax, list(cells), colour=colormaps["tab20"](shade, alpha=0.42))
+        for (y, x), character in cells.items():
+            weight = "normal" if character == "-" else "bold"
+            write(ax, x, y, short(character, 1), size=size, weight=weight)
 
 
-def count_bars(listed: dict[str, int], observed: dict[str, int]) -> Figure:
+def _filled_cells(grid: str) -> dict[tuple[int, int], str]:
+    cells: dict[tuple[int, int], str] = {}
+    for y, line in enumerate(grid.splitlines()):
+        cells |= {(y, x): character for x, character in enumerate(line) if character != "#"}
+    return cells
+
+
+def _outline(ax: style.Axes, cells: list[tuple[int, int]], colour: object) -> None:
+    """Draw one box round cells that form a block, and else a box round each of them."""
+    from matplotlib.patches import FancyBboxPatch
+
+    top, left = min(cells)
+    bottom, right = max(cells)
+    if set(cells) != set(product(range(top, bottom + 1), range(left, right + 1))):
+        for cell in cells:
+            _outline(ax, [cell], colour)
+        return
+    shape = "round,pad=0.44,rounding_size=0.2"
+    box = FancyBboxPatch((left, top), right - left, bottom - top, shape, fc=colour, ec=INK, lw=0.9)
+    ax.add_artist(box)
+
+
+def count_bars(listed: dict[str, int], observed: dict[str, int]) -> style.Figure:
     """Per letter the listed count beside the observed one, with ≠ where they differ."""
-    no_counts = "De voorkomens moeten dictionaries zijn met een aantal per letter."
-    require(isinstance(listed, dict) and isinstance(observed, dict), no_counts)
+    require(isinstance(listed, dict) and isinstance(observed, dict), texts.BAD_COUNTS)
     letters = sorted({*listed, *observed}, key=str)
-    require(letters, "Er zijn nog geen letters om te tellen.")
-    require(len(letters) <= 40, "Dit zijn te veel verschillende letters om te tekenen.")
-    said, seen = ([number(d.get(c, 0), no_counts) for c in letters] for d in (listed, observed))
-    require(all(abs(count) < 1e6 for count in said + seen), no_counts)
+    require(letters, texts.NO_LETTERS)
+    require(len(letters) <= 40, texts.TOO_MANY_LETTERS)
+    said = [number(listed.get(letter, 0), texts.BAD_COUNTS) for letter in letters]
+    seen = [number(observed.get(letter, 0), texts.BAD_COUNTS) for letter in letters]
+    require(all(abs(count) < 1e6 for count in said + seen), texts.BAD_COUNTS)
     wrong = [x for x in range(len(letters)) if said[x] != seen[x]]
-    verdict = {0: "alles klopt", 1: "1 verschil"}.get(len(wrong), f"{len(wrong)} verschillen")
+    verdicts = {0: texts.NO_DIFFERENCE, 1: texts.ONE_DIFFERENCE}
+    verdict = verdicts.get(len(wrong), texts.DIFFERENCES.format(count=len(wrong)))
 
-    figure = style.new_figure(f"Opgelijst en waargenomen: {verdict}", 8, 3.3)
-    ax = style.panel(figure, 0.55, 0.8, 7.3, 2.1)
-    style.paired_bars(ax, [short(c, 3) for c in letters], {"opgelijst": said, "waargenomen": seen})
+    figure = style.new_figure(texts.COUNTS_TITLE.format(verdict=verdict), 8, 3.3)
+    ax = style.panel(figure, left=0.55, top=0.8, width=7.3, height=2.1)
+    labels = [short(letter, 3) for letter in letters]
+    style.paired_bars(ax, labels, {texts.LISTED: said, texts.OBSERVED: seen})
     top = 1.3 * max(1, *said, *seen)
     ax.set_ylim(min(0, *said, *seen), top)
-    for x, counts in enumerate(zip(said, seen, strict=True)):
-        labels = [(-0.2, counts[0]), (0.2, counts[1])] if x in wrong else [(0, counts[0])]
-        for side, count in labels:
-            write(ax, x + side, count + top / 100, f"{count:g}", va="bottom", size=9)
+    for x in range(len(letters)):
+        counts = {x - 0.2: said[x], x + 0.2: seen[x]} if x in wrong else {x: said[x]}
+        for place, count in counts.items():
+            write(ax, place, count + top / 100, f"{count:g}", va="bottom", size=9)
     for x in wrong:
         ax.axvspan(x - 0.46, x + 0.46, color=GLOW, lw=0, zorder=0)
         write(ax, x, 0.94 * top, "≠", color=RED, size=14, weight="bold")

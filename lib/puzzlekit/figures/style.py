@@ -6,13 +6,19 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # matplotlib loads only to draw; the figures take these two types from here
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 # The four hues are from Okabe and Ito's palette for colour-blind readers; green is darkened.
-BLUE, ORANGE, RED, GREEN = "#0072b2", "#e69f00", "#d55e00", "#007a5a"
-INK, GREY, FAINT, GLOW = "#1f2933", "#66727f", "#e1e5ea", "#fdf0cf"
+BLUE = "#0072b2"
+ORANGE = "#e69f00"
+RED = "#d55e00"
+GREEN = "#007a5a"
+INK = "#1f2933"
+GREY = "#66727f"
+FAINT = "#e1e5ea"
+GLOW = "#fdf0cf"
 
 
 class CannotDraw(ValueError):
@@ -25,10 +31,12 @@ def require(condition: object, message: str) -> None:
 
 
 def all_of(kind: type, values: object) -> bool:
-    return isinstance(values, list | tuple) and all(isinstance(v, kind) for v in values)
+    """Whether `values` is a list or a tuple with only items of this type."""
+    return isinstance(values, list | tuple) and all(isinstance(item, kind) for item in values)
 
 
 def number(value: Any, message: str) -> float:
+    """The value as a float. If it is no number, CannotDraw is raised with this message."""
     require(hasattr(type(value), "__float__"), message)
     try:
         return float(value)
@@ -37,15 +45,18 @@ def number(value: Any, message: str) -> float:
 
 
 def short(value: object, width: int) -> str:
-    """One line that the font can draw: a missing glyph would print a warning."""
-    text = str(value) if len(str(value)) <= width else str(value)[: width - 1] + "…"
+    """The value as one line that the font can draw: a missing glyph would print a warning."""
+    text = str(value)
+    if len(text) > width:
+        text = text[: width - 1] + "…"
     return "".join(map(_drawable, text))
 
 
-def _drawable(c: str) -> str:
-    if (c.isprintable() and c < "ƀ") or c in "‘’“”–—…€":
-        return c
-    return " " if c.isspace() else "□"
+def _drawable(character: str) -> str:
+    is_latin = character.isprintable() and character < "ƀ"
+    if is_latin or character in "‘’“”–—…€":
+        return character
+    return " " if character.isspace() else "□"
 
 
 def write(ax: Axes, x: float, y: float, text: object, **style: Any) -> None:
@@ -58,7 +69,7 @@ def new_figure(title: str, width: float, height: float) -> Figure:
 
     figure = Picture(figsize=(width, height), facecolor="white")
     figure.set_label(title)
-    place = 0.15 / width, 1 - 0.32 / height
+    place = (0.15 / width, 1 - 0.32 / height)
     figure.text(*place, title, size=13, weight="bold", color=INK, parse_math=False)
     return figure
 
@@ -66,7 +77,8 @@ def new_figure(title: str, width: float, height: float) -> Figure:
 def panel(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
     """Quiet axes, placed in inches from the figure's top left corner."""
     across, down = figure.get_size_inches()
-    ax = figure.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
+    bottom = 1 - (top + height) / down
+    ax = figure.add_axes((left / across, bottom, width / across, height / down))
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0, labelcolor=INK, grid_color=FAINT)
     ax.set_axisbelow(True)
@@ -94,7 +106,8 @@ def paired_bars(ax: Axes, labels: Sequence[str], series: dict[str, list[float]])
 
 def board(ax: Axes, rows: Sequence[object], columns: Sequence[object], size: float = 9) -> None:
     """Ruled cells with their labels; cell (row, column) has its centre at x=column, y=row."""
-    bottom, right = len(rows) - 0.5, len(columns) - 0.5
+    bottom = len(rows) - 0.5
+    right = len(columns) - 0.5
     ax.set(xlim=(-0.6, right + 0.1), ylim=(bottom + 0.1, -0.6), aspect="equal")
     ax.set_axis_off()
     ax.hlines([y - 0.5 for y in range(len(rows) + 1)], -0.5, right, FAINT, lw=0.8, zorder=0)
