@@ -4,7 +4,7 @@ import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -169,10 +169,11 @@ class Case:
         if not self._expectations:
             raise ValueError(f"{self.text} has no expectation, such as .returns(...)")
         args = copy.deepcopy(self.args)
+        action = self._action if self._typed is None else self._act_with_input
         output = Capture(self._output_limit)
         try:
-            with redirect_stdout(output), redirect_stderr(Capture()), self._typing():
-                self.got = self._action(*args)
+            with redirect_stdout(output), redirect_stderr(Capture()):
+                self.got = action(*args)
         except (Blocked, KeyboardInterrupt):
             raise
         except BaseException as error:
@@ -186,18 +187,16 @@ class Case:
                 return self._described(failure, expectation, output)
         return None
 
-    def _typing(self) -> AbstractContextManager[None]:
-        """A block in which `input()` gives the lines of `with_input`, if there are any."""
-        if self._typed is None:
-            return nullcontext()
-        waiting = list(self._typed)
+    def _act_with_input(self, *args: Any) -> Any:
+        waiting = list(self._typed or ())
 
         def typed_line(prompt: object = "") -> str:
             if not waiting:
                 raise _NoMoreInput
             return waiting.pop(0)
 
-        return session.replaced({"input": typed_line})
+        with session.replaced({"input": typed_line}):
+            return self._action(*args)
 
     def _judge_error(self, error: BaseException, printed: str) -> Failure | None:
         failure = from_error(error, printed)
