@@ -13,7 +13,7 @@ from .assignment import Assignment
 from .check.proof import cautions
 from .check.trials import model_trial
 from .course import Course, CourseError, log
-from .execution import findings
+from .execution import findings, outputs
 from .execution.execute import Execution
 from .execution.pool import Pool, open_pool
 from .execution.sandbox import Sandbox
@@ -142,7 +142,7 @@ class _Job:
             self._fill_report(model)
             notebook = self._execution.notebook
             files = assignment.data | submission_folder.receipts(submitted)
-            files[f"{assignment.name}.ipynb"] = findings.as_json(self._execution)
+            files[f"{assignment.name}.ipynb"] = outputs.as_json(self._execution)
             write_together({folder / name: content for name, content in files.items()})
             work = marked_work(notebook.cells, assignment.exercises, report.hand_in)
             ledger.save(

@@ -1,1 +1,1 @@
-"""From that notebook to outcomes: the plan, the sandbox and the student's process."""
+"""From a rebuilt notebook to outcomes: the plan, the sandbox and the student's process."""

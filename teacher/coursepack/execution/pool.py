@@ -21,7 +21,7 @@ SomeJob = TypeVar("SomeJob", bound=Job)
 
 
 class Pool:
-    """Worker threads only watch the students' processes. The caller reads and writes."""
+    """Threads that only watch the students' processes. The caller reads and writes the files."""
 
     def __init__(self, sandbox: Sandbox, jobs: int | None) -> None:
         self._sandbox = sandbox
@@ -35,13 +35,14 @@ class Pool:
 
         def finished() -> Iterator[SomeJob]:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                future.result()
+                future.result()  # raises what the job raised
                 yield running.pop(future)
 
         with ThreadPoolExecutor(self._size) as threads:
             try:
                 for job in jobs:
-                    running[threads.submit(job.run, self._sandbox, cancel)] = job
+                    future = threads.submit(job.run, self._sandbox, cancel)
+                    running[future] = job
                     if len(running) >= 2 * self._size:
                         yield from finished()
                 while running:
@@ -62,4 +63,6 @@ def open_pool(
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 import psutil
 
@@ -35,6 +36,47 @@ class ProcessEnded(Exception):
         self.kind = kind
 
 
+@dataclass
+class _Usage:
+    """What a process and all that it started use together."""
+
+    processes: int
+    cpu_seconds: float = 0
+    memory_bytes: int = 0
+
+    @classmethod
+    def of(cls, family: list[psutil.Process]) -> "_Usage":
+        usage = cls(processes=len(family))
+        for member in family:
+            with suppress(psutil.Error):
+                cpu = member.cpu_times()
+                usage.cpu_seconds += cpu.user + cpu.system + cpu.children_user + cpu.children_system
+                usage.memory_bytes += member.memory_info().rss
+        return usage
+
+
+class _StepTimer:
+    """Times a step by its CPU time or, for code that sleeps, by a share of the clock's."""
+
+    def __init__(self) -> None:
+        self._step = -1
+        self._cpu_at_start = 0.0
+        self._cpu_at_last_tick = 0.0
+        self._seconds_asleep = 0.0
+
+    def tick(self, step: int, cpu_seconds: float) -> float:
+        """Gives the seconds that count against this step. Call it every TICK_SECONDS."""
+        cpu_in_tick = cpu_seconds - self._cpu_at_last_tick
+        self._cpu_at_last_tick = cpu_seconds
+        if step != self._step:
+            self._step = step
+            self._cpu_at_start = cpu_seconds
+            self._seconds_asleep = 0.0
+        elif cpu_in_tick < ASLEEP * TICK_SECONDS:  # on a busy core it would get more
+            self._seconds_asleep += TICK_SECONDS
+        return max(cpu_seconds - self._cpu_at_start, self._seconds_asleep / CLOCK_FACTOR)
+
+
 class Process:
     def __init__(
         self, command: list[str], folder: str, environment: dict[str, str], cancel: threading.Event
@@ -48,14 +90,16 @@ class Process:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self._folder, self._cancel = folder, cancel
-        self._step = 0
-        self._cause = Kind.EXIT
+        self._folder = folder
+        self._cancel = cancel
+        self._step = 0  # counts the replies, so that the watchdog sees a new step begin
+        self._cause = Kind.EXIT  # of its end, unless the watchdog ends it for a limit
         self._closed = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
 
     def begin(self, plan: Plan) -> None:
+        """Sends the plan, and waits until the runner is ready."""
         try:
             with self._popen.stdin as pipe:
                 pipe.write(encode(plan).encode())
@@ -64,7 +108,7 @@ class Process:
             raise NotGraded("the grading process did not start; grade again") from None
 
     def reply(self) -> Reply:
-        """Wait for the end of the next step."""
+        """Waits for the end of the next step."""
         line = self._popen.stdout.readline(REPLY_BYTES)
         self._step += 1
         if self._cancel.is_set():
@@ -78,31 +122,29 @@ class Process:
         return reply
 
     def _watch(self) -> None:
-        step, cpu_start, cpu_before, asleep = -1, 0.0, 0.0, 0.0
+        """Kills the whole family once a limit is passed, the runner ends or grading is stopped."""
+        timer = _StepTimer()
         deadline = time.monotonic() + NOTEBOOK_SECONDS
         while not self._closed.wait(TICK_SECONDS):
             family = self._family()
-            cpu = memory = 0.0
-            for member in family:
-                with suppress(psutil.Error):
-                    cpu += sum(member.cpu_times()[:4])
-                    memory += member.memory_info().rss
-            if step != self._step:
-                step, cpu_start, asleep = self._step, cpu, 0.0
-            elif cpu - cpu_before < ASLEEP * TICK_SECONDS:  # on a busy core it would get more
-                asleep += TICK_SECONDS
-            cpu_before = cpu
-            is_full = bytes_in(self._folder) > SCRATCH_BYTES  # under bubblewrap it stays empty
-            seconds = max(cpu - cpu_start, asleep / CLOCK_FACTOR)
-            if seconds > STEP_SECONDS or time.monotonic() > deadline:
+            usage = _Usage.of(family)
+            step_seconds = timer.tick(self._step, usage.cpu_seconds)
+            if step_seconds > STEP_SECONDS or time.monotonic() > deadline:
                 self._cause = Kind.TIMEOUT
-            elif memory > MEMORY_BYTES or len(family) > PROCESSES or is_full:
+                self._kill(family)
+            elif self._takes_too_much_room(usage):
                 self._cause = Kind.MEMORY
-            elif self._popen.poll() is None and not self._cancel.is_set():
-                continue
-            self._kill(family)
+                self._kill(family)
+            elif self._popen.poll() is not None or self._cancel.is_set():
+                self._kill(family)
+
+    def _takes_too_much_room(self, usage: _Usage) -> bool:
+        if usage.memory_bytes > MEMORY_BYTES or usage.processes > PROCESSES:
+            return True
+        return bytes_in(self._folder) > SCRATCH_BYTES  # under bubblewrap it stays empty
 
     def _family(self) -> list[psutil.Process]:
+        """The runner, and every process that descends from it."""
         with suppress(psutil.Error):
             return [self._popen, *self._popen.children(recursive=True)]
         return []

@@ -19,7 +19,7 @@ from ..masters.check_cells import is_check
 from ..submissions.parsing import NotGraded
 from . import scoring
 from .inside.protocol import Plan, Reply, Request, Role
-from .process import NOTEBOOK_SECONDS, ProcessEnded
+from .process import NOTEBOOK_SECONDS, Process, ProcessEnded
 from .sandbox import Sandbox
 
 STATEMENT_SECONDS = 2
@@ -33,7 +33,16 @@ class Step:
 
     request: Request
     tries: set[str] = field(default_factory=set)  # the answers that a statement tries out
-    reply: Reply | None = None  # the first; after a restart it only runs again for its effect
+    reply: Reply | None = None
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.reply.failure if self.reply else None
+
+    def keep(self, reply: Reply) -> None:
+        """Keeps only the first reply: after a restart a step runs again just for its effect."""
+        if not self.reply:
+            self.reply = reply
 
 
 class Reading:
@@ -41,22 +50,29 @@ class Reading:
         self, notebook: NotebookNode, codes: dict[int, Code], error_ends_cell: bool = False
     ) -> None:
         """`codes` has the cells to run, by their place in `notebook`, in the order to run them."""
-        self._cells, self._answers = notebook.cells, answer_names(notebook)
+        self._cells = notebook.cells
+        self._answers = answer_names(notebook)
         self._sources = {index: code.python for index, code in codes.items()}
         self._error_ends_cell = error_ends_cell
-        self._written: set[str] = set()
-        self.steps = [step for index, code in codes.items() for step in self._plan(index, code)]
+        self._written: set[str] = set()  # what the student has defined in the steps so far
+        self.steps: list[Step] = []
+        for index, code in codes.items():
+            self.steps += self._steps_of(index, code)
 
-    def _plan(self, index: int, code: Code) -> Iterator[Step]:
+    def _steps_of(self, index: int, code: Code) -> Iterator[Step]:
         cell = self._cells[index]
         if is_test(cell):
-            yield Step(Request(Role.CHECK if is_check(cell) else Role.PLAIN_TEST, index))
+            role = Role.CHECK if is_check(cell) else Role.PLAIN_TEST
+            yield Step(Request(role, index))
         elif is_supplied(cell):
             yield Step(Request(Role.SUPPLIED, index, seconds=IMPORT_SECONDS))
-        elif not (code.error and self._error_ends_cell):
+        elif code.error and self._error_ends_cell:
+            return  # Jupyter runs nothing of a cell with a syntax error
+        else:
             for number, node in enumerate(code.statements):
                 if self._is_worth_running(node):
-                    yield self._statement(index, number, node)
+                    self._note_written(node)
+                    yield self._statement_step(index, number, node)
 
     def _is_worth_running(self, node: ast.stmt) -> bool:
         match node:
@@ -65,62 +81,83 @@ class Reading:
             case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if is_blank(node):
                 is_skeleton = name in self._answers or "NotImplementedError" in ast.dump(node)
                 return not (is_skeleton and name in self._written)  # it never replaces an answer
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+        return True
+
+    def _note_written(self, node: ast.stmt) -> None:
+        match node:
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) if not is_blank(node):
                 self._written.add(name)
             case ast.Assign(targets=[ast.Name(id=name)]) if name in self._answers:
                 self._written.add(name)
-        return True
 
-    def _statement(self, index: int, number: int, node: ast.stmt) -> Step:
+    def _statement_step(self, index: int, number: int, node: ast.stmt) -> Step:
         if isinstance(node, DECLARATIONS):
-            return Step(Request(Role.STUDENT, index, number, IMPORT_SECONDS))
-        step = Step(Request(Role.STUDENT, index, number, STATEMENT_SECONDS))
+            return Step(Request(Role.STUDENT, index, statement=number, seconds=IMPORT_SECONDS))
+        step = Step(Request(Role.STUDENT, index, statement=number, seconds=STATEMENT_SECONDS))
         if not isinstance(node, ast.Assign) and not any(filled(node)):
-            step.tries = {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} & self._answers
+            names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+            step.tries = names & self._answers
         return step
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
-        """After runaway code, start afresh and replay the notebook without that code."""
+        """Runs the steps. After runaway code, a new process replays them without that code."""
         deadline = time.monotonic() + NOTEBOOK_SECONDS
-        steps = list(self.steps)
+        steps = self.steps
         while not all(step.reply for step in steps):
-            requests = [step.request for step in steps]
-            plan = Plan(self._sources, sorted(self._answers), requests, self._error_ends_cell)
+            plan = Plan(
+                sources=self._sources,
+                answers=sorted(self._answers),
+                requests=[step.request for step in steps],
+                error_ends_cell=self._error_ends_cell,
+            )
             with sandbox.start(plan, cancel) as process:
-                for step in steps:
-                    try:
-                        reply = process.reply()
-                    except ProcessEnded as stopped:
-                        reply = Reply(failure=runaway(stopped.kind))
-                    if time.monotonic() > deadline:
-                        raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
-                    if not self._keep(step, reply, steps):
-                        break
-
-    def _keep(self, step: Step, reply: Reply, steps: list[Step]) -> bool:
-        """Returns whether the process can go on. If not, `steps` is made fit for the next."""
-        request = step.request
-        is_replay = bool(request.reported or request.ended_by)
-        if reply.failure and reply.failure.kind in RUNAWAY:
-            if request.role == Role.CHECK and not is_replay:
-                request.ended_by = reply.failure.kind
-                return False
-            step.reply = step.reply or reply
-            # Further try-outs of the same answer would only run away too.
-            steps[:] = [s for s in steps if s is not step and (s.reply or not s.tries & step.tries)]
-            return False
-        step.reply = step.reply or reply
-        if reply.outcome and RUNAWAY & {*reply.outcome.kinds} and not is_replay:
-            request.reported = reply.outcome
-            return False
-        return True
+                steps = _follow(process, steps, deadline)
 
     def outcomes(self) -> dict[str, Outcome]:
-        """By the grade_id of each test cell."""
-        found = {}
+        """The outcome of each test cell, by its grade_id."""
+        outcomes = {}
         for step in self.steps:
-            cell = self._cells[step.request.cell]
             if step.request.role in (Role.CHECK, Role.PLAIN_TEST):
+                cell = self._cells[step.request.cell]
                 no_reply = Reply(failure=Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT))
-                found[grade_id(cell)] = scoring.scored(cell, step.reply or no_reply)
-        return found
+                outcomes[grade_id(cell)] = scoring.scored(cell, step.reply or no_reply)
+        return outcomes
+
+
+def _follow(process: Process, steps: list[Step], deadline: float) -> list[Step]:
+    """Gives each step its reply, until code runs away. Returns the steps for a next process."""
+    for step in steps:
+        request = step.request
+        ran_away_before = bool(request.reported or request.ended_by)
+        reply = _next_reply(process, deadline)
+        if reply.failure and reply.failure.kind in RUNAWAY:
+            if request.role == Role.CHECK and not ran_away_before:
+                request.ended_by = reply.failure.kind  # the next process makes an outcome of it
+                return steps
+            step.keep(reply)
+            return _without(step, steps)
+        step.keep(reply)
+        if reply.outcome and RUNAWAY.intersection(reply.outcome.kinds) and not ran_away_before:
+            request.reported = reply.outcome  # the check itself stopped the code
+            return steps
+    return steps
+
+
+def _next_reply(process: Process, deadline: float) -> Reply:
+    try:
+        reply = process.reply()
+    except ProcessEnded as ended:
+        reply = Reply(failure=runaway(ended.kind))
+    if time.monotonic() > deadline:
+        raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
+    return reply
+
+
+def _without(ran_away: Step, steps: list[Step]) -> list[Step]:
+    """Drops a step, and the further try-outs of the same answer, which would only run away too."""
+    remaining = []
+    for step in steps:
+        is_further_try_out = not step.reply and bool(step.tries & ran_away.tries)
+        if step is not ran_away and not is_further_try_out:
+            remaining.append(step)
+    return remaining

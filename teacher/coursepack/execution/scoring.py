@@ -16,7 +16,7 @@ from .inside.protocol import Reply
 
 
 def scored(cell: NotebookNode, reply: Reply) -> Outcome:
-    """Points come only from a test that ran to its end and reported them."""
+    """A test cell's outcome. Points come only from a test that ran to its end and gave them."""
     if reply.outcome:
         return _scaled(cell, reply.outcome)
     if not is_check(cell):
@@ -24,60 +24,73 @@ def scored(cell: NotebookNode, reply: Reply) -> Outcome:
     if reply.failure and reply.failure.kind in RUNAWAY:
         return _failed(cell, reply.failure)
     if reply.failure:
-        return _broken(cell, reply.failure.result, call=_statement(cell, reply.line))
+        return _broken(cell, reply.failure.result, call=_statement_at(cell, reply.line))
     return _broken(cell, "it does not end with .score()")
 
 
 def _scaled(cell: NotebookNode, outcome: Outcome) -> Outcome:
-    """The points in the code are only weights: those in nbgrader's panel count."""
-    worth, weights = cell.metadata.nbgrader.points, [group.points for group in outcome.groups]
-    if not all(0 <= weight < 1e9 for weight in weights) or (worth and not sum(weights)):
+    """The outcome in the points of nbgrader's panel. Those in the code are only weights."""
+    worth = cell.metadata.nbgrader.points
+    weights = [group.points for group in outcome.groups]
+    total = sum(weights)
+    are_in_range = all(0 <= weight < 1e9 for weight in weights)
+    if not are_in_range or (worth and not total):
         return _broken(cell, f"its groups are worth {weights}")
-    if round(sum(weights), 6) == worth:
+    if round(total, 6) == worth:
         return outcome
-    factor = worth / sum(weights)
-    return replace(outcome, groups=[replace(g, points=g.points * factor) for g in outcome.groups])
+    factor = worth / total
+    groups = [replace(group, points=group.points * factor) for group in outcome.groups]
+    return replace(outcome, groups=groups)
 
 
 def _plain(cell: NotebookNode, reply: Reply) -> Outcome:
-    """A plain nbgrader cell: it raises, passes, or ends with its partial credit."""
-    name, worth = grade_id(cell), cell.metadata.nbgrader.points
-    if failure := reply.failure:
-        above = "\n".join(cell.source.split("\n")[: reply.line])
-        is_hidden = above.count("BEGIN HIDDEN TESTS") > above.count("END HIDDEN TESTS")
-        failure = replace(failure, call=_statement(cell, reply.line))
-        if failure.call.startswith("assert") and failure.result.startswith("AssertionError"):
-            hint = "" if is_hidden else failure.result.partition(": ")[2]
-            failure = Failure(
-                Kind.WRONG_VALUE, dutch.ASSERT_FAILS, failure.line, hint, failure.call
-            )
-        return _failed(cell, failure, hidden=is_hidden)
+    """The outcome of a plain nbgrader cell, which raises, passes, or ends with partial credit."""
+    if reply.failure:
+        return _raised(cell, reply.failure, reply.line)
+    name = grade_id(cell)
+    worth = cell.metadata.nbgrader.points
     points = worth if reply.points is None else reply.points
     if not 0 <= points <= worth:
         return _broken(cell, f"it gives {points:g} points, but is worth {worth:g}")
-    outcome = Outcome(name, name, [Group(name, points)])
+    groups = [Group(name, points)]
     if points < worth:
         missed = Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE)
-        outcome.groups.append(Group(name, worth - points, True, failure=missed))
-    return outcome
+        groups.append(Group(name, worth - points, hidden=True, failure=missed))
+    return Outcome(name, title=name, groups=groups)
 
 
-def _statement(cell: NotebookNode, line: int) -> str:
+def _raised(cell: NotebookNode, failure: Failure, line: int) -> Outcome:
+    """The outcome of a plain cell that raised on this line."""
+    above = "\n".join(cell.source.split("\n")[:line])
+    is_hidden = above.count("BEGIN HIDDEN TESTS") > above.count("END HIDDEN TESTS")
+    call = _statement_at(cell, line)
+    if call.startswith("assert") and failure.result.startswith("AssertionError"):
+        _, _, message = failure.result.partition(": ")
+        hint = "" if is_hidden else message
+        failure = Failure(Kind.WRONG_VALUE, dutch.ASSERT_FAILS, line=failure.line, hint=hint)
+    return _failed(cell, replace(failure, call=call), hidden=is_hidden)
+
+
+def _statement_at(cell: NotebookNode, line: int) -> str:
     """The source of the innermost simple statement on this line."""
     code = Code.of(cell.source)
-    nodes = [
-        node for top in code.statements for node in ast.walk(top) if isinstance(node, ast.stmt)
-    ]
-    around = [node for node in nodes if node.lineno <= line <= (node.end_lineno or 0)]
-    if not around or hasattr(around[-1], "body"):
+    innermost = None
+    for top_level in code.statements:
+        for node in ast.walk(top_level):  # outer ones first
+            if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0):
+                innermost = node
+    if not innermost or hasattr(innermost, "body"):
         return ""
-    return ast.get_source_segment(code.python, around[-1]) or ""
+    return ast.get_source_segment(code.python, innermost) or ""
 
 
 def _broken(cell: NotebookNode, cause: str, call: str = "") -> Outcome:
+    """The outcome of a test that is itself at fault."""
     return _failed(cell, Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT, call=call, result=cause))
 
 
 def _failed(cell: NotebookNode, failure: Failure, hidden: bool = True) -> Outcome:
-    name, worth = grade_id(cell), cell.metadata.nbgrader.points
-    return Outcome(name, name, [Group(name, worth, hidden, failure=failure)])
+    """The outcome of a test that loses all its points to one failure."""
+    name = grade_id(cell)
+    group = Group(name, cell.metadata.nbgrader.points, hidden=hidden, failure=failure)
+    return Outcome(name, title=name, groups=[group])

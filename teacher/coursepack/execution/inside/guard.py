@@ -16,22 +16,47 @@ from .protocol import Access
 
 MOST_REFUSALS = 5  # that one step reports
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+
+# Python's audit events, by what they do.
 _READS = {"os.listdir", "os.scandir", "os.chdir"}
-# Which of each event's arguments are the paths that it changes.
+# With the positions of the arguments that are the paths which it changes.
 _WRITES = {
-    **dict.fromkeys(["os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.utime"], (0,)),
-    **dict.fromkeys(["os.chmod", "os.chown", "os.chflags", "sqlite3.connect"], (0,)),
-    **dict.fromkeys(["os.setxattr", "os.removexattr"], (0,)),
-    **dict.fromkeys(["os.symlink", "shutil.copyfile", "_winapi.CopyFile2"], (1,)),
-    **dict.fromkeys(["os.rename", "os.link"], (0, 1)),
+    "os.mkdir": [0],
+    "os.remove": [0],
+    "os.rmdir": [0],
+    "os.truncate": [0],
+    "os.utime": [0],
+    "os.chmod": [0],
+    "os.chown": [0],
+    "os.chflags": [0],
+    "os.setxattr": [0],
+    "os.removexattr": [0],
+    "sqlite3.connect": [0],
+    "os.symlink": [1],
+    "shutil.copyfile": [1],
+    "_winapi.CopyFile2": [1],
+    "os.rename": [0, 1],
+    "os.link": [0, 1],
 }
 _PROGRAMS = {
-    *("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile"),
-    *("os.fork", "os.forkpty", "_winapi.CreateProcess", "webbrowser.open"),
+    "subprocess.Popen",
+    "os.system",
+    "os.exec",
+    "os.spawn",
+    "os.posix_spawn",
+    "os.startfile",
+    "os.fork",
+    "os.forkpty",
+    "_winapi.CreateProcess",
+    "webbrowser.open",
 }
+_SIGNALS = {"os.kill", "os.killpg"}
 _NETWORK = {
-    *("socket.__new__", "socket.getaddrinfo", "socket.getnameinfo"),
-    *("socket.gethostbyname", "socket.gethostbyaddr"),
+    "socket.__new__",
+    "socket.getaddrinfo",
+    "socket.getnameinfo",
+    "socket.gethostbyname",
+    "socket.gethostbyaddr",
 }
 
 
@@ -54,7 +79,8 @@ class Guard:
 
     def take_refusals(self) -> list[str]:
         """What was refused since the last call, also if the student's code caught the error."""
-        refused, self._refused = self._refused, []
+        refused = self._refused
+        self._refused = []
         return refused
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -70,7 +96,7 @@ class Guard:
                 self._check(arguments[position], is_change=True)
         elif event in _PROGRAMS:
             self._refuse("start a program")
-        elif event in ("os.kill", "os.killpg") and arguments[0] != os.getpid():
+        elif event in _SIGNALS and arguments[0] != os.getpid():
             self._refuse("signal another program")
         elif event in _NETWORK and not _is_within("socketpair"):  # `await` needs such a pair
             self._refuse("use the network")
@@ -87,8 +113,10 @@ class Guard:
 
     def _access(self, name: str) -> Access:
         path = _normal(name)
-        known = (self._folders[one] for one in (path, *path.parents) if one in self._folders)
-        return next(known, Access.READ)
+        for folder in (path, *path.parents):
+            if folder in self._folders:
+                return self._folders[folder]
+        return Access.READ
 
     def _refuse(self, action: str, path: str | None = None) -> NoReturn:
         # A library may look around as it is imported, and does without when it can't.
@@ -99,16 +127,18 @@ class Guard:
 
 
 def _normal(name: str) -> Path:
-    """Windows and macOS ignore case."""
+    """The path without links and in lower case, since Windows and macOS ignore case."""
     return Path(os.path.realpath(name).casefold())
 
 
 def _is_within(function: str) -> bool:
+    """Whether the call stack has a function whose name ends like this."""
     frames = traceback.walk_stack(sys._getframe())
     return any(frame.f_code.co_name.endswith(function) for frame, _ in frames)
 
 
 def bytes_in(folder: str) -> int:
+    """The size of all the files in a folder and below it."""
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:

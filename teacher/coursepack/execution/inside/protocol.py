@@ -31,10 +31,12 @@ class Access(StrEnum):
 
 @dataclass
 class Request:
+    """One step for the runner to take."""
+
     role: Role
     cell: int
-    statement: int = 0
-    seconds: float = 0
+    statement: int = 0  # which of that cell's, from 0
+    seconds: float = 0  # the limit for the student's or the supplied code
     # After a restart, a check that ran away runs only for its definitions and its stand-in. It is
     # told the outcome that it reported, or else what ended the process.
     reported: Outcome | None = None
@@ -56,8 +58,10 @@ class Request:
 
 @dataclass
 class Plan:
-    sources: dict[int, str]
-    answers: list[str]
+    """All that one process is to do."""
+
+    sources: dict[int, str]  # by the cell's place in the notebook
+    answers: list[str]  # the names that the student is to define
     requests: list[Request]
     error_ends_cell: bool = False
     rlimits: dict[str, int] = field(default_factory=dict)
@@ -78,6 +82,8 @@ class Plan:
 
 @dataclass
 class Reply:
+    """What one step did."""
+
     output: str = ""
     failure: Failure | None = None
     outcome: Outcome | None = None  # of a check
@@ -89,14 +95,19 @@ class Reply:
 
     @classmethod
     def decode(cls, line: bytes) -> "Reply":
-        """Raises if it is garbled, which only the student's code can have done."""
+        """Reads a reply. Raises if it is garbled, which only the student's code can have done."""
         data = json.loads(line)
-        reply = cls(str(data["output"]), line=int(data["line"]), seconds=float(data["seconds"]))
-        reply.refused = [str(action)[:200] for action in data["refused"]]
-        reply.result = data["result"]
+        reply = cls(
+            output=str(data["output"]),
+            line=int(data["line"]),
+            seconds=float(data["seconds"]),
+            refused=[str(action)[:200] for action in data["refused"]],
+            result=data["result"],
+        )
         if data["failure"]:
-            texts: dict[str, Any] = {key: str(text) for key, text in data["failure"].items()}
-            reply.failure = Failure(**texts | {"kind": Kind(texts["kind"])})
+            fields = {key: str(text) for key, text in data["failure"].items()}
+            kind = Kind(fields.pop("kind"))
+            reply.failure = Failure(kind, **fields)
         if data["outcome"]:
             reply.outcome = Outcome.from_data(data["outcome"])
         if data["points"] is not None:
