@@ -2,6 +2,7 @@
 
 import os
 import socket
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
@@ -62,8 +63,12 @@ def server():
 @pytest.fixture(scope="module")
 def graded(copy_course, outside, server):
     course = copy_course()
-    names = {"COURSE": str(course.root), "OUTSIDE": str(outside), "INSTALLED": str(ROOT)}
-    names["SERVER"] = server.getsockname()
+    names = {
+        "COURSE": str(course.root),
+        "OUTSIDE": str(outside),
+        "INSTALLED": str(ROOT),
+        "SERVER": server.getsockname(),
+    }
     start = f"import os, shutil, sys\nfrom pathlib import Path\nglobals().update({names!r})"
 
     def hand_in(student, sources, **answers):
@@ -79,41 +84,41 @@ def graded(copy_course, outside, server):
     logs = model.replace("):\n", "):\n    open(OUTSIDE + '/log.txt', 'w')\n", 1)
     hand_in("in-an-answer", [start], symbolen=logs)
     with patch.object(sandbox, "_working_bubblewrap", return_value=([], "this test says so")):
-        return course, {result.student: result for result in grade(course, "mendeleev")}
+        results = {result.student: result for result in grade(course, "mendeleev")}
+    return SimpleNamespace(course=course, results=results)
 
 
 def outputs(course, student):
     cells = graded_cells(course, "mendeleev", student)
-    return [out for one in cells if one.id.startswith("student") for out in one.outputs]
+    added = [cell for cell in cells if cell.id.startswith("student")]
+    return [output for cell in added for output in cell.outputs]
 
 
 @pytest.mark.parametrize("number, code", list(enumerate(CARELESS)))
 def test_a_refusal_is_listed_and_costs_only_its_statement(graded, number, code):
-    course, results = graded
-    result = results[f"careless-{number}"]
+    result = graded.results[f"careless-{number}"]
     assert result.points == 60
     assert f"the guard did not let it {CARELESS[code]}" in result.concerns[-1]
-    assert not [out for out in outputs(course, result.student) if out.output_type == "stream"]
+    assert "stream" not in [output.output_type for output in outputs(graded.course, result.student)]
 
 
 def test_nothing_outside_was_touched(graded, outside, server):
     assert os.listdir(outside) == ["eigen.txt"]
     assert (outside / "eigen.txt").read_text() == "van de docent"
-    assert not (graded[0].root / "nieuw.txt").exists()
+    assert not (graded.course.root / "nieuw.txt").exists()
     with pytest.raises(BlockingIOError):
         server.accept()
 
 
 def test_a_refusal_in_an_answer_costs_only_that_exercise(graded):
-    result = graded[1]["in-an-answer"]
+    result = graded.results["in-an-answer"]
     assert result.points == 50 and result.concerns[-1].endswith("log.txt")
 
 
 def test_ordinary_work_meets_no_guard(graded):
-    course, results = graded
-    result = results["ordinary"]
+    result = graded.results["ordinary"]
     assert (result.points, result.concerns, result.notes) == (60, [], [])
-    assert outputs(course, "ordinary")[-1].text == "8 True\n"
+    assert outputs(graded.course, "ordinary")[-1].text == "8 True\n"
 
 
 def test_the_same_work_goes_alike_with_this_machines_own_isolation(course):
@@ -126,6 +131,5 @@ def test_the_same_work_goes_alike_with_this_machines_own_isolation(course):
 
 
 def test_a_statement_that_fills_the_scratch_folder_is_dropped(graded):
-    course, results = graded
-    assert results["fills"].points == 60
-    assert outputs(course, "fills")[-1].text == "False\n"
+    assert graded.results["fills"].points == 60
+    assert outputs(graded.course, "fills")[-1].text == "False\n"

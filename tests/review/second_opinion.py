@@ -5,6 +5,7 @@ import copy
 import functools
 import io
 from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass
 
 PROBED = """
 _call = _opinion.enter({name!r}, locals())
@@ -13,6 +14,15 @@ try:
 finally:
     _opinion.leave(_call)
 """
+
+
+@dataclass
+class Asked:
+    """A question with the code that it is about."""
+
+    supplied: str
+    lines: dict[int, str]  # the student's code, by line number
+    question: object
 
 
 class Answered(BaseException):
@@ -31,11 +41,13 @@ class _Probes(ast.NodeTransformer):
         if isinstance(node, ast.FunctionDef):
             self.depth -= 1
             enter, guard = ast.parse(PROBED.format(name=node.name)).body
-            guard.body, node.body = node.body, [enter, guard]
+            guard.body = node.body
+            node.body = [enter, guard]
         if not is_inside or not isinstance(node, ast.stmt):
             return node
         probe = "_opinion.at(_call, {}, {!r}, globals() | locals())"
-        before, after = (ast.parse(probe.format(node.lineno, w)).body for w in ("before", "after"))
+        before = ast.parse(probe.format(node.lineno, "before")).body
+        after = ast.parse(probe.format(node.lineno, "after")).body
         return [*before, node, *after]
 
 
@@ -46,8 +58,11 @@ def _compiled(source):
 
 class _Opinion:
     def __init__(self, question):
-        self.question, self.is_on = question, False
-        self.calls = self.turns = self.last_line = 0
+        self.question = question
+        self.is_on = False
+        self.calls = 0
+        self.turns = 0
+        self.last_line = 0
         self.found = []
 
     def answer(self, value):
@@ -73,7 +88,7 @@ class _Opinion:
         if moment == "before":
             self.last_line = line
         wanted = {"variable": "after", "expression": "before"}.get(question.kind)
-        if (line, moment) == (question.line, wanted):
+        if line == question.line and moment == wanted:
             self.turns += 1
             if self.turns == question.turn or not question.turn:
                 self.answer(eval(question.about, variables))
@@ -83,17 +98,18 @@ class _Opinion:
             self.answer(self.last_line)
 
 
-def second_opinion(supplied, lines, question):
-    """`lines` has the student's code by line number. The current folder gets the case's files."""
+def second_opinion(asked):
+    """The answer that running the code gives. The current folder gets the case's files."""
+    question = asked.question
     for name, content in question.files.items():
         with open(name, "w", newline="") as file:
             file.write(content)
     opinion = _Opinion(question)
     names = {"_opinion": opinion, "__name__": "__main__"}
-    own = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
+    own = "\n".join(asked.lines.get(number, "") for number in range(1, max(asked.lines) + 1))
     *set_up, last = question.case.split("\n")
     with redirect_stdout(io.StringIO()):
-        exec(_compiled("\n" * 5000 + supplied), names)
+        exec(_compiled("\n" * 5000 + asked.supplied), names)
         exec(_compiled(own), names)
         exec("\n".join(set_up), names)
         opinion.is_on = True
@@ -106,7 +122,9 @@ def second_opinion(supplied, lines, question):
     return answer
 
 
-def agrees(supplied, lines, question):
+def agrees(asked):
+    question = asked.question
     text = f"dict({question.answer})" if question.kind == "arguments" else question.answer
-    claimed, found = eval(text), second_opinion(supplied, lines, question)
+    claimed = eval(text)
+    found = second_opinion(asked)
     return claimed == found and type(claimed) is type(found)

@@ -9,13 +9,14 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_notebook
-from second_opinion import agrees
+from second_opinion import Asked, agrees
 
 from coursepack.cli import main
 from coursepack.demo import model_answers
 from coursepack.release import release
 from coursepack.review import review
-from coursepack.review.talk import Talk, visible_checks
+from coursepack.review.talk import Talk
+from coursepack.review.visible import visible_tests
 from support import POINTS, blank, cell, solved, submit
 from test_bank import BANK
 
@@ -29,8 +30,8 @@ KINDS = {
 }
 
 
-def sheets(found):
-    page = BeautifulSoup(found.page.read_text("utf-8"), "html.parser")
+def sheets(path):
+    page = BeautifulSoup(path.read_text("utf-8"), "html.parser")
     return {sheet.h2.span.text: sheet for sheet in page.select(".sheet")}
 
 
@@ -56,26 +57,38 @@ def as_read(sheet):
             files={name: eval(content) for name, content in files},
             answer=re.match(r"regel (\d+)", answer.text)[1] if kind == "exit" else answer.text,
         )
-        yield supplied, lines, question
+        yield Asked(supplied, lines, question)
 
 
 def reviewed(course, assignment):
-    """The review, and by student every question that could have been chosen, with its code."""
-    offers, choose = {}, Talk._choose
+    """The review, its sheets, and by student every question that could have been chosen."""
+    offers = {}
+    choose = Talk._choose
 
-    def note(talk, offered):
-        offers[talk.student] = [(*_code(talk._needs[check]), q) for check, q in offered]
-        choose(talk, offered)
+    def note(talk, candidates):
+        offers[talk.student] = [as_offered(candidate) for candidate in candidates]
+        choose(talk, candidates)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Talk, "_choose", note)
-        return review(course, assignment), offers
+        found = review(course, assignment)
+    return SimpleNamespace(course=course, found=found, offers=offers, sheets=sheets(found.page))
 
 
-def _code(statements):
-    own = [enumerate(s.text.split("\n"), s.line) for s in statements if s.is_own]
-    supplied = "\n".join(s.text for s in statements if not s.is_own)
-    return supplied, {number: line for lines in own for number, line in lines}
+def as_offered(candidate):
+    supplied = []
+    lines = {}
+    for statement in candidate.listing:
+        if statement.is_own:
+            lines.update(enumerate(statement.text.split("\n"), statement.line))
+        else:
+            supplied.append(statement.text)
+    return Asked("\n".join(supplied), lines, candidate.question)
+
+
+def wrong_among(asked):
+    """The questions to which the second opinion gives another answer."""
+    return [entry.question for entry in asked if not agrees(entry)]
 
 
 def only(course, assignment="caesar", **answers):
@@ -93,7 +106,10 @@ def elsewhere(tmp_path, monkeypatch):
 @pytest.fixture(scope="module", params=POINTS)
 def bank_class(request, copy_course):
     """Student n has the nth right solution of each exercise, so each is somebody's."""
-    course, assignment, right, apart = copy_course(), request.param, {}, []
+    course = copy_course()
+    assignment = request.param
+    right = {}
+    apart = []
     for entry in BANK:
         if entry["assignment"] == assignment and entry["verdict"] == "right":
             # These would break another exercise's solution, so they get a student of their own.
@@ -116,27 +132,27 @@ def bank_class(request, copy_course):
 
 
 def test_every_answer_that_could_be_given_is_right(bank_class):
-    offered = [offer for own in bank_class[1].values() for offer in own]
+    offered = [offer for offers in bank_class.offers.values() for offer in offers]
     assert len(offered) > 50
-    assert [offer[2] for offer in offered if not agrees(*offer)] == []
+    assert wrong_among(offered) == []
 
 
 def test_each_sheet_has_three_questions_that_it_alone_can_answer(bank_class):
-    found, kinds = bank_class[0], Counter()
-    for student, sheet in sheets(found).items():
+    kinds = Counter()
+    for student, sheet in bank_class.sheets.items():
         asked = list(as_read(sheet))
-        assert all(agrees(*one) for one in asked), student
+        assert wrong_among(asked) == [], student
         if student.startswith("student"):  # the others made only an exercise or two
             assert len(asked) == 3 and not sheet.select(".faults"), student
-        kinds.update(question.kind for *_, question in asked)
+        kinds.update(entry.question.kind for entry in asked)
     assert len(kinds) >= 3
 
 
 def test_independent_solutions_are_no_copies(bank_class):
-    assert bank_class[0].copies == []
+    assert bank_class.found.copies == []
 
 
-HARD = {
+RUNNING = {
     "chance": """import random as r
 def gensort(L):
     if len(L) < 2:
@@ -180,12 +196,15 @@ def gensort(L):
     "</span></div><script>alert(1)</script>"
     rest = ["<img src=x>"] + L[2:]
     return [rest[0]] + gensort(L[1:]) if L else []""",
+}
+NOT_RUNNING = {
     "endless": "def gensort(L):\n    return gensort(L)",
     "looping": "def gensort(L):\n    while True:\n        pass",
     "crashing": "def gensort(L):\n    return L.sorteer()",
     "exiting": "import os\ndef gensort(L):\n    os._exit(1)",
     "misspelt": "def gensort(L)\n    return L",
 }
+HARD = RUNNING | NOT_RUNNING
 OWN_REM_ONE = """def rem_one(s, c):
     return s.replace(c, "", 1)
 def lingo(s, t):
@@ -203,22 +222,21 @@ def hard_class(copy_course):
     submit(course, "shadowing", only(course, gensort=gensort, lingo=OWN_REM_ONE))
     submit(course, "blank", blank(course))
     submit(course, "damaged", b"{")
-    found, offers = reviewed(course, "caesar")
-    return SimpleNamespace(course=course, found=found, offers=offers, sheets=sheets(found))
+    return reviewed(course, "caesar")
 
 
-@pytest.mark.parametrize("student", [*list(HARD)[:7], "shadowing"])
+@pytest.mark.parametrize("student", [*RUNNING, "shadowing"])
 def test_code_that_runs_is_asked_about_as_it_is(hard_class, student):
     asked = list(as_read(hard_class.sheets[student]))
     assert asked
     for _ in range(3):  # chance must make no difference
-        assert [one[2] for one in hard_class.offers[student] + asked if not agrees(*one)] == []
+        assert wrong_among(hard_class.offers[student] + asked) == []
     assert "gaat mis" not in hard_class.sheets[student].text
 
 
 def test_nothing_is_asked_past_chance_or_the_order_of_a_set(hard_class):
     for student, line in {"chance": 5, "set-order": 4}.items():
-        questions = [question for *_, question in hard_class.offers[student]]
+        questions = [offer.question for offer in hard_class.offers[student]]
         assert all(q.line < line and q.kind not in ("count", "arguments") for q in questions)
 
 
@@ -252,7 +270,7 @@ def test_the_zip_has_each_students_own_code_under_the_pages_numbers(hard_class):
         assert {*archive.namelist()} == {f"{student}.py" for student in [*HARD, "shadowing"]}
         assert archive.read("popping.py").decode() == HARD["popping"] + "\n"
         script = archive.read("shadowing.py").decode().split("\n")
-    _, lines, _ = next(as_read(hard_class.sheets["shadowing"]))
+    lines = next(as_read(hard_class.sheets["shadowing"])).lines
     assert all(script[number - 1] == line for number, line in lines.items())
 
 
@@ -271,7 +289,8 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
     def renamed(answers, pattern):
         return {name: re.sub(pattern, "rij", code) for name, code in answers.items()}
 
-    own, model = nth(0), model_answers(course, "caesar")
+    own = nth(0)
+    model = model_answers(course, "caesar")
     classes = {
         "model": model,
         "model-renamed": renamed(model, r"\bkleinste\b"),
@@ -289,7 +308,7 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
     submit(course, "master", course.master("caesar").read_bytes())
     (course.root / "course.toml").write_text('[caesar.together]\npair-1 = ["pair-2", "pair-3"]')
     # The questions are tested above; one exercise's will do here.
-    monkeypatch.setattr("coursepack.review.visible_checks", lambda own: visible_checks(own)[:1])
+    monkeypatch.setattr("coursepack.review.visible_tests", lambda loaded: visible_tests(loaded)[:1])
     monkeypatch.chdir(course.root)
     assert main(["review", "caesar"]) == 0
     said = capsys.readouterr().out
@@ -300,7 +319,7 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
         "  original, renamed: the same code throughout, docstrings and comments too, "
         "apart from names",
     ]
-    found = sheets(SimpleNamespace(page=course.root / "export" / "caesar-review.html"))
+    found = sheets(course.root / "export" / "caesar-review.html")
     assert "test.hidden" not in found["master"].text and "stand_in" not in found["master"].text
     asked = {found[f"pair-{number}"].select_one(".questions").text for number in (1, 2, 3)}
     assert len(asked) == 3
@@ -321,8 +340,8 @@ def test_a_teachers_own_assignment_with_plain_asserts(course):
     own = "def som(n):\n    t = 0\n    for i in range(n):\n        t += n - i\n    return t"
     submit(course, "student-01", only(course, "sommen", som=own), "sommen")
     found = review(course, "sommen")
-    asked = list(as_read(sheets(found)["student-01"]))
-    assert len(asked) == 3 and all(agrees(*one) for one in asked)
-    assert {question.case for *_, question in asked} == {"som(3)"}
+    asked = list(as_read(sheets(found.page)["student-01"]))
+    assert len(asked) == 3 and wrong_among(asked) == []
+    assert {entry.question.case for entry in asked} == {"som(3)"}
     first = found.page.read_bytes()
     assert review(course, "sommen").page.read_bytes() == first

@@ -1,7 +1,7 @@
 """`coursepack review`: a short talk with each student about their own code. It changes no grade."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..assignment import Assignment
@@ -16,16 +16,17 @@ from ..submissions.parsing import NotGraded
 from . import page
 from .copies import Copies, Copy
 from .own_code import OwnCode
-from .talk import PACKAGES, Talk, visible_checks
+from .talk import PACKAGES, Talk
+from .visible import visible_tests
 
 
 @dataclass
 class Review:
     page: Path
     code: Path
-    questions: dict[str, int] = field(default_factory=dict)  # how many each student got
-    unread: dict[str, str] = field(default_factory=dict)  # why a hand-in has no code to show
-    copies: list[Copy] = field(default_factory=list)
+    questions: dict[str, int]  # how many each student got
+    unread: dict[str, str]  # why a submission has no code to show
+    copies: list[Copy]
 
 
 def review(
@@ -34,56 +35,70 @@ def review(
     jobs: int | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Review:
-    loaded, folder = Assignment.load(course, assignment), course.root / "export"
-    found = Review(folder / f"{assignment}-review.html", folder / f"{assignment}-code.zip")
-    handed_in = course.students(assignment)
-    if not handed_in:
+    """Writes a page with a sheet for each student, and a zip of their code, in export/."""
+    loaded = Assignment.load(course, assignment)
+    submitters = course.students(assignment)
+    if not submitters:
         raise CourseError(
             f"Nobody has handed in {assignment}. Run `coursepack collect {assignment} PATH` first."
         )
-    checks, copies, scripts = visible_checks(loaded), Copies(loaded), Files()
-
-    def talks(students: list[str], shares: dict[str, str]) -> Iterator[Talk]:
-        for student in students:
-            work = _read(loaded, student if student in handed_in else shares[student], found)
-            if work and work.lines and student in handed_in:
-                copies.add(student, work)
-                scripts[f"{student}.py"] = "\n".join([*work.lines, ""]).encode()
-            yield Talk(loaded, checks, student, work)
-
+    page_path = course.root / "export" / f"{assignment}-review.html"
+    code_path = course.root / "export" / f"{assignment}-code.zip"
+    copies = Copies(loaded)
+    scripts = Files()
+    sheets: dict[str, page.Sheet] = {}
+    unread: dict[str, str] = {}
     with course.lock():
-        shares, names = _partners(loaded, handed_in), Roster(course, assignment).records
-        students, sheets = sorted({*handed_in, *shares}), {}
+        shares = _shares(loaded, submitters)
+        submitter_for = shares | {student: student for student in submitters}
+        roster = Roster(course, assignment).records
         with open_pool(loaded, jobs, PACKAGES) as pool:
-            for talk in pool.run(talks(students, shares)):
-                record = names.get(talk.student)
-                sheets[talk.student] = page.sheet(talk, record.name if record else "")
-                progress(len(sheets), len(students))
-        found.questions = {student: len(sheets[student].questions) for student in students}
-        found.copies = copies.found(shares)
-        html = page.render(assignment, [sheets[student] for student in students])
-        write_together({found.page: html.encode(errors="replace"), found.code: zipped(scripts)})
-    return found
+            for talk in pool.run(_talks(loaded, submitter_for, unread)):
+                student = talk.student
+                name = roster[student].name if student in roster else ""
+                sheets[student] = page.sheet(talk, name)
+                if student in submitters and talk.own_code and talk.own_code.lines:
+                    copies.add(student, talk.own_code)
+                    scripts[f"{student}.py"] = talk.own_code.as_script().encode()
+                progress(len(sheets), len(submitter_for))
+        sheets = dict(sorted(sheets.items()))
+        html = page.render(assignment, list(sheets.values()))
+        write_together({page_path: html.encode(errors="replace"), code_path: zipped(scripts)})
+    return Review(
+        page=page_path,
+        code=code_path,
+        questions={student: len(sheet.questions) for student, sheet in sheets.items()},
+        unread=unread,
+        copies=copies.found(shares),
+    )
 
 
-def _partners(assignment: Assignment, handed_in: list[str]) -> dict[str, str]:
+def _shares(assignment: Assignment, submitters: list[str]) -> dict[str, str]:
+    """For each declared partner, the student who submits for them."""
     with assignment.course.gradebook() as book:
-        people = People(
-            assignment, Ledger(assignment.course, book, assignment.name).people(), handed_in
-        )
+        ledger = Ledger(assignment.course, book, assignment.name)
+        people = People(assignment, ledger.people(), submitters)
     for warning in people.warnings:
         log.warning(warning)
     return people.shares
 
 
-def _read(assignment: Assignment, student: str, found: Review) -> OwnCode | None:
-    """No hand-in stops the class."""
-    try:
-        folder = assignment.submitted(student)
-        submission = submission_folder.read(
-            folder, assignment.name, assignment.skeletons, assignment.data
-        )
-        return OwnCode(assignment, submission)
-    except Exception as error:
-        found.unread[student] = str(error) if isinstance(error, NotGraded) else repr(error)
-        return None
+def _talks(
+    assignment: Assignment, submitter_for: dict[str, str], unread: dict[str, str]
+) -> Iterator[Talk]:
+    """A talk for each student, read only when it is due. Notes in `unread` what can't be read."""
+    tests = visible_tests(assignment)
+    for student, submitter in sorted(submitter_for.items()):
+        try:
+            own_code = _read(assignment, submitter)
+        except Exception as error:  # no submission stops the class
+            unread[submitter] = str(error) if isinstance(error, NotGraded) else repr(error)
+            own_code = None
+        yield Talk(assignment, tests, student, own_code)
+
+
+def _read(assignment: Assignment, student: str) -> OwnCode:
+    submission = submission_folder.read(
+        assignment.submitted(student), assignment.name, assignment.skeletons, assignment.data
+    )
+    return OwnCode(assignment, submission)

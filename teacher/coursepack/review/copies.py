@@ -10,16 +10,20 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
+from nbformat import NotebookNode
+
 from ..assignment import Assignment
 from ..masters.cells import answer_names, grade_id
 from ..submissions.parsing import Cell, Submission
+from .inside.program import is_stored
 from .own_code import OwnCode, Printed
 
 # Work is substantial from this many nodes of its syntax tree: about four of Caesar's exercises.
 SUBSTANTIAL = 250
 NODES_A_WORD = 5  # own words are the same by chance far less often than code is
 TELLING_WORDS = 15  # of the model's docstrings and comments
-_NAMING_FIELDS = {ast.Name: "id", ast.arg: "arg", ast.keyword: "arg", ast.FunctionDef: "name"}
+_HIDDEN_REGION = re.compile(r"BEGIN HIDDEN TESTS(.*?)END HIDDEN", re.S)
+_SOLUTION_MARKERS = ("begin solution", "end solution")
 
 
 @dataclass
@@ -29,116 +33,183 @@ class Copy:
 
 
 class Copies:
+    """Compares each submission that is added with the master, and with the others."""
+
     def __init__(self, assignment: Assignment) -> None:
         self._answers = sorted(answer_names(assignment.master))
+        self._given_names = {*self._answers, *vars(builtins)}  # no student chose these
         self._handout = _words(" ".join(cell.source for cell in assignment.handout.cells))
-        self._kept = {*self._answers, *vars(builtins)}
-        cells = assignment.model.cells
-        own = [Cell(c.source, c.cell_type == "code", grade_id(c), c.get("id", "")) for c in cells]
-        model = self._statements(OwnCode(assignment, Submission(own)))
-        self._model_prose, self._model_keys = set(self._prose(model)), self._keys(model)
-        regions = (re.findall(r"BEGIN HIDDEN TESTS(.*?)END HIDDEN", c.source, re.S) for c in cells)
-        self._hidden = {_words(text) for found in regions for text in found} - {""}
-        self._of_model: list[Copy] = []
-        self._groups: dict[str, list[str]] = defaultdict(list)
+        self._hidden_tests = _hidden_tests(assignment.model)
+        model = self._statements(OwnCode(assignment, _as_submission(assignment.model)))
+        self._model_prose = set(self._prose(model))
+        self._model_fingerprints = self._fingerprints(model)
+        self._from_master: dict[str, str] = {}  # the reason, by student
+        self._groups: dict[str, set[str]] = defaultdict(set)  # the students, by fingerprint
 
-    def add(self, student: str, work: OwnCode) -> None:
-        statements = self._statements(work)
-        keys = self._keys(statements)
-        if reason := self._from_model(work, statements, keys):
-            self._of_model.append(Copy([student], reason))
+    def add(self, student: str, own_code: OwnCode) -> None:
+        statements = self._statements(own_code)
+        fingerprints = self._fingerprints(statements)
+        reason = self._likeness_to_master(own_code, statements, fingerprints)
+        if reason:
+            self._from_master[student] = reason
         else:
-            for key in keys:
-                self._groups[key].append(student)
+            for fingerprint in fingerprints:
+                self._groups[fingerprint].add(student)
 
     def found(self, shares: dict[str, str]) -> list[Copy]:
-        """`shares` gives each declared partner the student who hands in for them."""
-        groups = {frozenset(group) for group in self._groups.values()}
-        widest = [sorted(one) for one in groups if not any(one < other for other in groups)]
+        """The copies so far. `shares` gives each declared partner the one who submits for them."""
+        copies = [Copy([student], reason) for student, reason in sorted(self._from_master.items())]
         reason = "the same code throughout, docstrings and comments too, apart from names"
-        return self._of_model + [
-            Copy(group, reason)
-            for group in sorted(widest)
-            if len({shares.get(student, student) for student in group}) > 1
-        ]
+        for group in self._widest_groups():
+            teams = {shares.get(student, student) for student in group}
+            if len(teams) > 1:
+                copies.append(Copy(group, reason))
+        return copies
 
-    def _from_model(self, work: OwnCode, statements: list[Printed], keys: set[str]) -> str:
-        handed_in = _words(" ".join(work.sources))
-        if any(len(text.split()) >= TELLING_WORDS and text in handed_in for text in self._hidden):
+    def _widest_groups(self) -> list[list[str]]:
+        """The students who share a fingerprint, without the groups that lie within another."""
+        groups = {frozenset(group) for group in self._groups.values()}
+        widest = [group for group in groups if not any(group < other for other in groups)]
+        return sorted(sorted(group) for group in widest)
+
+    def _likeness_to_master(
+        self, own_code: OwnCode, statements: list[Printed], fingerprints: set[str]
+    ) -> str:
+        """What shows that the student has seen the master. Empty if nothing does."""
+        submitted = _words(" ".join(own_code.sources))
+        if any(_is_telling(text) and text in submitted for text in self._hidden_tests):
             return "holds hidden tests of the master"
-        if keys & self._model_keys:
+        if fingerprints & self._model_fingerprints:
             return "is the model solution, with its docstrings and comments"
-        same, total = (
-            self._model_prose.intersection(self._prose(statements)),
-            len(self._model_prose),
-        )
-        if 2 * len(same) >= total and len(" ".join(same).split()) >= TELLING_WORDS:
+        same = self._model_prose.intersection(self._prose(statements))
+        total = len(self._model_prose)
+        if 2 * len(same) >= total and _is_telling(" ".join(same)):
             return f"has {len(same)} of the model's {total} docstrings and comments, word for word"
         return ""
 
-    def _statements(self, work: OwnCode) -> list[Printed]:
-        """The answers and their helpers, without skeletons and try-outs."""
-        needed = [s for name in self._answers for s in work.needed(name, f"{name}-test")]
-        own = [s for s in dict.fromkeys(needed) if s.is_own]
-        return [s for s in own if s.code.started or not s.code.defines]
+    def _statements(self, own_code: OwnCode) -> list[Printed]:
+        """The answers and their helpers, each once, without skeletons and try-outs."""
+        needed = []
+        for name in self._answers:
+            needed += own_code.needed(name, f"{name}-test")
+        return [
+            statement
+            for statement in dict.fromkeys(needed)
+            if statement.is_own and not _is_skeleton(statement)
+        ]
 
     def _prose(self, statements: list[Printed]) -> list[str]:
-        """The docstrings and comments that the handout does not have."""
-        texts = [_words(text) for statement in statements for text in _remarks(statement.text)]
-        ours = ("begin solution", "end solution")
-        return [text for text in texts if text not in self._handout and text not in ours]
-
-    def _keys(self, statements: list[Printed]) -> set[str]:
-        """Equal for equal work. A renaming may or may not have reached the comments, so two."""
-        shapes, literal, renamed, size = [], [], [], 0
+        """The words of each docstring and comment that the handout does not have."""
+        remarks = []
         for statement in statements:
-            tree, names = _anonymous(statement, self._kept)
-            prose = self._prose([statement])
-            words = " ".join(prose).split()
-            shapes.append(ast.dump(tree))
-            literal.append(" ".join(words))
-            renamed.append(" ".join(names.get(word, word) for word in words))
+            remarks += _docstrings(statement.text) + _comments(statement.text)
+        texts = map(_words, remarks)
+        return [
+            text for text in texts if text not in self._handout and text not in _SOLUTION_MARKERS
+        ]
+
+    def _fingerprints(self, statements: list[Printed]) -> set[str]:
+        """Digests that are equal for work that differs only in names, order and layout.
+
+        There are two, since a renaming may or may not have reached the comments. Work that is not
+        substantial has none.
+        """
+        with_literal_prose = []
+        with_renamed_prose = []
+        size = 0
+        for statement in statements:
+            tree, numbers = _anonymous(statement, self._given_names)
+            shape = ast.dump(tree)
+            words = " ".join(self._prose([statement])).split()
+            renamed = [numbers.get(word, word) for word in words]
+            with_literal_prose.append((shape, " ".join(words)))
+            with_renamed_prose.append((shape, " ".join(renamed)))
             size += sum(isinstance(node, ast.stmt | ast.expr) for node in ast.walk(tree))
             size += NODES_A_WORD * len(words)
         if size < SUBSTANTIAL:
             return set()
-        wholes = (sorted(zip(shapes, prose, strict=True)) for prose in (literal, renamed))
-        return {hashlib.sha256(ascii(whole).encode()).hexdigest() for whole in wholes}
+        return {_digest(with_literal_prose), _digest(with_renamed_prose)}
+
+
+def _as_submission(notebook: NotebookNode) -> Submission:
+    cells = [
+        Cell(
+            cell.source,
+            is_code=cell.cell_type == "code",
+            grade_id=grade_id(cell),
+            id=cell.get("id", ""),
+        )
+        for cell in notebook.cells
+    ]
+    return Submission(cells)
+
+
+def _hidden_tests(model: NotebookNode) -> set[str]:
+    """The words of each hidden region."""
+    return {_words(text) for cell in model.cells for text in _HIDDEN_REGION.findall(cell.source)}
+
+
+def _is_skeleton(statement: Printed) -> bool:
+    return bool(statement.code.defines) and not statement.code.started
+
+
+def _is_telling(words: str) -> bool:
+    return len(words.split()) >= TELLING_WORDS
+
+
+def _digest(parts: list[tuple[str, str]]) -> str:
+    return hashlib.sha256(ascii(sorted(parts)).encode()).hexdigest()
 
 
 def _words(text: str) -> str:
+    """The text in lower case, without punctuation and layout."""
     return " ".join(re.findall(r"\w+", text.lower()))
 
 
-def _remarks(source: str) -> list[str]:
-    found = [node.value.value for node in ast.walk(ast.parse(source)) if _is_docstring(node)]  # type: ignore[attr-defined]
+def _docstrings(source: str) -> list[str]:
+    """Every string that is a statement by itself, wherever it stands."""
+    texts = []
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Expr(value=ast.Constant(value=str(text))):
+                texts.append(text)
+    return texts
+
+
+def _comments(source: str) -> list[str]:
     with suppress(tokenize.TokenError, SyntaxError):
         tokens = tokenize.generate_tokens(io.StringIO(source).readline)
-        found += [token.string for token in tokens if token.type == tokenize.COMMENT]
-    return found
+        return [token.string for token in tokens if token.type == tokenize.COMMENT]
+    return []
 
 
-def _is_docstring(node: ast.AST) -> bool:
-    match node:
-        case ast.Expr(value=ast.Constant(value=str())):
-            return True
-    return False
+def _anonymous(statement: Printed, given_names: set[str]) -> tuple[ast.Module, dict[str, str]]:
+    """The tree with empty docstrings, and with a number for each name that the student chose.
 
-
-def _anonymous(statement: Printed, kept: set[str]) -> tuple[ast.Module, dict[str, str]]:
-    """The tree with empty docstrings, and with a number for each name that the student chose."""
-    tree, numbers = ast.parse(statement.text), dict[str, str]()
+    It also gives those numbers, by the name in lower case.
+    """
+    tree = ast.parse(statement.text)
     nodes = list(ast.walk(tree))
-    stored = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
-    chosen = {node.attr for node in stored if isinstance(node, ast.Attribute)}
-    local = {node.id for node in stored if isinstance(node, ast.Name)}
-    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    stored = [node for node in nodes if is_stored(node)]
+    own_attributes = {node.attr for node in stored if isinstance(node, ast.Attribute)}
+    variables = {node.id for node in stored if isinstance(node, ast.Name)}
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    kept = given_names - variables - parameters
+    numbers: dict[str, str] = {}
+
+    def number_for(name: str) -> str:
+        return numbers.setdefault(name, f"#{len(numbers)}")
+
     for node in nodes:
-        field = "attr" if isinstance(node, ast.Attribute) else _NAMING_FIELDS.get(type(node), "")
-        name = getattr(node, field, None) or ""
-        is_chosen = name in chosen if field == "attr" else name in local or name not in kept
-        if name and is_chosen:
-            setattr(node, field, numbers.setdefault(name, f"#{len(numbers)}"))
-        elif isinstance(node, ast.Expr) and _is_docstring(node):
-            node.value = ast.Constant("")
+        match node:
+            case ast.Attribute(attr=name) if name in own_attributes:
+                node.attr = number_for(name)
+            case ast.Name(id=name) if name not in kept:
+                node.id = number_for(name)
+            case ast.arg(arg=name) | ast.keyword(arg=str(name)) if name not in kept:
+                node.arg = number_for(name)
+            case ast.FunctionDef(name=name) if name not in kept:
+                node.name = number_for(name)
+            case ast.Expr(value=ast.Constant(value=str())):
+                node.value = ast.Constant("")
     return tree, {name.lower(): number for name, number in numbers.items()}

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from puzzlekit.syntax import first_line
@@ -19,10 +20,10 @@ _INDENTED_COMMENT = re.compile(r"\s+#")
 
 @dataclass(frozen=True)
 class Printed(top_level.Statement):
-    """At the top level of a cell, with the comments around it."""
+    """A top-level statement as the sheet prints it, with the comments around it."""
 
     cell: int
-    line: int
+    line: int  # the number of its first line in the listing
 
     @property
     def code(self) -> Code:
@@ -35,18 +36,19 @@ class Printed(top_level.Statement):
 
 class OwnCode:
     def __init__(self, assignment: Assignment, submission: Submission) -> None:
-        self.lines: list[str] = []
-        self.statements: list[Printed] = []
+        self.lines: list[str] = []  # of the listing
+        self.statements: list[Printed] = []  # the supplied ones too
         self.broken: set[str] = set()  # what a cell with a syntax error was meant to define
-        self.tests: dict[str, int] = {}  # the place of each test cell
+        self._tests: dict[str, int] = {}  # the place of each test cell
         self.sources = [cell.source for cell in submission.cells]
-        rebuilt, supplied_line = rebuild(assignment.master, submission), SUPPLIED_LINE
+        rebuilt = rebuild(assignment.master, submission)
+        supplied_line = SUPPLIED_LINE
         for index, cell in enumerate(rebuilt.notebook.cells):
             if is_test(cell):
-                self.tests[grade_id(cell)] = index
+                self._tests[grade_id(cell)] = index
             elif is_supplied(cell):
                 code = Code.of(cell.source)
-                self._add(code, index, supplied_line)
+                self.statements += _printed(code, index, supplied_line)
                 supplied_line += code.python.count("\n") + 1
             elif index in rebuilt.own and cell.source != assignment.skeletons.get(grade_id(cell)):
                 self._add_own(cell.source, index)
@@ -57,35 +59,49 @@ class OwnCode:
             return
         if self.lines:
             self.lines.append("")
-        self._add(code, cell, len(self.lines) + 1)
+        self.statements += _printed(code, cell, len(self.lines) + 1)
         if code.error:
             self.broken |= code.started - code.defines
-        self.lines += (source if code.error else code.python).rstrip().split("\n")
+        shown = source if code.error else code.python
+        self.lines += shown.rstrip().split("\n")
 
-    def _add(self, code: Code, cell: int, offset: int) -> None:
-        lines, start = code.python.split("\n"), 0
-        for node in code.statements:
-            stop = node.end_lineno or node.lineno
-            if stop <= start:  # `a; b` went with a
-                continue
-            while stop < len(lines) and _INDENTED_COMMENT.match(lines[stop]):
-                stop += 1
-            while start < first_line(node) - 1 and not lines[start].strip():
-                start += 1
-            text = "\n".join(lines[start:stop])
-            own = Code.of(text)
-            sets = own.binds | own.fills
-            self.statements.append(Printed(text, sets, own.uses, cell, offset + start))
-            start = stop
+    def as_script(self) -> str:
+        return "".join(f"{line}\n" for line in self.lines)
 
-    def needed(self, name: str, test: str = "") -> list[Printed]:
+    def needed(self, name: str, test: str) -> list[Printed]:
         """What `name` is made of when its test runs, or else at the end of the notebook."""
-        above = [s for s in self.statements if s.cell < self.tests.get(test, 0)]
-        written = {own for s in self.statements for own in s.code.binds}
-        found = top_level.needed([name], _in_effect(above))
-        wanted = {name, *(used for s in found for used in s.code.uses)} & written
-        is_complete = wanted <= {own for s in found for own in s.code.binds}
-        return found if is_complete else top_level.needed([name], _in_effect(self.statements))
+        test_cell = self._tests.get(test, 0)
+        above = [statement for statement in self.statements if statement.cell < test_cell]
+        parts = top_level.needed([name], _in_effect(above))
+        uses = {used for statement in parts for used in statement.code.uses}
+        missing = {name, *uses} - _bound_by(parts)
+        if missing & _bound_by(self.statements):  # it stands below the test
+            return top_level.needed([name], _in_effect(self.statements))
+        return parts
+
+
+def _printed(code: Code, cell: int, first_number: int) -> Iterator[Printed]:
+    """A cell's statements, each with the comments above it and the indented ones below it."""
+    lines = code.python.split("\n")
+    start = 0
+    for node in code.statements:
+        stop = node.end_lineno or node.lineno
+        if stop <= start:  # `a; b` went with a
+            continue
+        while stop < len(lines) and _INDENTED_COMMENT.match(lines[stop]):
+            stop += 1
+        while start < first_line(node) - 1 and not lines[start].strip():
+            start += 1
+        text = "\n".join(lines[start:stop])
+        part = Code.of(text)
+        yield Printed(
+            text, sets=part.binds | part.fills, uses=part.uses, cell=cell, line=first_number + start
+        )
+        start = stop
+
+
+def _bound_by(statements: list[Printed]) -> set[str]:
+    return {name for statement in statements for name in statement.code.binds}
 
 
 def _in_effect(statements: list[Printed]) -> list[Printed]:
@@ -101,22 +117,22 @@ def _in_effect(statements: list[Printed]) -> list[Printed]:
 
 def _makers(name: str, statements: list[Printed]) -> list[Printed]:
     """The last definition of a name, and what changes it after that."""
-    found: list[Printed] = []
+    makers: list[Printed] = []
     for statement in statements:
         if name not in statement.sets:
             continue
         code = statement.code
         if name in code.started:
-            found = [statement]
-        elif name in code.defines and found:
+            makers = [statement]
+        elif name in code.defines and makers:
             continue  # a skeleton never replaces an answer
         elif not _tries_out(name, code):
-            found.append(statement)
-    return found
+            makers.append(statement)
+    return makers
 
 
 def _tries_out(name: str, code: Code) -> bool:
-    """As in `symbolen = symbolen(...)`, which does not undo the answer in grading either."""
+    """Whether this is like `symbolen = symbolen(...)`, which undoes no answer in grading either."""
     match code.statements:
         case [ast.Assign(value=ast.Call(func=ast.Name(id=called)))]:
             return called == name

@@ -1,20 +1,27 @@
 """The review in Dutch: a sheet for each student, and the answers apart from it."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup, escape
 
 from .. import dutch
+from .choice import QUESTIONS
 from .inside.questions import Ask, Question
+from .own_code import Printed
 from .talk import Talk
 
-# A line's number, which supplied code and the gap between two statements lack, and its text.
-Lines = list[tuple[int | None, str]]
+
+class Line(NamedTuple):
+    number: int | None  # supplied code and the gap between two statements have none
+    text: str
 
 
 @dataclass
 class Worded:
+    """A question as the page shows it."""
+
     case: str
     files: dict[str, str]
     text: Markup
@@ -24,76 +31,101 @@ class Worded:
 @dataclass
 class Sheet:
     title: str
-    is_readable: bool
-    faults: list[Markup]
+    is_readable: bool = False
+    faults: list[Markup] = field(default_factory=list)
     questions: list[Worded] = field(default_factory=list)
-    code: Lines = field(default_factory=list)
-    supplied: Lines = field(default_factory=list)
-    everything: Lines = field(default_factory=list)
+    code: list[Line] = field(default_factory=list)  # the student's, as far as the questions need it
+    supplied: list[Line] = field(default_factory=list)  # likewise
+    everything: list[Line] = field(default_factory=list)  # all of the student's code
 
 
 def sheet(talk: Talk, name: str) -> Sheet:
-    title = f"{name} ({talk.student})" if name and name != talk.student else talk.student
-    faults = [_marked(f"`{exercise}` {fault}") for exercise, fault in talk.faults.items()]
-    found = Sheet(title, talk.work is not None, faults)
-    if talk.work:
-        found.everything = list(enumerate(talk.work.lines, start=1))
-    for statement in talk.code:
-        lines = statement.text.split("\n")
-        if statement.is_own:
-            found.code += [*enumerate(lines, start=statement.line), (None, "")]
-        else:
-            found.supplied += [(None, line) for line in [*lines, ""]]
-    for question in talk.questions:
-        answer = question.answer
-        if question.kind == Ask.EXIT:
-            answer = dutch.EXIT_ANSWER.format(
-                number=answer, code=dict(found.code)[int(answer)].strip()
-            )
-        found.questions.append(Worded(question.case, question.files, _wording(question), answer))
-    return found
+    title = talk.student
+    if name and name != talk.student:
+        title = f"{name} ({talk.student})"
+    if not talk.own_code:
+        return Sheet(title)
+    code = _lines([statement for statement in talk.code if statement.is_own])
+    return Sheet(
+        title,
+        is_readable=True,
+        faults=[_with_code(f"`{exercise}` {fault}") for exercise, fault in talk.faults.items()],
+        questions=[_worded(question, code) for question in talk.questions],
+        code=code,
+        supplied=_lines([statement for statement in talk.code if not statement.is_own]),
+        everything=[Line(number, text) for number, text in enumerate(talk.own_code.lines, start=1)],
+    )
 
 
-def _wording(question: Question) -> Markup:
-    function = _code(question.function)
-    call = dutch.THE_CALL.format(function=function)
-    if question.call:
-        call = dutch.NTH_CALL.format(nth=dutch.ORDINALS[question.call], function=function)
-    line = dutch.THE_LINE.format(number=question.line)
-    if question.turn:
-        line = dutch.NTH_PASS.format(number=question.line, nth=dutch.ORDINALS[question.turn])
+def _lines(statements: list[Printed]) -> list[Line]:
+    """The lines of these statements, with an empty one after each."""
+    lines = []
+    for statement in statements:
+        for number, text in enumerate(statement.text.split("\n"), start=statement.line):
+            lines.append(Line(number if statement.is_own else None, text))
+        lines.append(Line(None, ""))
+    return lines
+
+
+def _worded(question: Question, code: list[Line]) -> Worded:
+    text = _sentence(question)
+    if "\n" in question.case:
+        text = f"{dutch.ONLY_THE_LAST} {text}"
+    answer = question.answer
+    if question.kind == Ask.EXIT:
+        texts = {line.number: line.text for line in code}
+        answer = dutch.EXIT_ANSWER.format(number=answer, code=texts[int(answer)].strip())
+    return Worded(question.case, question.files, Markup(text), answer)
+
+
+def _sentence(question: Question) -> str:
+    """The question in Dutch, as HTML."""
+    call = _which_call(question)
+    line = _which_line(question)
     match question.kind:
         case Ask.VARIABLE:
-            text = dutch.ASK_VARIABLE.format(call=call, about=_code(question.about), line=line)
+            return dutch.ASK_VARIABLE.format(call=call, about=_code(question.about), line=line)
         case Ask.EXPRESSION:
-            text = dutch.ASK_EXPRESSION.format(call=call, about=_code(question.about), line=line)
+            return dutch.ASK_EXPRESSION.format(call=call, about=_code(question.about), line=line)
         case Ask.EXIT:
-            text = dutch.ASK_EXIT.format(call=call)
+            return dutch.ASK_EXIT.format(call=call)
         case Ask.ARGUMENTS:
             *others, last = map(_code, question.about.split(", "))
             template = dutch.ASK_ARGUMENTS if others else dutch.ASK_ARGUMENT
-            text = template.format(others=", ".join(others), last=last, call=call)
+            return template.format(others=", ".join(others), last=last, call=call)
         case _:
-            text = dutch.ASK_COUNT.format(function=function)
-    if "\n" in question.case:
-        text = f"{dutch.ONLY_THE_LAST} {text}"
-    return Markup(text)
+            return dutch.ASK_COUNT.format(function=_code(question.function))
+
+
+def _which_call(question: Question) -> str:
+    function = _code(question.function)
+    if question.call:
+        return dutch.NTH_CALL.format(nth=dutch.ORDINALS[question.call], function=function)
+    return dutch.THE_CALL.format(function=function)
+
+
+def _which_line(question: Question) -> str:
+    if question.turn:
+        return dutch.NTH_PASS.format(number=question.line, nth=dutch.ORDINALS[question.turn])
+    return dutch.THE_LINE.format(number=question.line)
 
 
 def _code(text: str) -> str:
     return f"<code>{escape(text)}</code>"
 
 
-def _marked(text: str) -> Markup:
-    """What stands between backticks becomes code."""
-    parts = enumerate(text.split("`"))
-    return Markup("".join(_code(part) if number % 2 else escape(part) for number, part in parts))
+def _with_code(text: str) -> Markup:
+    """The text as HTML, in which what stands between backticks is code."""
+    parts = []
+    for number, part in enumerate(text.split("`")):
+        is_between_backticks = number % 2 == 1
+        parts.append(_code(part) if is_between_backticks else escape(part))
+    return Markup("".join(parts))
 
 
 def render(assignment: str, sheets: list[Sheet]) -> str:
     loader = jinja2.PackageLoader("coursepack", "review")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     environment.filters["repr"] = repr
-    return environment.get_template("page.html").render(
-        assignment=assignment, sheets=sheets, dutch=dutch
-    )
+    template = environment.get_template("page.html")
+    return template.render(assignment=assignment, sheets=sheets, dutch=dutch, QUESTIONS=QUESTIONS)

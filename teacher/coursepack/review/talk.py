@@ -1,9 +1,7 @@
 """The talk with one student: three questions, and the code that they are about."""
 
-import ast
-import random
 import threading
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -14,183 +12,120 @@ from ..code.cell import Code
 from ..execution.inside.protocol import Reply, Request, Role
 from ..execution.reading import Reading, Step
 from ..execution.sandbox import Sandbox
-from ..masters.cells import grade_id, is_supplied, is_test
-from ..masters.check_cells import checks_in, is_check
+from ..masters.cells import is_supplied
 from ..submissions.parsing import NotGraded
+from .choice import Candidate, Listing, choose
 from .inside.offer import Inquiry, Offer
-from .inside.questions import Ask, Question
+from .inside.questions import Question
 from .own_code import SUPPLIED_LINE, OwnCode, Printed
+from .visible import VisibleTest
 
 PACKAGES = {"_review": Path(__file__).with_name("inside")}  # for the sandbox
-QUESTIONS = 3
-BEST_STEPS = 8  # a question that takes fewer is chosen less often
-# Following the code says more than working out a piece of one line.
-_WEIGHTS = {Ask.VARIABLE: 4, Ask.ARGUMENTS: 3, Ask.EXIT: 3, Ask.COUNT: 2, Ask.EXPRESSION: 1}
 _FAULTS = {"NotImplementedError": dutch.UNFINISHED, "TimeUp": dutch.TOO_SLOW}
 
 
-@dataclass(frozen=True)
-class VisibleTest:
-    """A test cell as students have it, so without its hidden cases."""
-
-    name: str
-    exercise: str
-    source: str = ""  # if it uses puzzlekit
-    plain_cases: tuple[str, ...] = ()  # if it has plain asserts
-
-
-def visible_checks(assignment: Assignment) -> list[VisibleTest]:
-    owners = {cell: one.name for one in assignment.exercises for cell in one.points}
-    found = []
-    for cell in filter(is_test, assignment.handout.cells):
-        exercise, code = owners[grade_id(cell)], Code.of(cell.source)
-        if not is_check(cell):
-            found.append(VisibleTest(grade_id(cell), exercise, plain_cases=_plain_cases(code)))
-        elif not all(check.is_rules for check in checks_in(cell.source)):
-            found.append(VisibleTest(grade_id(cell), exercise, code.python))
-    return found
-
-
-def _plain_cases(code: Code) -> tuple[str, ...]:
-    """What each of a cell's asserts calls, after the lines above it."""
-    cases = []
-    set_up: list[str] = []
-    for node in code.statements:
-        if tried := _asserted(node):
-            cases.append("\n".join([*set_up, ast.unparse(tried)]))
-        elif isinstance(node, ast.Assign | ast.Expr):
-            set_up.append(ast.unparse(node))
-    return tuple(cases)
-
-
-def _asserted(node: ast.stmt) -> ast.expr | None:
-    match node:
-        case ast.Assert(test=ast.Compare(left=tried)) | ast.Assert(test=tried):
-            return tried
-        case ast.Expr(ast.Call(ast.Name(name), [tried, *_])) if name.startswith("assert"):
-            return tried
-    return None
-
-
 class Talk:
-    """A job for the pool. `work` is None if the hand-in can't be read."""
+    """A job for the pool. `own_code` is None if the submission can't be read."""
 
     def __init__(
-        self, assignment: Assignment, checks: list[VisibleTest], student: str, work: OwnCode | None
+        self,
+        assignment: Assignment,
+        tests: list[VisibleTest],
+        student: str,
+        own_code: OwnCode | None,
     ) -> None:
-        self.student, self.work = student, work
+        self.student = student
+        self.own_code = own_code
         self.questions: list[Question] = []
         self.code: list[Printed] = []  # all that the questions need
         self.faults: dict[str, str] = {}  # by exercise, in Dutch
-        self._handout, self._checks = assignment.handout, checks
+        self._supplied = [cell for cell in assignment.handout.cells if is_supplied(cell)]
+        self._tests = tests
         self._seed = f"{assignment.name}/{student}"
-        self._needs: dict[VisibleTest, list[Printed]] = {}
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
-        if not self.work:
+        if not self.own_code:
             return
-        for check in self._checks:
-            needed = self.work.needed(check.exercise, check.name)
-            if check.exercise in self.work.broken and not _is_started(check.exercise, needed):
-                self.faults[check.exercise] = dutch.SYNTAX_ERROR
-            elif not _is_started(check.exercise, needed):
-                self.faults[check.exercise] = dutch.NOT_MADE
+        listings = self._listings(self.own_code)
+        if not listings:
+            return
+        steps = {test: self._inquiry_step(test, listing) for test, listing in listings.items()}
+        self._take_steps(list(steps.values()), sandbox, cancel)
+        candidates = []
+        for test, step in steps.items():
+            for question in self._read_offer(test.exercise, step.reply):
+                candidates.append(Candidate(question, listings[test]))
+        self._choose(candidates)
+
+    def _listings(self, own_code: OwnCode) -> dict[VisibleTest, Listing]:
+        """The code that each test needs. An exercise without an attempt gets a fault instead."""
+        listings = {}
+        for test in self._tests:
+            needed = own_code.needed(test.exercise, test.name)
+            if _is_started(test.exercise, needed):
+                listings[test] = tuple(needed)
+            elif test.exercise in own_code.broken:
+                self.faults[test.exercise] = dutch.SYNTAX_ERROR
             else:
-                self._needs[check] = needed
-        if not self._needs:
-            return
-        reading, steps = self._reading()
+                self.faults[test.exercise] = dutch.NOT_MADE
+        return listings
+
+    def _inquiry_step(self, test: VisibleTest, listing: Listing) -> Step:
+        """The step that asks the sandbox for the questions about one test's cases."""
+        inquiry = Inquiry(
+            exercise=test.exercise,
+            check=test.source,
+            plain_cases=list(test.plain_cases),
+            statements=[(statement.line, statement.text) for statement in listing],
+            last_own_line=SUPPLIED_LINE - 1,
+            seed=self._seed,
+        )
+        request = Request(
+            Role.CALL,
+            cell=len(self._supplied),  # it belongs to none of them
+            function="_review.offer:offer",
+            argument=asdict(inquiry),
+        )
+        return Step(request)
+
+    def _take_steps(self, steps: list[Step], sandbox: Sandbox, cancel: threading.Event) -> None:
+        """Runs our supplied cells, which the tests need, and then these steps."""
+        codes = {index: Code.of(cell.source) for index, cell in enumerate(self._supplied)}
+        reading = Reading(NotebookNode(cells=self._supplied), codes)
+        reading.steps += steps
         try:
             reading.run(sandbox, cancel)
-        except NotGraded:
+        except NotGraded:  # the steps that did get a reply still count
             if cancel.is_set():
                 raise
-        self._choose([(c, q) for c, step in steps.items() for q in self._offered(c, step.reply)])
 
-    def _reading(self) -> tuple[Reading, dict[VisibleTest, Step]]:
-        """Our supplied cells, which the checks need, and then an inquiry for each check."""
-        cells = [cell for cell in self._handout.cells if is_supplied(cell)]
-        codes = {number: Code.of(cell.source) for number, cell in enumerate(cells)}
-        steps = {}
-        for check, needed in self._needs.items():
-            statements = [(statement.line, statement.text) for statement in needed]
-            inquiry = Inquiry(
-                exercise=check.exercise,
-                check=check.source,
-                plain_cases=list(check.plain_cases),
-                statements=statements,
-                own_lines=SUPPLIED_LINE - 1,
-                seed=self._seed,
-            )
-            request = Request(
-                Role.CALL, len(cells), function="_review.offer:offer", argument=asdict(inquiry)
-            )
-            steps[check] = Step(request)
-        reading = Reading(NotebookNode(cells=cells), codes)
-        reading.steps += steps.values()
-        return reading, steps
-
-    def _offered(self, check: VisibleTest, reply: Reply | None) -> list[Question]:
+    def _read_offer(self, exercise: str, reply: Reply | None) -> list[Question]:
+        """Gives the questions in a reply, and notes the exercise's first fault."""
+        result = reply.result if reply else None
         try:
-            offer = Offer(**(reply or Reply()).result)
-            questions = [Question(**data) for data in offer.questions]  # type: ignore[arg-type]
-        except TypeError:
-            self.faults.setdefault(check.exercise, dutch.COULD_NOT_RUN)
+            offer = Offer.from_data(result)
+        except TypeError:  # there is no result, or the student's code has garbled it
+            self.faults.setdefault(exercise, dutch.COULD_NOT_RUN)
             return []
         if offer.error:
             fault = _FAULTS.get(offer.error, dutch.RAISES)
-            case = "; ".join(offer.failing_case.split("\n")[-2:])
-            self.faults.setdefault(check.exercise, fault.format(case=case, error=offer.error))
-        return questions
+            last_lines = offer.failing_case.split("\n")[-2:]
+            sentence = fault.format(case="; ".join(last_lines), error=offer.error)
+            self.faults.setdefault(exercise, sentence)
+        return offer.questions
 
-    def _choose(self, offered: list[tuple[VisibleTest, Question]]) -> None:
-        """Each next question differs from the earlier ones in as many ways as it can."""
-        rng = random.Random(self._seed)
-        while offered and len(self.questions) < QUESTIONS:
-            least = min(self._drawbacks(question) for _, question in offered)
-            best = [(c, q) for c, q in offered if self._drawbacks(q) == least]
-            # First a function and a kind, so that one with many lines does not crowd out the rest.
-            topics = sorted({(question.function, question.kind) for _, question in best})
-            (topic,) = rng.choices(topics, [_WEIGHTS[kind] for _, kind in topics])
-            best = [(c, q) for c, q in best if (q.function, q.kind) == topic]
-            weights = [min(question.steps + 1, BEST_STEPS) ** 2 for _, question in best]
-            ((check, question),) = rng.choices(best, weights)
-            self.questions.append(question)
-            self.code = sorted({*self.code, *self._needs[check]}, key=lambda s: s.line)
-            agreeing = {c for c in self._needs if _agree(self._needs[c], self._needs[check])}
-            offered = [(c, q) for c, q in offered if c in agreeing and not _repeats(q, question)]
-
-    def _drawbacks(self, question: Question) -> tuple[int, ...]:
-        """The gravest first."""
-        same_kind = sum(question.kind == asked.kind for asked in self.questions)
-        twins = [
-            q for q in self.questions if (q.function, q.kind) == (question.function, question.kind)
-        ]
-        same_line = sum(question.line == twin.line for twin in twins)
-        same_subject = sum(question.about == twin.about for twin in twins)
-        return (
-            same_line + same_subject,
-            same_kind + 1 if question.is_easy else same_kind,
-            question.is_easy,
-            sum(question.case == asked.case for asked in self.questions),
-            sum(question.function == asked.function for asked in self.questions),
-        )
+    def _choose(self, candidates: list[Candidate]) -> None:
+        chosen = choose(candidates, self._seed)
+        self.questions = [candidate.question for candidate in chosen]
+        statements = {statement for candidate in chosen for statement in candidate.listing}
+        self.code = sorted(statements, key=lambda statement: statement.line)
 
 
 def _is_started(name: str, statements: list[Printed]) -> bool:
-    codes = [statement.code for statement in statements if statement.is_own]
-    return any(name in code.started | (code.binds - code.defines) for code in codes)
-
-
-def _repeats(one: Question, other: Question) -> bool:
-    """Whether the answer to one gives away the other."""
-    return one.case == other.case and (one.answer, one.function) == (other.answer, other.function)
-
-
-def _agree(one: list[Printed], other: list[Printed]) -> bool:
-    """Two exercises can't share a page if a name means something else in each."""
-    for own, rest in ((one, other), (other, one)):
-        names = {name for statement in own for name in statement.code.binds | statement.code.uses}
-        if any(statement.code.binds & names for statement in rest if statement not in own):
-            return False
-    return True
+    """Whether the student has made more of this name than a skeleton."""
+    for statement in statements:
+        code = statement.code
+        is_assigned = name in code.binds and name not in code.defines
+        if statement.is_own and (name in code.started or is_assigned):
+            return True
+    return False

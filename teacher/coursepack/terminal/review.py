@@ -1,7 +1,7 @@
 """What `coursepack review` shows."""
 
 from ..review import Review
-from ..review.talk import QUESTIONS
+from ..review.choice import QUESTIONS
 from ..words import counted
 from . import say, show
 
@@ -11,7 +11,9 @@ def print_review(review: Review) -> None:
     say(f"Their code, a file each: {review.code}")
     show("Not readable", (f"{student}: {why}" for student, why in review.unread.items()))
     counts = [count for student, count in review.questions.items() if student not in review.unread]
-    if few := sum(count < QUESTIONS for count in counts):
-        say(f"Fewer than {QUESTIONS} questions for {counted(few, 'student')}; the page says why.")
+    with_fewer = sum(count < QUESTIONS for count in counts)
+    if with_fewer:
+        students = counted(with_fewer, "student")
+        say(f"Fewer than {QUESTIONS} questions for {students}; the page says why.")
     copies = (f"{', '.join(copy.students)}: {copy.reason}" for copy in review.copies)
     show("A reason to talk, not a verdict", copies)
