@@ -13,7 +13,7 @@ from .assignment import Assignment
 from .check.proof import cautions
 from .check.trials import model_trial
 from .course import Course, CourseError, log
-from .execution import findings
+from .execution import findings, outputs
 from .execution.execute import Execution
 from .execution.pool import Pool, open_pool
 from .execution.sandbox import Sandbox
@@ -161,7 +161,7 @@ class _Job:
         assignment = self._assignment
         receipts = submission_folder.receipts(assignment.submitted(self.student))
         files = assignment.data | receipts
-        files[f"{assignment.name}.ipynb"] = findings.as_json(self._execution)
+        files[f"{assignment.name}.ipynb"] = outputs.as_json(self._execution)
         folder = assignment.autograded(self.student)
         write_together({folder / name: content for name, content in files.items()})
 
