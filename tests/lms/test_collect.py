@@ -140,16 +140,16 @@ def test_nbgrader_reads_the_time_of_the_last_attempt(course, platform):
 @pytest.mark.parametrize(
     ("path", "time"),
     [
-        ("1-7 - student - Mar 3, 2025 1205 AM/a.ipynb", (3, 3, 0, 5)),
-        ("1-7 - student - 3 March, 2025 12:05\u202fPM/a.ipynb", (3, 3, 12, 5)),
-        ("1-7 - student - a - 3 mrt. 2025 2105 - a.ipynb", (3, 3, 21, 5)),
-        ("Opdracht_1_student_poging_2025-03-03-21-05-00_a.ipynb", (3, 3, 21, 5)),
+        ("1-7 - student - Mar 3, 2025 1205 AM/a.ipynb", "00:05"),
+        ("1-7 - student - 3 March, 2025 12:05\u202fPM/a.ipynb", "12:05"),
+        ("1-7 - student - a - 3 mrt. 2025 2105 - a.ipynb", "21:05"),
+        ("Opdracht_1_student_poging_2025-03-03-21-05-00_a.ipynb", "21:05"),
     ],
 )
 def test_ways_to_write_a_time(course, path, time):
     run(course, {path: b"1"})
     [student] = course.students("caesar")
-    assert handed_in(course, student) == datetime(2025, *time).astimezone()
+    assert handed_in(course, student) == datetime.fromisoformat(f"2025-03-03 {time}").astimezone()
 
 
 def test_attempts_that_cannot_be_ordered_are_listed(course, capsys):
@@ -207,7 +207,7 @@ def test_a_mailed_notebook_joins_the_platforms_student(course, tmp_path, platfor
     assert collect(course, "caesar", tmp_path / f"{student}.ipynb") == 0
     run(course, files)
     assert notebooks(course) == {student: b"mailed"}
-    assert Roster(course, "caesar").records[student].platform == platform
+    assert Roster(course, "caesar").records[student].platform.name == platform
 
 
 def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):

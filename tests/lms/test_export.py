@@ -3,6 +3,7 @@ import io
 import locale
 import shutil
 import zipfile
+from dataclasses import dataclass, field
 
 import pytest
 
@@ -96,34 +97,43 @@ def test_into_changes_only_the_grades(course, tmp_path, partial, platform):
     assert export(course, "caesar", into) == 1
     assert into.read_bytes() == text.encode("cp1252")
     filled = (course.root / "export/caesar-upload.csv").read_bytes().decode("cp1252")
-    pairs = zip(*(t.replace("\r\n", ";").split(";") for t in (text, filled)), strict=True)
+    old_cells = text.replace("\r\n", ";").split(";")
+    new_cells = filled.replace("\r\n", ";").split(";")
+    pairs = zip(old_cells, new_cells, strict=True)
     changes = [(old.strip('"'), new.strip('"')) for old, new in pairs if old != new]
     second = f"{round(1 + 9 * partial[0] / partial[1], 1):g}".replace(".", ",")
     assert changes == [("", "10"), ("", second)]
 
 
+@dataclass(kw_only=True)
+class ScaleCase:
+    maximum: int | None  # of the column; None for the assignment's total
+    options: dict = field(default_factory=dict)
+    lowest: int = 0
+    said: str
+
+
 @pytest.mark.parametrize(
-    ("maximum", "options", "lowest", "said"),
+    "case",
     [
-        (10, {}, 1, "grades from 1 to 10"),
-        (20, {}, 0, "grades from 0 to 20"),
-        (10, {"points": True}, 0, "scaled to 10"),
-        (10, {"scale": 20}, 0, "scaled to 10"),
-        (250, {}, 0, "scaled to 250"),
-        (None, {}, 0, "points out of"),
+        ScaleCase(maximum=10, lowest=1, said="grades from 1 to 10"),
+        ScaleCase(maximum=20, said="grades from 0 to 20"),
+        ScaleCase(maximum=10, options={"points": True}, said="scaled to 10"),
+        ScaleCase(maximum=10, options={"scale": 20}, said="scaled to 10"),
+        ScaleCase(maximum=250, said="scaled to 250"),
+        ScaleCase(maximum=None, said="points out of"),
     ],
 )
-def test_the_value_fits_the_column(
-    course, tmp_path, capsys, partial, maximum, options, lowest, said
-):
+def test_the_value_fits_the_column(course, tmp_path, capsys, partial, case):
     points, total = partial
-    maximum = maximum or int(total)
+    maximum = case.maximum or int(total)
     into = saved(tmp_path, grade_file("Moodle", CLASS, maximum=maximum))
-    export(course, "caesar", into, output=into, **options)
+    export(course, "caesar", into, output=into, **case.options)
     first, second, *others = (row["Grade"] for row in table(into))
     assert (float(first), others) == (maximum, ["", ""])
-    assert float(second) == pytest.approx(lowest + (maximum - lowest) * points / total, abs=0.05)
-    assert said in capsys.readouterr().out.splitlines()[2]
+    expected = case.lowest + (maximum - case.lowest) * points / total
+    assert float(second) == pytest.approx(expected, abs=0.05)
+    assert case.said in capsys.readouterr().out.splitlines()[2]
 
 
 def test_the_unmatched_and_the_overwritten_are_named(course, tmp_path, capsys):

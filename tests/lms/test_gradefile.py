@@ -1,6 +1,9 @@
+from dataclasses import dataclass
+
 import pytest
 
 from coursepack.course import CourseError
+from coursepack.exporting.column import grade_column
 from coursepack.exporting.gradefile import GradeFile
 from platforms import PLATFORMS, Student, grade_file, saved
 
@@ -25,41 +28,52 @@ def test_files_as_people_save_them(tmp_path, platform, delimiter):
         content = save(grade_file(platform, CLASS, maximum=13, delimiter=delimiter))
         (tmp_path / "grades.csv").write_bytes(content)
         file = GradeFile(tmp_path / "grades.csv")
-        column = file.grade_column("caesar", [], None)
-        assert (file.platform, file.maximum(column)) == (platform, 13), form
-        assert [row[column] for row in file.rows] == [""] * 4, form
+        column = grade_column(file, "caesar", [])
+        assert (file.platform.name, column.maximum) == (platform, 13), form
+        assert [column.read(row) for row in file.rows] == [""] * 4, form
         assert "studént" in file.name(file.rows[0]).lower(), form
-        assert file.decimal_mark() == ("," if delimiter == ";" else "."), form
+        assert column.decimal_mark == ("," if delimiter == ";" else "."), form
         assert file.content() == content, form
 
 
 def test_a_decimal_comma_between_commas_is_quoted(tmp_path):
     text = 'Identificatie,Tekst,Maximumcijfer,Cijfer\nDeelnemer1,"a\n""b"",c","10,00"'
     file = GradeFile(saved(tmp_path, text))
-    file.set(file.rows[0], 3, f"7{file.decimal_mark()}5")
+    grade_column(file, "caesar", []).write(file.rows[0], "7.5")
     assert file.content().decode() == f'{text},"7,5"'
 
 
+@dataclass
+class ColumnCase:
+    headings: list[str]  # of the columns from number 3 on
+    cell: str = ""  # in each of those
+    wanted: str | None = None
+    number: int | None = None
+    error: str = ""
+
+
 @pytest.mark.parametrize(
-    ("headings", "cells", "wanted", "expected"),
+    "case",
     [
-        ("Toets (1),Week 1: Caesar op orde (2),Caesar Current Score", ",,", None, 4),
-        ("caesar herkansing (1),caesar (2)", ",", None, 4),
-        ("caesar 1 (1),caesar 2 (2)", ",", None, "several columns"),
-        ("caesar 1 (1),caesar 2 (2)", ",", "Caesar 2", 4),
-        ("Opdracht 1 (1)", "", None, 3),
-        ("Opdracht 1 (1)", "7", None, "no column.*'Opdracht 1"),
-        ("Mendeleev (1)", "", None, "no column"),
-        ("caesar (1)", "", "ID", "names students"),
+        ColumnCase(["Toets (1)", "Week 1: Caesar op orde (2)", "Caesar Current Score"], number=4),
+        ColumnCase(["caesar herkansing (1)", "caesar (2)"], number=4),
+        ColumnCase(["caesar 1 (1)", "caesar 2 (2)"], error="several columns"),
+        ColumnCase(["caesar 1 (1)", "caesar 2 (2)"], wanted="Caesar 2", number=4),
+        ColumnCase(["Opdracht 1 (1)"], number=3),
+        ColumnCase(["Opdracht 1 (1)"], cell="7", error="no column.*'Opdracht 1"),
+        ColumnCase(["Mendeleev (1)"], error="no column"),
+        ColumnCase(["caesar (1)"], wanted="ID", error="names students"),
     ],
 )
-def test_finding_the_column(tmp_path, headings, cells, wanted, expected):
+def test_finding_the_column(tmp_path, case):
+    headings = ",".join(case.headings)
+    cells = ",".join([case.cell] * len(case.headings))
     file = GradeFile(saved(tmp_path, f"Student,ID,Section,{headings}\nstudent-01,1,A,{cells}\n"))
-    if isinstance(expected, int):
-        assert file.grade_column("caesar", ["mendeleev"], wanted) == expected
+    if case.error:
+        with pytest.raises(CourseError, match=case.error):
+            grade_column(file, "caesar", ["mendeleev"], case.wanted)
     else:
-        with pytest.raises(CourseError, match=expected):
-            file.grade_column("caesar", ["mendeleev"], wanted)
+        assert grade_column(file, "caesar", ["mendeleev"], case.wanted).number == case.number
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16be", "cp1252"])
@@ -90,9 +104,8 @@ def test_even_a_damaged_file_is_written_back_as_it_came(tmp_path, encoding, tail
 )
 def test_the_maximum_in_a_heading(tmp_path, heading, expected):
     file = GradeFile(saved(tmp_path, f"Username;{heading}\ns1;\n"))
-    column = file.grade_column("caesar", [], None)
     if isinstance(expected, str):
         with pytest.raises(CourseError, match=expected):
-            file.maximum(column)
+            grade_column(file, "caesar", [])
     else:
-        assert file.maximum(column) == expected
+        assert grade_column(file, "caesar", []).maximum == expected

@@ -1,16 +1,21 @@
+from dataclasses import dataclass
+
 import pytest
 
+from coursepack.exporting.column import grade_column
 from coursepack.exporting.gradefile import GradeFile
 from coursepack.exporting.matching import match
+from coursepack.exporting.owners import Owners
+from coursepack.exporting.scale import column_scale
 from coursepack.exporting.upload import fill
 from coursepack.lms.collect import collect, collect_hand_ins
-from coursepack.platforms import PLAIN
+from coursepack.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, PLAIN, Platform
 from coursepack.results import Result
 from coursepack.students.roster import Record, Roster
 from platforms import PLATFORMS, Student, bare_course, download, grade_file, saved, zipped
 
 pytestmark = pytest.mark.quick
-CANVAS = "Student,ID,Section,caesar (9)\nPoints Possible,,,10\n"
+CANVAS_TOP = "Student,ID,Section,caesar (9)\nPoints Possible,,,10\n"
 GROUPS = """Identifier,Full name,Group,Grade
 Participant 1,Student One,Group 1.2,
 Participant 2,Student Two,Group 2.1,
@@ -32,11 +37,14 @@ def filled(course, tmp_path):
     def run(names, text):
         (tmp_path / "in.zip").write_bytes(zipped(dict.fromkeys(names, b"{}")))
         assert not collect_hand_ins(course, "caesar", tmp_path / "in.zip").problems
-        records, file = Roster(course, "caesar").records, GradeFile(saved(tmp_path, text))
-        found = [Result(student, 80, 80) for student in records]
-        column = file.grade_column("caesar", [], None)
-        report = fill(file, column, tmp_path / "upload.csv", found, records, 10, False)
-        return [row[column] for row in file.rows], report
+        records = Roster(course, "caesar").records
+        results = [Result(student, 80, 80) for student in records]
+        file = GradeFile(saved(tmp_path, text))
+        column = grade_column(file, "caesar", [])
+        scale = column_scale(column.maximum, total=80, highest_grade=10, points=False)
+        owners = Owners(file, results, records)
+        report = fill(column, owners, results, scale=scale, target=tmp_path / "upload.csv")
+        return [column.read(row) for row in file.rows], report
 
     return run
 
@@ -63,41 +71,57 @@ def test_collected_students_find_their_own_row(course, tmp_path, platform):
         assert (places, unmatched) == ([3, 2, 1, 0], {})
 
 
+@dataclass
+class MatchCase:
+    platform: Platform
+    names: dict[str, str]  # by id
+    rows: list[int | None]  # for each of those; None if unmatched
+
+
 @pytest.mark.parametrize(
-    ("platform", "people", "expected"),
+    "case",
     [
-        ("Brightspace", [("1-9", "student dubbel"), ("2-9", "student dubbel")], [0, 1]),
-        ("Brightspace", [("1-9", "student 08"), ("8-9", "Student 03")], [None, 2]),
-        ("Brightspace", [("1-9", "student 03"), ("2-9", "student dubbel")], [None, 1]),
-        ("Brightspace", [("1-9", "student 09"), ("2-9", "student dubbel")], [None, 1]),
-        ("Blackboard", [("s1", "Student Anders"), ("s2", "Student van Dubbel")], [None, 1]),
-        (PLAIN, [("S2", ""), ("003", "")], [1, 2]),
-        (PLAIN, [("s3", ""), ("student-03", "student-03")], [None, None]),
-        ("Canvas", [("1", "dubbelstudent")], [None]),
+        MatchCase(BRIGHTSPACE, {"1-9": "student dubbel", "2-9": "student dubbel"}, rows=[0, 1]),
+        MatchCase(BRIGHTSPACE, {"1-9": "student 08", "8-9": "Student 03"}, rows=[None, 2]),
+        MatchCase(BRIGHTSPACE, {"1-9": "student 03", "2-9": "student dubbel"}, rows=[None, 1]),
+        MatchCase(BRIGHTSPACE, {"1-9": "student 09", "2-9": "student dubbel"}, rows=[None, 1]),
+        MatchCase(BLACKBOARD, {"s1": "Student Anders", "s2": "Student van Dubbel"}, rows=[None, 1]),
+        MatchCase(PLAIN, {"S2": "", "003": ""}, rows=[1, 2]),
+        MatchCase(PLAIN, {"s3": "", "student-03": "student-03"}, rows=[None, None]),
+        MatchCase(CANVAS, {"1": "dubbelstudent"}, rows=[None]),
     ],
 )
-def test_matching_never_guesses(tmp_path, platform, people, expected):
+def test_matching_never_guesses(tmp_path, case):
     text = "OrgDefinedId,Username,Name\n#1,#s1,student dubbel\n#2,#s2,student dubbel\n"
     file = GradeFile(saved(tmp_path, text + "3.0,#s3,Studént 03\n"))
-    rows, unmatched = match(file, {id: Record(platform, id, name) for id, name in people})
-    assert [None if id in unmatched else file.rows.index(rows[id]) for id, _ in people] == expected
+    records = {id: Record(case.platform, id, name) for id, name in case.names.items()}
+    rows, unmatched = match(file, records)
+    assert [None if id in unmatched else file.rows.index(rows[id]) for id in records] == case.rows
+
+
+@dataclass
+class GroupCase:
+    folders: list[str]
+    graded: tuple[int, ...] = ()  # the participants in GROUPS who get the grade
+    unmatched: str = ""  # the reason
 
 
 @pytest.mark.parametrize(
-    ("folders", "expected", "unmatched"),
+    "case",
     [
-        (["Group 1.2_2"], ["10", "", "10", "", ""], ""),
-        (["AB c_1", "Default group"], ["", "", "", "10", "10"], ""),
-        (["Group 2.1-Student Two_2"], ["", "10", "", "", ""], ""),
-        (["Group 9_2"], [""] * 5, "that of Student Two"),
-        (["Student_2"], [""] * 5, "that of Student Two"),
-        (["Student Two_7"], [""] * 5, "ids differ per assignment"),
+        GroupCase(["Group 1.2_2"], graded=(1, 3)),
+        GroupCase(["AB c_1", "Default group"], graded=(4, 5)),
+        GroupCase(["Group 2.1-Student Two_2"], graded=(2,)),
+        GroupCase(["Group 9_2"], unmatched="that of Student Two"),
+        GroupCase(["Student_2"], unmatched="that of Student Two"),
+        GroupCase(["Student Two_7"], unmatched="ids differ per assignment"),
     ],
 )
-def test_a_moodle_groups_grade_goes_to_its_members(filled, folders, expected, unmatched):
-    cells, report = filled(moodle(*folders), GROUPS)
-    assert cells == expected
-    assert bool(report.unmatched) == bool(unmatched) and unmatched in "".join(report.unmatched)
+def test_a_moodle_groups_grade_goes_to_its_members(filled, case):
+    cells, report = filled(moodle(*case.folders), GROUPS)
+    assert cells == ["10" if participant in case.graded else "" for participant in range(1, 6)]
+    assert bool(report.unmatched) == bool(case.unmatched)
+    assert case.unmatched in "".join(report.unmatched)
 
 
 def test_students_without_a_group_are_not_one(filled):
@@ -120,37 +144,52 @@ def test_an_id_counts_only_if_the_name_agrees(filled, in_download, in_file, grad
     assert filled(moodle(f"{in_download}_2"), text)[0] == [grade]
 
 
+@dataclass
+class SkipCase:
+    heading: str
+    cell: str
+    written: str = ""
+    refused: str = ""  # the reason
+
+
 @pytest.mark.parametrize(
-    ("heading", "cell", "grade", "why"),
+    "case",
     [
-        ("Scale", '"Onvoldoende\nVoldoende"', "", "not on the scale (Onvoldoende, Voldoende)"),
-        ("Scale", '"0\n10\n20"', "20", ""),
-        ("Grade can be changed", "No", "", "locked"),
-        ("Grade can be changed", "Yes", "10", ""),
+        SkipCase(
+            heading="Scale",
+            cell='"Onvoldoende\nVoldoende"',
+            refused="not on the scale (Onvoldoende, Voldoende)",
+        ),
+        SkipCase(heading="Scale", cell='"0\n10\n20"', written="20"),
+        SkipCase(heading="Grade can be changed", cell="No", refused="locked"),
+        SkipCase(heading="Grade can be changed", cell="Yes", written="10"),
     ],
 )
-def test_what_moodle_would_skip_is_not_called_written(filled, heading, cell, grade, why):
-    cells, report = filled(moodle("One_1"), f"Identifier,Grade,{heading}\nParticipant 1,,{cell}\n")
-    assert cells == [grade]
-    assert (report.written, len(report.refused)) == ((0, 1) if why else (1, 0))
-    assert why in "".join(report.refused)
+def test_what_moodle_would_skip_is_not_called_written(filled, case):
+    text = f"Identifier,Grade,{case.heading}\nParticipant 1,,{case.cell}\n"
+    cells, report = filled(moodle("One_1"), text)
+    assert cells == [case.written]
+    assert (report.written, len(report.refused)) == ((0, 1) if case.refused else (1, 0))
+    assert case.refused in "".join(report.refused)
 
 
 def test_canvas_groups_and_excused_students(filled):
     names = ["groupa_101_7001_caesar.ipynb", "three_103_7002_caesar.ipynb", "two_104_7_a.ipynb"]
-    cells, report = filled(names, CANVAS + "One,101,A,\nTwo,102,A,\nThree,103,A,EX\nFour,104,A,\n")
+    cells, report = filled(
+        names, CANVAS_TOP + "One,101,A,\nTwo,102,A,\nThree,103,A,EX\nFour,104,A,\n"
+    )
     assert cells == ["10", "", "EX", ""]
     assert report.excused == ["three-103, 10: EX stays"] and "Four (104)" in report.absent
     assert "a group's work, by One" in report.remarks[0] and "that of Four" in report.unmatched[0]
 
 
 def test_those_without_a_hand_in_are_named(filled):
-    _, report = filled(["groupa_101_7001_caesar.ipynb"], CANVAS + "One,101,A,\nTwo,102,A,\n")
+    _, report = filled(["groupa_101_7001_caesar.ipynb"], CANVAS_TOP + "One,101,A,\nTwo,102,A,\n")
     assert (report.absent, report.unmatched) == (["Two (102)"], [])
 
 
 def test_anonymous_canvas_work_is_matched_once_it_has_names(filled):
-    text = CANVAS + "One,101,A,\nTwo,12345,A,\n"
+    text = CANVAS_TOP + "One,101,A,\nTwo,12345,A,\n"
     cells, report = filled(["LATE_anon_aB3dE_7001_caesar.ipynb", "anon_12345_7002_a.ipynb"], text)
     assert cells == ["", ""] and ["hides who" in line for line in report.unmatched] == [True] * 2
     cells, report = filled(["one_LATE_101_7001_caesar.ipynb", "two_12345_7002_a.ipynb"], text)

@@ -1,7 +1,11 @@
+import json
+
 import pytest
 
-from coursepack.course import Course
+from coursepack.course import Course, CourseError
+from coursepack.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, PLAIN
 from coursepack.students.roster import Record, Roster, denotes
+from platforms import bare_course
 
 pytestmark = pytest.mark.quick
 
@@ -29,8 +33,45 @@ def test_finding_a_students_folder(tmp_path):
     course = Course.open(tmp_path)
     course.submitted("student-01", "caesar").mkdir(parents=True)
     roster = Roster(course, "caesar")
-    roster.save("a", Record("Brightspace", "501-9", "Student Dubbel", username="s2"))
-    roster.save("b", Record("Canvas", "502", "dubbelstudent", aliases=["s3", "a"]))
+    roster.save("a", Record(BRIGHTSPACE, "501-9", "Student Dubbel", username="s2"))
+    roster.save("b", Record(CANVAS, "502", "dubbelstudent", aliases=["s3", "a"]))
     expected = {"Student 01": ["student-01"], "a": ["a"], "501": ["a"], "S2": ["a"], "s3": ["b"]}
     expected |= {"Dubbel, Studént": ["a", "b"], "9": []}
     assert {key: Roster(course, "caesar").find(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("platform", "name"),
+    [
+        (CANVAS, "Canvas"),
+        (BRIGHTSPACE, "Brightspace"),
+        (BLACKBOARD, "Blackboard"),
+        (MOODLE, "Moodle"),
+        (PLAIN, "plain folder"),
+    ],
+)
+def test_a_record_stores_its_platform_by_name(tmp_path, platform, name):
+    course = bare_course(tmp_path)
+    Roster(course, "caesar").save("a", Record(platform, "1", "Student Nul"))
+    stored = json.loads((tmp_path / "submitted/a/caesar.json").read_bytes())
+    assert stored["platform"] == name
+    assert Roster(course, "caesar").records["a"].platform is platform
+
+
+def test_a_record_of_an_unknown_platform_keeps_that_name(tmp_path):
+    course = bare_course(tmp_path)
+    path = tmp_path / "submitted/a/caesar.json"
+    path.parent.mkdir(parents=True)
+    path.write_text('{"platform": "Other", "id": "1", "name": ""}')
+    roster = Roster(course, "caesar")
+    roster.save("a", roster.records["a"])
+    assert json.loads(path.read_bytes())["platform"] == "Other"
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"id": "1", "name": ""}', '{"platform": "Canvas"}'])
+def test_a_damaged_record_is_named(tmp_path, text):
+    course = bare_course(tmp_path)
+    (tmp_path / "submitted/a").mkdir(parents=True)
+    (tmp_path / "submitted/a/caesar.json").write_text(text)
+    with pytest.raises(CourseError, match="caesar.json is damaged"):
+        Roster(course, "caesar")

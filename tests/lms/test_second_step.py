@@ -13,6 +13,7 @@ import nbformat
 import pytest
 
 from coursepack.course import Course, CourseError
+from coursepack.exporting.column import grade_column
 from coursepack.exporting.gradefile import GradeFile
 from coursepack.grading import grade
 from coursepack.lms.collect import collect, collect_hand_ins
@@ -21,7 +22,8 @@ from coursepack.submissions.folder import timestamp
 from platforms import PLATFORMS, Student, download, grade_file, saved, small_course, work, zipped
 from programs import run
 
-RIGHT, WRONG = work("return 2 * x"), work("return 0")
+RIGHT = work("return 2 * x")
+WRONG = work("return 0")
 CLASS = [Student(1, [RIGHT]), Student(2, [WRONG]), Student(3, [])]
 ONE = "student-onul-01-1001"
 # Between a first attempt, at 21:22, and a second, five hours later.
@@ -51,8 +53,8 @@ def uploaded(course, platform):
     into = saved(course.root.parent, grade_file(platform, CLASS))
     report = export_grades(course, "caesar", into)
     file = GradeFile(report.upload.path)
-    column = file.grade_column("caesar", [], None)
-    return report, [row[column] for row in file.rows]
+    column = grade_column(file, "caesar", [])
+    return report, [column.read(row) for row in file.rows]
 
 
 def table(path):

@@ -4,110 +4,153 @@ import io
 import os
 import re
 import stat
-import unicodedata
 import zipfile
 import zlib
-from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
 from ..course import CourseError
 from ..files import Files, is_junk
+from ..students.names import legible
+from .filenames import unused
 
-MAX_MB, MAX_FILES = 1000, 100_000
-MAX_INNER_MB, MAX_INNER_FILES, MAX_DEPTH = 100, 5000, 3
+# The limits for the whole download, unpacked.
+MAX_MB = 1000
+MAX_FILES = 100_000
+# The limits for a zip inside it.
+MAX_INNER_MB = 100
+MAX_INNER_FILES = 5000
+MAX_DEPTH = 3
+
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_LEAVES_ITS_FOLDER = r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)"  # /a, C:a or a/../b
 
 
 class Download:
+    """The files in a zip, in a folder, or just one notebook or Python file.
+
+    A zip inside it becomes a folder of the same name, such as `caesar.zip/`.
+    """
+
     def __init__(self, path: Path) -> None:
         # A path that ends in "/" is a folder: an empty one may be a student's.
         self.files: Files = {}
-        self.refused: list[str] = []
+        self.refused: list[str] = []  # a line for each file that was left out or not unpacked
         self._size = 0
         if not path.exists():
             raise CourseError(f"{path} does not exist. Give the zip or folder of hand-ins.")
         try:
-            if path.is_dir():
-                for file in sorted(path.rglob("*")):
-                    self._read_file(file, file.relative_to(path).as_posix())
-            elif path.suffix.lower() in (".ipynb", ".py"):
-                self._read_file(path.resolve(), path.name)
-            else:
-                with zipfile.ZipFile(path) as archive:
-                    self._unpack(archive, "", depth=0)
+            self._read(path)
         except UNREADABLE as error:
             raise CourseError(
                 f"{path} can't be read ({error}). Download it again, or give the unzipped folder."
             ) from error
 
-    def _read_file(self, file: Path, name: str) -> None:
+    def _read(self, path: Path) -> None:
+        if path.is_dir():
+            for file in sorted(path.rglob("*")):
+                self._read_from_disk(file, file.relative_to(path).as_posix())
+        elif path.suffix.lower() in (".ipynb", ".py"):
+            self._read_from_disk(path.resolve(), path.name)
+        else:
+            with zipfile.ZipFile(path) as archive:
+                self._unpack(archive, folder="", depth=0)
+
+    def _read_from_disk(self, file: Path, name: str) -> None:
         name = legible(os.fsencode(name).decode(errors="replace"))
-        if self._skip_junk(name):
-            return
-        if file.is_symlink():
+        if _has_junk(name):
+            self._add_folder_above_junk(name)
+        elif file.is_symlink():
             self.refused.append(f"{name}: refused, it is a link")
         elif file.is_dir():
-            self.files[f"{name}/"] = b""
+            self._add_folder(name)
         elif file.is_file():
-            self._count(file.stat().st_size)
-            self._add(name, file.read_bytes(), depth=0)
+            self._size += file.stat().st_size
+            self._check_limits()
+            self._add_file(name, file.read_bytes(), depth=0)
 
     def _unpack(self, archive: zipfile.ZipFile, folder: str, depth: int) -> None:
-        self._count(sum(entry.file_size for entry in archive.infolist()))
+        """Add what is in a zip to `folder`. `depth` counts the zips around this one."""
+        self._size += _unpacked_size(archive)
+        self._check_limits()
         for entry in archive.infolist():
-            raw = legible(entry.filename).replace("\\", "/")
-            name = folder + "/".join(part for part in raw.split("/") if part not in ("", "."))
-            if re.search(r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)", raw):
-                self.refused.append(f"{folder}{raw}: refused, its path leaves the folder")
-            elif name == folder or self._skip_junk(name):
+            path_in_zip = legible(entry.filename).replace("\\", "/")
+            parts = [part for part in path_in_zip.split("/") if part not in ("", ".")]
+            name = folder + "/".join(parts)
+            if re.search(_LEAVES_ITS_FOLDER, path_in_zip):
+                self.refused.append(f"{folder}{path_in_zip}: refused, its path leaves the folder")
+            elif not parts:
                 continue
-            elif stat.S_ISLNK(entry.external_attr >> 16):
+            elif _has_junk(name):
+                self._add_folder_above_junk(name)
+            elif _is_link(entry):
                 self.refused.append(f"{name}: refused, it is a link")
-            elif raw.endswith("/"):
-                self.files[f"{name}/"] = b""
+            elif path_in_zip.endswith("/"):
+                self._add_folder(name)
             else:
                 try:
-                    self._add(name, _content(archive, entry), depth)
+                    self._add_file(name, _content(archive, entry), depth)
                 except UNREADABLE:
                     self.refused.append(f"{name}: damaged, encrypted or packed in an unusual way")
 
-    def _add(self, name: str, content: bytes, depth: int) -> None:
-        self._count(0)
+    def _add_file(self, name: str, content: bytes, depth: int) -> None:
+        self._check_limits()
         if name in self.files:
-            name = unused(name, set(map(str.casefold, self.files)))
-        if name.lower().endswith(".zip"):
-            try:
-                archive = zipfile.ZipFile(io.BytesIO(content))
-            except UNREADABLE:
-                self.refused.append(f"{name}: not unpacked, it is damaged or no zip")
-            else:
-                sizes = [entry.file_size for entry in archive.infolist()]
-                small = sum(sizes) <= MAX_INNER_MB * 10**6 and len(sizes) <= MAX_INNER_FILES
-                if small and depth < MAX_DEPTH:
-                    self.files[f"{name}/"] = b""
-                    return self._unpack(archive, f"{name}/", depth + 1)
-                self.refused.append(
-                    f"{name}: not unpacked, it is past {MAX_INNER_MB} MB, "
-                    f"{MAX_INNER_FILES} files or {MAX_DEPTH} zips deep"
-                )
-        self.files[name] = content
+            name = unused(name, {path.casefold() for path in self.files})
+        archive = self._open_inner_zip(name, content, depth)
+        if archive is None:
+            self.files[name] = content
+        else:
+            self._add_folder(name)
+            self._unpack(archive, folder=f"{name}/", depth=depth + 1)
 
-    def _skip_junk(self, name: str) -> bool:
-        """Whether to leave this out. The folder that holds it is still noted."""
-        parts = name.split("/")
-        clean = list(takewhile(lambda part: not is_junk(part), parts))
-        if clean and clean != parts:
-            self.files["/".join(clean) + "/"] = b""
-        return clean != parts
+    def _open_inner_zip(self, name: str, content: bytes, depth: int) -> zipfile.ZipFile | None:
+        """The file as a zip, if it is one that may be unpacked. Any other zip is listed."""
+        if not name.lower().endswith(".zip"):
+            return None
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(content))
+        except UNREADABLE:
+            self.refused.append(f"{name}: not unpacked, it is damaged or no zip")
+            return None
+        too_large = _unpacked_size(archive) > MAX_INNER_MB * 10**6
+        too_many = len(archive.infolist()) > MAX_INNER_FILES
+        if too_large or too_many or depth >= MAX_DEPTH:
+            self.refused.append(
+                f"{name}: not unpacked, it is past {MAX_INNER_MB} MB, "
+                f"{MAX_INNER_FILES} files or {MAX_DEPTH} zips deep"
+            )
+            return None
+        return archive
 
-    def _count(self, size: int) -> None:
-        self._size += size
+    def _add_folder(self, name: str) -> None:
+        self.files[f"{name}/"] = b""
+
+    def _add_folder_above_junk(self, name: str) -> None:
+        """Keep the folder in which junk lies, as it may be all that a student submitted."""
+        folders = list(takewhile(lambda part: not is_junk(part), name.split("/")))
+        if folders:
+            self._add_folder("/".join(folders))
+
+    def _check_limits(self) -> None:
         if self._size > MAX_MB * 10**6 or len(self.files) > MAX_FILES:
             raise CourseError(
                 f"The download unpacks to more than {MAX_MB} MB or {MAX_FILES} files. "
                 "Download the class in parts, and collect each."
             )
+
+
+def _has_junk(path: str) -> bool:
+    return any(is_junk(part) for part in path.split("/"))
+
+
+def _is_link(entry: zipfile.ZipInfo) -> bool:
+    unix_mode = entry.external_attr >> 16
+    return stat.S_ISLNK(unix_mode)
+
+
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(entry.file_size for entry in archive.infolist())
 
 
 def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
@@ -116,28 +159,3 @@ def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
         raise zipfile.BadZipFile
     with archive.open(entry) as stream:
         return stream.read(entry.file_size + 1)
-
-
-def legible(text: str) -> str:
-    """Undo UTF-8 that was read in a DOS or Windows code page, and macOS's loose accents."""
-    for code_page in ("cp437", "cp1252"):
-        with suppress(UnicodeError):
-            text = text.encode(code_page).decode()
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", text))
-
-
-def unused(path: str, taken: set[str]) -> str:
-    """The path, numbered if need be to differ from those taken, which are given case-folded."""
-    (stem, suffix), number = os.path.splitext(path), 1
-    while path.casefold() in taken:
-        number += 1
-        path = f"{stem} ({number}){suffix}"
-    return path
-
-
-def portable(name: str) -> str:
-    """A file name that Windows, macOS and Linux all accept."""
-    name = re.sub(r'[<>:"|?*]|[. ]$', "_", name)
-    if len(name.encode()) > 200:
-        name = f"{name[:35]}~{name[-12:]}"
-    return re.sub(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", r"\1_", name) or "_"

@@ -2,18 +2,16 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from ..files import Files, is_notebook
-from .archive import portable, unused
+from .filenames import portable, unused
 
 RECEIPT = "blackboard-receipt.txt"
 TIMESTAMP = "timestamp.txt"
-MONTHS = "jan feb mar|mrt|maa(?!n) apr may|mei jun jul aug sep oct|okt nov dec"
 
 
 @dataclass
@@ -25,12 +23,22 @@ class Attempt:
     time: datetime | None = None  # as the platform's clock showed it, without a time zone
     # Higher is later; 0 if the download doesn't tell.
     order: float = 0
-    late: bool = False
+    late: bool = False  # Canvas says so, without a time
     files: Files = field(default_factory=dict)
     username: str = ""
 
     @property
+    def has_work(self) -> bool:
+        return bool(gradable(self.files))
+
+    @property
+    def clock(self) -> str:
+        """The time as a record stores it; empty if there is none."""
+        return self.time.isoformat() if self.time else ""
+
+    @property
     def fingerprint(self) -> str:
+        """A digest by which we know this attempt again in a later download."""
         digest = hashlib.sha256(repr(self.order).encode())
         for name, content in sorted(self.files.items()):
             if name != RECEIPT:  # which shows the current grade
@@ -38,50 +46,41 @@ class Attempt:
         return digest.hexdigest()[:12]
 
 
-def gradable(paths: Iterable[str]) -> list[str]:
+def gradable(paths: Collection[str]) -> list[str]:
     """What can be graded: the notebooks, or else the student's own Python files."""
-    paths = list(paths)
-    scripts = [p for p in paths if p.lower().endswith(".py") and "puzzlekit" not in p.split("/")]
-    return list(filter(is_notebook, paths)) or scripts
+    notebooks = [path for path in paths if is_notebook(path)]
+    if notebooks:
+        return notebooks
+    python_files = [path for path in paths if path.lower().endswith(".py")]
+    return [path for path in python_files if "puzzlekit" not in path.split("/")]
 
 
 def laid_out(files: Files, assignment: str) -> Files:
     """The student's files under safe names, out of their wrapping folders."""
     paths = sorted(path for path in files if path and not path.endswith("/"))
-    own = [path for path in paths if path != RECEIPT]
-    wrapping = os.path.commonprefix(own).rpartition("/")[0] + "/"
-    names = {
-        path: "/".join(map(portable, path.removeprefix(wrapping).split("/"))) for path in paths
-    }
-    if len(notebooks := list(filter(is_notebook, paths))) == 1:
-        names[notebooks[0]] = f"{assignment}.ipynb"
-    # A student's own timestamp.txt must not pass for the time of hand-in.
-    taken = {TIMESTAMP} | {
-        up.as_posix().casefold() for n in names.values() for up in Path(n).parents
-    }
+    new_paths = _new_paths(paths, assignment)
+    # A student's own timestamp.txt, file or folder, must not pass for the time of submission.
+    taken = {TIMESTAMP}
+    for new_path in new_paths.values():
+        taken.update(folder.as_posix().casefold() for folder in Path(new_path).parents)
     stored = {}
-    for path, name in names.items():
-        name = unused(name.replace(f"{TIMESTAMP}/", "timestamp/"), taken)
-        taken.add(name.casefold())
-        stored[name] = files[path]
+    for path, new_path in new_paths.items():
+        new_path = new_path.replace(f"{TIMESTAMP}/", "timestamp/")
+        new_path = unused(new_path, taken)
+        taken.add(new_path.casefold())
+        stored[new_path] = files[path]
     return stored
 
 
-def read_time(text: str) -> datetime | None:
-    """Read 2025-10-10-10-22-00, Oct 10, 2025 1022 AM or 10 okt. 2025 10:22:05."""
-    text = text.lower()
-    month = next((n for n, name in enumerate(MONTHS.split(), 1) if re.search(name, text)), 0)
-    clock = re.search(
-        r"(\d\d?)\D+(\d{4})\D+(\d\d?)\D?(\d\d)(?::(\d\d))?(?: o'clock)?\s*([ap](?=\.? ?m))?", text
-    )
-    try:
-        if month and clock:
-            day, year, hour, minute, second = map(int, clock.groups("0")[:5])
-            if clock[6]:
-                hour = hour % 12 + (12 if clock[6] == "p" else 0)
-            time = datetime(year, month, day, hour, minute, second)
-        else:
-            time = datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
-    except ValueError:
-        return None
-    return time if 1971 < time.year < 3000 else None  # what every system can convert
+def _new_paths(paths: list[str], assignment: str) -> dict[str, str]:
+    """Where each file goes if nothing clashes. An only notebook gets the assignment's name."""
+    common_start = os.path.commonprefix([path for path in paths if path != RECEIPT])
+    wrapping = common_start.rpartition("/")[0] + "/"
+    new_paths = {}
+    for path in paths:
+        parts = path.removeprefix(wrapping).split("/")
+        new_paths[path] = "/".join(portable(part) for part in parts)
+    notebooks = [path for path in paths if is_notebook(path)]
+    if len(notebooks) == 1:
+        new_paths[notebooks[0]] = f"{assignment}.ipynb"
+    return new_paths

@@ -4,39 +4,52 @@ import hashlib
 import re
 from collections.abc import Collection
 
-from ..platforms import ANONYMOUS, DEFAULT_GROUP, PLAIN
+from ..platforms import ANONYMOUS, BRIGHTSPACE, CANVAS, DEFAULT_GROUP, PLAIN, Platform
 from ..students.names import same_name, without_accents
 from ..students.roster import Record, Roster
-from .archive import portable
 from .attempts import Attempt
+from .filenames import portable
 
 
-def student_for(roster: Roster, platform: str, attempt: Attempt, present: Collection[str]) -> str:
+def student_for(
+    roster: Roster, platform: Platform, attempt: Attempt, ids_in_download: Collection[str]
+) -> str:
     """The folder this person already has, or else a new name that is safe everywhere."""
     for student, record in roster.records.items():
-        if record.platform == platform and _made(record, attempt):
+        if record.platform is platform and _is_same_person(record, attempt):
             return student
-    # A file named after a student's folder is that student's, unless both are in the download.
-    named = roster.records.get(attempt.id)
-    if platform == PLAIN and named and (named.id == attempt.id or named.id not in present):
-        return attempt.id
-    wish = attempt.id
-    if platform not in (PLAIN, "Blackboard") and attempt.id != DEFAULT_GROUP:
-        wish = f"{attempt.name.lower()[:40]}-{attempt.id.partition('-')[0]}"
-    student = re.sub(r"[^\w@.]+", "-", without_accents(wish), flags=re.ASCII)[:80].strip("-.")
-    if not student or student.lower() in map(str.lower, roster.records):
-        digest = hashlib.sha256(f"{platform} {attempt.id}".encode()).hexdigest()
-        student = f"{student or 'student'}-{digest[:6]}"
-    return portable(student)
+    if platform is PLAIN and attempt.id in roster.records:
+        # A file named after a student's folder is that student's, unless both are in the download.
+        owner = roster.records[attempt.id]
+        if owner.id == attempt.id or owner.id not in ids_in_download:
+            return attempt.id
+    return _new_folder(roster, platform, attempt)
 
 
-def _made(record: Record, attempt: Attempt) -> bool:
-    """Whether an attempt on the same platform is this person's."""
+def _is_same_person(record: Record, attempt: Attempt) -> bool:
+    """Whether an attempt on the record's platform is this person's."""
     if record.id == attempt.id:
         return True
-    if record.platform == "Brightspace":  # a resit has a folder of its own
-        return attempt.id.startswith(f"{record.number}-") and same_name(record.name, attempt.name)
-    if record.platform == "Canvas":  # a file keeps its number when names are hidden or shown
-        hidden = record.id.startswith(ANONYMOUS) != attempt.id.startswith(ANONYMOUS)
-        return hidden and record.order == attempt.order != 0
+    if record.platform is BRIGHTSPACE:  # a resit has a folder of its own
+        same_person_id = attempt.id.startswith(f"{record.person_id}-")
+        return same_person_id and same_name(record.name, attempt.name)
+    if record.platform is CANVAS:  # a file keeps its number when names are hidden or shown
+        one_is_anonymous = record.id.startswith(ANONYMOUS) != attempt.id.startswith(ANONYMOUS)
+        same_file_number = attempt.order != 0 and attempt.order == record.order
+        return one_is_anonymous and same_file_number
     return False
+
+
+def _new_folder(roster: Roster, platform: Platform, attempt: Attempt) -> str:
+    if platform.id_is_readable or attempt.id == DEFAULT_GROUP:
+        folder = attempt.id
+    else:
+        person_id = attempt.id.partition("-")[0]
+        folder = f"{attempt.name.lower()[:40]}-{person_id}"
+    folder = re.sub(r"[^\w@.]+", "-", without_accents(folder), flags=re.ASCII)
+    folder = folder[:80].strip("-.")
+    taken = {student.lower() for student in roster.records}
+    if not folder or folder.lower() in taken:
+        digest = hashlib.sha256(f"{platform.name} {attempt.id}".encode()).hexdigest()
+        folder = f"{folder or 'student'}-{digest[:6]}"
+    return portable(folder)

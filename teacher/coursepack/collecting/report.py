@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 @dataclass
 class Collected:
     assignment: str
-    platform: str
+    platform: str  # its name, or "an earlier attempt"
     outcomes: Counter[str] = field(default_factory=Counter)  # new, replaced, unchanged, outdated
     has_earlier: bool = False
     remarks: list[str] = field(default_factory=list)

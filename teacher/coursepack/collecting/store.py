@@ -1,14 +1,16 @@
-"""One student's attempts in submitted/: the one that counts, and the others on a shelf."""
+"""One student's attempts in submitted/: the one that counts, and the others on a shelf.
 
-import itertools
+The shelf is the folder <assignment>.earlier. Work is what can be graded: a notebook or a Python
+file. A fate is what a download did to the submission: "new", "replaced", "unchanged" or "outdated".
+"""
+
 import shutil
-from collections.abc import Iterator
 from datetime import tzinfo
 from pathlib import Path
 
 from ..files import Files, files_in, write_whole
 from ..platforms import ANONYMOUS
-from ..students.roster import Roster, in_utc
+from ..students.roster import Roster, in_utc, zone_name
 from ..submissions.folder import timestamp
 from .attempts import TIMESTAMP, Attempt, gradable
 
@@ -16,122 +18,173 @@ NO_NOTEBOOK = "the last attempt holds no notebook, so an earlier one counts"
 
 
 class Store:
-    """The record is saved last, so that an interrupted run does this student again."""
+    """A student's folder, shelf and record.
+
+    Each change saves the record last, so that an interrupted run does this student again.
+    """
 
     def __init__(self, roster: Roster, student: str, timezone: tzinfo | None) -> None:
-        self._roster, self._student, self._timezone = roster, student, timezone
+        self._roster = roster
+        self._timezone = timezone
+        self.student = student
         self.record = roster.records[student]
         self.folder = roster.course.submitted(student, roster.assignment)
         self.shelf = self.folder.with_name(f"{self.folder.name}.earlier")
 
-    def work(self) -> list[str]:
-        return gradable(files_in(self.folder))
+    def has_work(self) -> bool:
+        return bool(gradable(files_in(self.folder)))
 
     def place(self, attempts: list[Attempt]) -> str:
-        """Store attempts, given newest first. The newest with work in it counts: say its fate."""
-        record, newest = self.record, attempts[0]
-        best = next((attempt for attempt in attempts if gradable(attempt.files)), newest)
-        if not self.folder.is_dir():
-            record.order, record.seen = 0, []
-        unseen = [attempt for attempt in attempts if attempt.fingerprint not in record.seen]
-        news = [attempt for attempt in unseen if not 0 < attempt.order < record.order]
-        has_work = bool(gradable(best.files))
-        takes_over = best in news if has_work == bool(self.work()) else has_work
-        passed_over = not has_work and record.note == NO_NOTEBOOK
+        """Store attempts, given newest first, and give the fate. The newest with work counts."""
+        record = self.record
+        if not self.folder.is_dir():  # a new student, or the teacher starts afresh for them
+            record.order = 0
+            record.seen = []
+        newest = attempts[0]
+        best = next((attempt for attempt in attempts if attempt.has_work), newest)
+        # These are judged by the record as it is before this download.
+        to_shelve = [attempt for attempt in attempts if attempt.fingerprint not in record.seen]
+        newest_is_new = self._is_new(newest)
+        takes_over = self._takes_over(best)
 
         if takes_over:
-            outcome = "replaced" if self.folder.is_dir() else "new"
-            self._count(best.files, _clock(best), best.late)
-            record.seen.append(best.fingerprint)
-            record.order, record.note = best.order or record.order, ""
-        elif record.seen[-1:] == [best.fingerprint] or best in news or passed_over:
-            outcome = "unchanged"
+            fate = "replaced" if self.folder.is_dir() else "new"
+            self._let_count(best)
+            to_shelve = [attempt for attempt in to_shelve if attempt is not best]
         else:
-            outcome = "outdated"
-        if not record.clock and best.time and self._is_stamped_locally(best):
-            record.clock = _clock(best)  # release 1.0 kept none
-        if (takes_over or newest in news) and self.work() and not gradable(newest.files):
+            fate = "outdated" if self._is_outdated(best) else "unchanged"
+        self._fill_in_clock(best)
+        if (takes_over or newest_is_new) and self.has_work() and not newest.has_work:
             record.note = NO_NOTEBOOK
-        for attempt in unseen:
-            if attempt.files and not (takes_over and attempt is best):
-                clock = _clock(attempt)
-                self._write(self.shelf / attempt.fingerprint, attempt.files | self._stamp(clock))
-                record.earlier[attempt.fingerprint] = {"clock": clock, "late": attempt.late}
-                record.seen.insert(0, attempt.fingerprint)
-        self._roster.save(self._student, record)
-        return outcome
+        for attempt in to_shelve:
+            if attempt.files:
+                self._shelve(attempt)
+        self._save_record()
+        return fate
 
     def rename(self, attempt: Attempt) -> None:
-        """Take over what the platform calls the student now, as its grade file will."""
+        """Adopt what the platform calls the student now, as its grade file will."""
         record = self.record
         if not attempt.id.startswith(ANONYMOUS):
-            record.id, record.name = attempt.id, attempt.name or record.name
-        record.username, record.label = attempt.username, attempt.label
-        self._roster.save(self._student, record)
+            record.id = attempt.id
+            record.name = attempt.name or record.name
+        record.username = attempt.username
+        record.label = attempt.label
+        self._save_record()
 
     def choose(self, name: str) -> str:
-        """Let an attempt on the shelf count, until the student hands in something new."""
-        known = self.record.earlier.get(name, {})
-        files = _content(self.shelf / name)
-        changed = self._count(files, known.get("clock", ""), known.get("late", False))
+        """Let an attempt on the shelf count until the student submits again, and give the fate."""
+        earlier = self.record.earlier.get(name, {})
+        changed = self._replace_submission(
+            _content(self.shelf / name),
+            clock=earlier.get("clock", ""),
+            late=earlier.get("late", False),
+        )
         self.record.note = f"you chose the attempt in {self.shelf.name}/{name}"
-        self._roster.save(self._student, self.record)
+        self._save_record()
         return "replaced" if changed else "unchanged"
 
     def follow_timezone(self) -> None:
-        """Read the platform's clock anew if the course's time zone is another than it was."""
-        zone = str(self._timezone or "")
-        if self.record.clock and self.record.timezone != zone and self.folder.is_dir():
-            write_whole(self.folder / TIMESTAMP, self._stamp(self.record.clock)[TIMESTAMP])
-            self.record.timezone = zone
-            self._roster.save(self._student, self.record)
+        """Write the timestamp anew if the course's time zone has changed since it was written."""
+        record = self.record
+        zone = zone_name(self._timezone)
+        if record.clock and record.timezone != zone and self.folder.is_dir():
+            write_whole(self.folder / TIMESTAMP, self._timestamp_text(record.clock))
+            record.timezone = zone
+            self._save_record()
 
-    def _count(self, files: Files, clock: str, late: bool) -> bool:
-        """Make these files the hand-in. False if they were already."""
-        record, files = self.record, files | self._stamp(clock)
+    def _is_new(self, attempt: Attempt) -> bool:
+        """Whether an attempt was never collected, and is no older than the one that counts."""
+        is_older = attempt.order > 0 and attempt.order < self.record.order
+        return not is_older and attempt.fingerprint not in self.record.seen
+
+    def _takes_over(self, attempt: Attempt) -> bool:
+        """Whether an attempt must count from now on. Work beats no work; else a new one wins."""
+        has_stored_work = self.has_work()
+        if attempt.has_work and not has_stored_work:
+            return True
+        if has_stored_work and not attempt.has_work:
+            return False
+        return self._is_new(attempt)
+
+    def _is_outdated(self, attempt: Attempt) -> bool:
+        """Whether an attempt that does not take over was overtaken by a later one."""
+        counts_already = self.record.seen[-1:] == [attempt.fingerprint]
+        was_passed_over = not attempt.has_work and self.record.note == NO_NOTEBOOK
+        return not (counts_already or was_passed_over or self._is_new(attempt))
+
+    def _let_count(self, attempt: Attempt) -> None:
+        self._replace_submission(attempt.files, clock=attempt.clock, late=attempt.late)
+        self.record.seen.append(attempt.fingerprint)
+        if attempt.order:
+            self.record.order = attempt.order
+        self.record.note = ""
+
+    def _shelve(self, attempt: Attempt) -> None:
+        name = attempt.fingerprint
+        self._write(self.shelf / name, self._with_timestamp(attempt.files, attempt.clock))
+        self.record.earlier[name] = {"clock": attempt.clock, "late": attempt.late}
+        self.record.seen.insert(0, name)
+
+    def _fill_in_clock(self, attempt: Attempt) -> None:
+        """Add the clock that release 1.0 did not record, if the stored time is this attempt's."""
+        if self.record.clock or not attempt.time:
+            return
+        if timestamp(self.folder) == in_utc(attempt.clock, timezone=None):
+            self.record.clock = attempt.clock
+
+    def _replace_submission(self, files: Files, clock: str, late: bool) -> bool:
+        """Make these files the submission, and say whether that changed it."""
+        record = self.record
+        files = self._with_timestamp(files, clock)
         changed = _content(self.folder) != files
-        if shelved := self._write(self.folder, files):
-            record.earlier[shelved] = {"clock": record.clock, "late": record.late}
-        record.clock, record.late, record.timezone = clock, late, str(self._timezone or "")
+        shelved_as = self._write(self.folder, files)
+        if shelved_as:
+            record.earlier[shelved_as] = {"clock": record.clock, "late": record.late}
+        record.clock = clock
+        record.late = late
+        record.timezone = zone_name(self._timezone)
         return changed
 
-    def _is_stamped_locally(self, attempt: Attempt) -> bool:
-        return timestamp(self.folder) == in_utc(_clock(attempt), None)
-
-    def _stamp(self, clock: str) -> Files:
-        """The file from which nbgrader reads the time of a hand-in."""
+    def _with_timestamp(self, files: Files, clock: str) -> Files:
+        """The files, and the one from which nbgrader reads their time if that is known."""
         if not clock:
-            return {}
-        return {TIMESTAMP: f"{in_utc(clock, self._timezone):%Y-%m-%d %H:%M:%S.%f} UTC".encode()}
+            return files
+        return files | {TIMESTAMP: self._timestamp_text(clock)}
+
+    def _timestamp_text(self, clock: str) -> bytes:
+        return f"{in_utc(clock, self._timezone):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
 
     def _write(self, folder: Path, files: Files) -> str:
-        """Fill the folder in one step. Returns the name on the shelf of whatever else it held."""
+        """Fill a folder in one step. Other content goes to the shelf: give its name there."""
         if _content(folder) == files:
             return ""
-        draft, shelved = self.folder.with_name(f".{self.folder.name}.part"), ""
+        draft = self.folder.with_name(f".{self.folder.name}.part")
         shutil.rmtree(draft, ignore_errors=True)
         for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
-        if folder.exists():
-            self.shelf.mkdir(exist_ok=True)
-            shelved = next(name for name in _shelf_names() if not (self.shelf / name).exists())
-            folder.rename(self.shelf / shelved)
+        shelved_as = self._move_to_shelf(folder) if folder.exists() else ""
         folder.parent.mkdir(exist_ok=True)
         draft.rename(folder)
-        return shelved
+        return shelved_as
 
+    def _move_to_shelf(self, folder: Path) -> str:
+        """Move a folder to the shelf, and give its name there."""
+        self.shelf.mkdir(exist_ok=True)
+        name = "replaced"
+        number = 1
+        while (self.shelf / name).exists():
+            number += 1
+            name = f"replaced-{number}"
+        folder.rename(self.shelf / name)
+        return name
 
-def _shelf_names() -> Iterator[str]:
-    yield "replaced"
-    yield from (f"replaced-{number}" for number in itertools.count(2))
-
-
-def _clock(attempt: Attempt) -> str:
-    return attempt.time.isoformat() if attempt.time else ""
+    def _save_record(self) -> None:
+        self._roster.save(self.student, self.record)
 
 
 def _content(folder: Path) -> Files:
-    """Without links: one could point at the solutions or at another's work."""
-    paths = files_in(folder).items()
-    return {name: path.read_bytes() for name, path in paths if not path.is_symlink()}
+    """A folder's files, without links: one could point at the solutions or at another's work."""
+    paths = files_in(folder)
+    return {name: path.read_bytes() for name, path in paths.items() if not path.is_symlink()}

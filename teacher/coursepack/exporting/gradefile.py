@@ -2,22 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
-from ..collecting.archive import legible
 from ..course import CourseError
+from ..platforms import GRADE_FILE_ORDER, LIST, MOODLE, Platform
+from .csv_rows import Row, join_rows, split_rows
 
-# Headings, in English and Dutch. The first three are what a platform itself matches on.
-OWN_ID = {
-    "Canvas": "id",
-    "Blackboard": "username|gebruikersnaam",
-    "Moodle": "identifier|identificatie",
-}
+# Headings that any file may have, in English and Dutch. A platform's own are in platforms.py.
 ANY_ID = (
     "id|username|gebruikersnaam|org ?defined ?id|sis (user|login) id|student[ -]?id|id[ -]?number"
     "|id-?nummer|studentnummer|e-?mail( ?add?ress?)?"
@@ -25,226 +20,184 @@ ANY_ID = (
 USERNAME = "username|gebruikersnaam|sis login id"
 FULL_NAME = "student|cursist|(full )?name|(volledige )?naam"
 NAME_PART = "(first|last|sur) ?name|voornaam|achternaam|tussenvoegsel"
-PERSON = "|".join([ANY_ID, OWN_ID["Moodle"], FULL_NAME, NAME_PART])
-GRADE = "grade|cijfer|beoordeling"
+PERSON = "|".join([ANY_ID, MOODLE.id_heading, FULL_NAME, NAME_PART])
 GROUP = "group|groep"
 SCALE = "scale|schaal"
 CHANGEABLE = "grade can be changed|(cijfer|beoordeling) kan .*"
-MAXIMUM_COLUMN = r"maxim\w* ?(grade|cijfer|beoordeling)"
-# Brightspace's <Numeric MaxPoints:20> and Blackboard's [Total Pts: 20 Score] |9, in any language.
-DETAILS_IN_HEADING = r"<.*>|\[tota|\[.*\] *\|\d+$"
-MAXIMUM_IN_HEADING = (
-    r"(?:\[tota[^:\]]*:|\[[^:\]]*:(?=[^\]]*\] *\|\d)|<[^:<>]*m[aá]x[^:<>]*:|max ?points:)"
-    r"[^\d:\]>]*(\d[\d.,]*)"
-)
-GRADE_COLUMN = {
-    "Canvas": r".*\(\d+\)",
-    "Blackboard": r".*\[tota.*",
-    "Brightspace": r".*points grade.*|.*<.*>",
-    "Moodle": GRADE,
-}
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_ROWS = 20  # a title may stand above it
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip, such as .xlsx; an .xls
+_NOT_IN_MOODLE_FOLDER = r"""[&<>"`|':\\/]"""
 
 
-@dataclass(eq=False)
-class Row:
-    # Each cell as it stands in the file, quotes and all.
-    cells: list[str]
-    line_end: str
-
-    def __getitem__(self, column: int) -> str:
-        return " ".join(filter(None, self.lines(column)))
-
-    def lines(self, column: int) -> list[str]:
-        cell = self.cells[column].strip() if column < len(self.cells) else ""
-        if quoted := re.fullmatch(r'(?s)"(.*)"', cell):
-            cell = quoted[1].replace('""', '"')
-        return [" ".join(legible(line).split()) for line in re.split("[\r\n]", cell)]
+class _Table(NamedTuple):
+    delimiter: str
+    rows: list[Row]
+    header_number: int
 
 
 class GradeFile:
+    """A grade file's rows and columns, and who is in each row."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        text = self._decode()
-        self.delimiter, self._all, top = self._find_header(text)
-        self.header = [self._all[top][n] for n in range(len(self._all[top].cells))]
-        self._columns: dict[str, list[int]] = {}
+        data = _read(path)
+        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+        self._byte_order_mark = data.removesuffix(decoded.markup)
+        self._encoding = decoded.original_encoding or "utf-8"
+
+        table = _find_table(decoded.unicode_markup or "", path)
+        self._all_rows = table.rows
+        self.delimiter = table.delimiter
+        self.header = table.rows[table.header_number].texts()
+        self.body = table.rows[table.header_number + 1 :]  # also the rows that are nobody's
+
+        self._columns_by_pattern: dict[str, list[int]] = {}
         self.platform = self._recognise()
         self.id_columns = self.columns(ANY_ID)
-        keys = self.id_columns + self.columns(OWN_ID["Moodle"]) or self.columns(FULL_NAME)
-        self._body = self._all[top + 1 :]
-        self.rows = [row for row in self._body if any(row[n] for n in keys)]
+        self.rows = self._rows_of_students()
 
-    def _decode(self) -> str:
-        try:
-            data = self.path.read_bytes()
-        except OSError as error:
-            raise CourseError(f"{self.path}: {error.strerror}. Give the grade file.") from error
-        if not data:
-            raise CourseError(f"{self.path} is empty. Download the grade file again.")
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise CourseError(f"{self.path} is a workbook or a zip. Save the grades as CSV.")
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
-        self._bom = data.removesuffix(decoded.markup)
-        self._encoding = decoded.original_encoding or "utf-8"
-        return decoded.unicode_markup or ""
-
-    def _find_header(self, text: str) -> tuple[str, list[Row], int]:
-        headers = []
-        for delimiter in ",;\t|":
-            rows = list(_split(text, delimiter))
-            for number, row in enumerate(rows[:20]):
-                hits = sum(bool(re.fullmatch(PERSON, row[n], re.I)) for n in range(len(row.cells)))
-                if hits and len(row.cells) > 1:
-                    headers.append((hits, (delimiter, rows, number)))
-        if not headers:
-            raise CourseError(
-                f"{self.path} has no heading such as ID, Username, OrgDefinedId or Identifier. "
-                "Give the grade file as your platform exports it."
-            )
-        return max(headers, key=lambda header: header[0])[1]
-
-    def _recognise(self) -> str:
-        for platform, marks in (
-            ("Moodle", [OWN_ID["Moodle"]]),
-            ("Brightspace", ["org ?defined ?id|end-of-line indicator|.*points grade.*"]),
-            ("Canvas", ["id", "section|sectie"]),
-            ("Blackboard", [OWN_ID["Blackboard"], GRADE_COLUMN["Blackboard"]]),
-        ):
-            if all(map(self.columns, marks)):
+    def _recognise(self) -> Platform:
+        for platform in GRADE_FILE_ORDER:
+            if all(self.columns(heading) for heading in platform.telltale_headings):
                 return platform
-        return "list"
+        return LIST
+
+    def _rows_of_students(self) -> list[Row]:
+        """The rows with an id or, in a file without ids, with a name."""
+        columns = self.id_columns + self.columns(MOODLE.id_heading)
+        if not columns:
+            columns = self.columns(FULL_NAME)
+        return [row for row in self.body if any(row[column] for column in columns)]
 
     def columns(self, pattern: str) -> list[int]:
-        if pattern not in self._columns:
-            headings = enumerate(self.header)
-            self._columns[pattern] = [n for n, h in headings if re.fullmatch(pattern, h, re.I)]
-        return self._columns[pattern].copy()
+        """The numbers of the columns whose whole heading fits the pattern, in any case."""
+        if pattern not in self._columns_by_pattern:
+            self._columns_by_pattern[pattern] = [
+                column for column, heading in enumerate(self.header) if _fits(pattern, heading)
+            ]
+        return self._columns_by_pattern[pattern].copy()
 
-    def _cell(self, row: Row, heading: str) -> str:
-        return next((row[n] for n in self.columns(heading)), "")
+    def _cell(self, row: Row, pattern: str) -> str:
+        """The text under the first heading that fits; empty if none does."""
+        columns = self.columns(pattern)
+        return row[columns[0]] if columns else ""
 
     def name(self, row: Row) -> str:
         if self.columns(FULL_NAME):
             return self._cell(row, FULL_NAME)
-        return " ".join(row[n] for n in self.columns(NAME_PART))
+        return " ".join(row[column] for column in self.columns(NAME_PART))
 
-    def own_id(self, row: Row) -> str:
+    def platform_id(self, row: Row) -> str:
         """The id on which the platform itself matches, and which its download shows too."""
-        cell = self._cell(row, OWN_ID[self.platform]) if self.platform in OWN_ID else ""
-        # Moodle writes "Participant 12" or "Deelnemer12".
-        return re.sub(r"^\D+", "", cell) if self.platform == "Moodle" else cell
+        if not self.platform.id_heading:
+            return ""
+        cell = self._cell(row, self.platform.id_heading)
+        if self.platform is MOODLE:  # which writes "Participant 12" or "Deelnemer12"
+            return re.sub(r"^\D+", "", cell)
+        return cell
 
     def ids(self, row: Row) -> list[str]:
-        return [id for id in [self.own_id(row), *(row[n] for n in self.id_columns)] if id]
+        """All the ids in a row, the platform's own first."""
+        other_ids = [row[column] for column in self.id_columns]
+        return [id for id in [self.platform_id(row), *other_ids] if id]
 
     def describe(self, row: Row) -> str:
-        name, ids = self.name(row).strip(), self.ids(row)
-        return f"{name} ({ids[0]})" if name and ids else name or next(iter(ids), "?")
+        """A row's student as a report names them, such as "Student Nul (101)"."""
+        name = self.name(row).strip()
+        ids = self.ids(row)
+        if name and ids:
+            return f"{name} ({ids[0]})"
+        if ids:
+            return ids[0]
+        return name or "?"
 
     def group(self, row: Row) -> str:
         return self._cell(row, GROUP)
 
     def members(self, group: str) -> list[Row]:
-        """The rows of the Moodle group that has this name in a download."""
-        rows = self._groups.get(_as_folder(group), [])
-        return rows if len({self.group(row) for row in rows}) == 1 else []
+        """The rows of the Moodle group that has this name in a download; none if several have."""
+        rows = self._rows_by_group_folder.get(_as_folder(group), [])
+        groups = {self.group(row) for row in rows}
+        return rows if len(groups) == 1 else []
 
     @cached_property
-    def _groups(self) -> dict[str, list[Row]]:
-        groups = defaultdict(list)
-        for row in filter(self.group, self.rows):
-            groups[_as_folder(self.group(row))].append(row)
-        return groups
+    def _rows_by_group_folder(self) -> dict[str, list[Row]]:
+        rows = defaultdict(list)
+        for row in self.rows:
+            if group := self.group(row):
+                rows[_as_folder(group)].append(row)
+        return rows
 
-    def refuses(self, row: Row, value: str) -> str:
+    def why_skipped(self, row: Row, grade: str) -> str:
         """Why Moodle's import would skip this grade; empty if it wouldn't."""
         if self._cell(row, CHANGEABLE).lower() in ("no", "nee"):
             return "the grade is locked or overridden; release it and download the file again"
-        if (scale := self._scale(row)) and value not in scale:
-            return f"it is not on the scale ({', '.join(scale)}); let the assignment take points"
+        steps = self.scale_steps(row)
+        if steps and grade not in steps:
+            return f"it is not on the scale ({', '.join(steps)}); let the assignment take points"
         return ""
 
-    def _scale(self, row: Row) -> list[str]:
-        columns = self.columns(SCALE) if self.platform == "Moodle" else []
-        return [line for n in columns for line in row.lines(n) if line]
-
-    def grade_column(self, assignment: str, others: list[str], wanted: str | None) -> int:
-        graded = self.columns(GRADE_COLUMN.get(self.platform, GRADE))
-        name = re.escape(" ".join((wanted or assignment).split()))
-        found = self.columns(rf"(.*[\W_])?{name}([\W_].*)?")
-        found = [n for n in found if n in graded] or found
-        if len(found) > 1:
-            found = self.columns(rf"{name}( \(\d+\)| \[tota.*| points grade.*| <.*>)?") or found
-        if not found and not wanted and len(graded) == 1:
-            # The only grade column, under a title of the teacher's own: safe while it is empty.
-            taken = any(other.lower() in self.header[graded[0]].lower() for other in others)
-            filled = any(row[graded[0]] for row in self.rows)
-            found = graded if self.platform == "Moodle" or not (taken or filled) else []
-        if len(found) != 1:
-            choices = ", ".join(repr(self.header[n]) for n in found or graded or self.columns(".+"))
-            raise CourseError(
-                f"{self.path} has {'several columns' if found else 'no column'} for "
-                f"{wanted or assignment!r}. Add it on your platform, or give --column: {choices}."
-            )
-        if found[0] in self.columns(PERSON):
-            raise CourseError(f"{self.header[found[0]]!r} names students. Give a grade column.")
-        return found[0]
-
-    def maximum(self, column: int) -> float | None:
-        if not (stated := self._stated_maximum(column)):
-            return None
-        if not re.fullmatch(r"\d+([.,]\d+)?", stated) or re.fullmatch(r"[1-9][.,]000", stated):
-            raise CourseError(
-                f"The maximum of {self.header[column]!r} reads {stated!r}, which is no plain "
-                "number. Mend it, or give another --column."
-            )
-        return float(stated.replace(",", ".")) or None
-
-    def _stated_maximum(self, column: int) -> str:
-        if in_heading := re.search(MAXIMUM_IN_HEADING, self.header[column], re.I):
-            return in_heading[1]
-        if self.platform != "Canvas" and re.search(DETAILS_IN_HEADING, self.header[column], re.I):
-            raise CourseError(
-                f"The maximum in the heading {self.header[column]!r} can't be read. Give a numeric "
-                "--column, or download the file with your platform set to English or Dutch."
-            )
-        if steps := [s for row in self.rows[:1] for s in self._scale(row) if s.isdecimal()]:
-            return max(steps, key=int)
-        if self.platform == "Canvas":
-            # "Points Possible", in any language: the first row with figures and without an ID.
-            rows = (row for row in self._body if row not in self.rows)
-            return next((row[column] for row in rows if re.search(r"\d", "".join(row.cells))), "")
-        cells = (row[n] for n in self.columns(MAXIMUM_COLUMN) for row in self.rows)
-        return next(filter(None, cells), "")
-
-    def decimal_mark(self) -> str:
-        """As the file's own numbers have it; failing those, a comma goes with semicolons."""
-        cells = [row[n] for row in self._body for n in range(len(self.header))]
-        cells += re.findall(MAXIMUM_IN_HEADING, " ".join(self.header), re.I)
-        marks = [m[1] for cell in cells if (m := re.fullmatch(r"\d{1,3}([.,])\d+", cell))]
-        return max(marks, key=marks.count) if marks else "," if self.delimiter == ";" else "."
+    def scale_steps(self, row: Row) -> list[str]:
+        """The only grades that Moodle takes in this row; empty if it takes points."""
+        if self.platform is not MOODLE:
+            return []
+        steps = []
+        for column in self.columns(SCALE):
+            steps += [line for line in row.lines(column) if line]
+        return steps
 
     def set(self, row: Row, column: int, value: str) -> None:
-        row.cells += [""] * (column + 1 - len(row.cells))
-        quote = self.delimiter in value or row.cells[column].startswith('"')
-        row.cells[column] = f'"{value}"' if quote else value
+        """Write a value into a cell, in quotes if it needs them or the cell had them."""
+        while len(row.cells) <= column:
+            row.cells.append("")
+        if self.delimiter in value or row.cells[column].startswith('"'):
+            value = f'"{value}"'
+        row.cells[column] = value
 
     def content(self) -> bytes:
-        text = "".join(self.delimiter.join(row.cells) + row.line_end for row in self._all)
-        return self._bom + text.encode(self._encoding)
+        """The file with the cells that were set, in the encoding that it came in."""
+        text = join_rows(self._all_rows, self.delimiter)
+        return self._byte_order_mark + text.encode(self._encoding)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise CourseError(f"{path}: {error.strerror}. Give the grade file.") from error
+    if not data:
+        raise CourseError(f"{path} is empty. Download the grade file again.")
+    if data.startswith(_WORKBOOK_STARTS):
+        raise CourseError(f"{path} is a workbook or a zip. Save the grades as CSV.")
+    return data
+
+
+def _find_table(text: str, path: Path) -> _Table:
+    """The text as a table, by the delimiter and header that give most headings about a person."""
+    best = None
+    most_headings = 0
+    for delimiter in DELIMITERS:
+        rows = split_rows(text, delimiter)
+        for number, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
+            headings = sum(_fits(PERSON, cell) for cell in row.texts())
+            if headings > most_headings and len(row.cells) > 1:
+                best = _Table(delimiter, rows, header_number=number)
+                most_headings = headings
+    if best is None:
+        raise CourseError(
+            f"{path} has no heading such as ID, Username, OrgDefinedId or Identifier. "
+            "Give the grade file as your platform exports it."
+        )
+    return best
+
+
+def _fits(pattern: str, heading: str) -> bool:
+    return bool(re.fullmatch(pattern, heading, re.IGNORECASE))
 
 
 def _as_folder(group: str) -> str:
     """A group's name, as far as Moodle keeps it in a folder's name."""
-    return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", group).replace("_", " ").split())
-
-
-def _split(text: str, delimiter: str) -> Iterator[Row]:
-    """The csv module can't be used: it forgets how each cell was quoted and each line ended."""
-    cells = []
-    pattern = rf'( *"(?:[^"]|"")*+" *|[^{delimiter}\r\n]*)([{delimiter}]|\r*\n|\r|\Z)'
-    for cell, end in re.findall(pattern, text):
-        cells.append(cell)
-        if end != delimiter:
-            yield Row(cells, end)
-            cells = []
+    kept = re.sub(_NOT_IN_MOODLE_FOLDER, "", group)
+    return " ".join(kept.replace("_", " ").split())

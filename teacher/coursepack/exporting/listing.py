@@ -7,31 +7,36 @@ from contextlib import suppress
 
 from ..results import Result
 from ..students.roster import Record
-from .upload import LOWEST_GRADE, rescale, rounded
+from .scale import Scale, rounded
+
+HEADER = ["student", "name", "platform_id", "points", "max_points", "grade", "remarks"]
 
 
-def listing(found: list[Result], records: dict[str, Record], scale: int) -> bytes:
-    mark, text = _local_decimal_mark(), io.StringIO()
-    writer = csv.writer(text, delimiter=";" if mark == "," else ",")
-    writer.writerow(["student", "name", "platform_id", "points", "max_points", "grade", "remarks"])
-    for result in found:
-        record = records[result.student]
-        remarks = list(result.remarks)
-        if record.late:
-            remarks.append("marked late")
-        numbers = (
-            "" if result.held or result.points is None else rounded(result.points, 2),
-            f"{result.max_points:g}",
-            rescale(result, LOWEST_GRADE[scale], scale, 1),
-        )
-        writer.writerow(
-            [
-                *map(as_text, (result.student, record.name or result.student, record.id)),
-                *(number.replace(".", mark) for number in numbers),
-                as_text("; ".join(remarks)),
-            ]
-        )
+def listing(results: list[Result], records: dict[str, Record], scale: Scale) -> bytes:
+    """The content of the CSV file, with a row for each result."""
+    decimal_mark = _local_decimal_mark()
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=";" if decimal_mark == "," else ",")
+    writer.writerow(HEADER)
+    for result in results:
+        writer.writerow(_cells(result, records[result.student], scale, decimal_mark))
     return text.getvalue().encode("utf-8-sig")
+
+
+def _cells(result: Result, record: Record, scale: Scale, decimal_mark: str) -> list[str]:
+    points = "" if result.held or result.points is None else rounded(result.points, 2)
+    remarks = list(result.remarks)
+    if record.late:
+        remarks.append("marked late")
+    return [
+        as_text(result.student),
+        as_text(record.name or result.student),
+        as_text(record.id),
+        points.replace(".", decimal_mark),
+        f"{result.max_points:g}".replace(".", decimal_mark),
+        scale.grade(result).replace(".", decimal_mark),
+        as_text("; ".join(remarks)),
+    ]
 
 
 def as_text(cell: str) -> str:
@@ -40,7 +45,7 @@ def as_text(cell: str) -> str:
 
 
 def _local_decimal_mark() -> str:
-    """A spreadsheet opens a CSV file by this computer's regional settings."""
+    """The mark in this computer's regional settings, by which a spreadsheet opens a CSV file."""
     before = locale.setlocale(locale.LC_NUMERIC)
     with suppress(locale.Error):
         locale.setlocale(locale.LC_NUMERIC, "")

@@ -5,7 +5,7 @@ from pathlib import Path
 from ..course import Course
 from ..exporting.export import export_grades
 from ..exporting.listing import as_text
-from ..exporting.upload import rescale
+from ..exporting.scale import rescale
 from ..terminal.lms import print_exported
 
 __all__ = ["as_text", "export", "export_grades", "rescale"]
@@ -21,4 +21,7 @@ def export(
     points: bool = False,
 ) -> int:
     """Export as the command does: print the report, and return the exit status."""
-    return print_exported(export_grades(course, assignment, into, output, scale, column, points))
+    report = export_grades(
+        course, assignment, into=into, output=output, scale=scale, column=column, points=points
+    )
+    return print_exported(report)

@@ -4,6 +4,7 @@ import csv
 import io
 import sys
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 from nbgrader import api
@@ -19,78 +20,118 @@ from ..terminal import warnings_shown
 from ..terminal.lms import print_held, print_refusal
 
 PERSON = ["last_name", "first_name", "email"]
-COLUMNS = ["assignment", "duedate", "timestamp", "student_id", *PERSON, "raw_score"]
-COLUMNS += ["late_submission_penalty", "score", "max_score", "not_graded"]
+COLUMNS = [
+    "assignment",
+    "duedate",
+    "timestamp",
+    "student_id",
+    *PERSON,
+    "raw_score",
+    "late_submission_penalty",
+    "score",
+    "max_score",
+    "not_graded",
+]
 NOTHING = "nothing handed in"
 
-Row = dict[str, object]
+# Some or all of the values in one line of the file, by column.
+Fields = dict[str, object]
 
 
 class Export(ExportPlugin):
     def export(self, gradebook: api.Gradebook) -> None:
-        """Exits with 1 if a grade is held back, after writing the others."""
+        """Write the file. If a grade is held back, write the others and exit with 1."""
         course = Course(self.parent.coursedir, self.config)
         try:
             with explained(), warnings_shown(), course.lock():
-                rows = list(self._rows(course, gradebook))
-                write_whole(Path(self.to or "grades.csv"), _table(rows))
+                lines = list(self._lines(course, gradebook))
+                write_whole(Path(self.to or "grades.csv"), _as_csv(lines))
         except CourseError as error:
             print_refusal(error)
             sys.exit(1)
-        if held := [row for row in rows if row["not_graded"] not in ("", NOTHING)]:
-            print_held(f"{r['assignment']}, {r['student_id']}: {r['not_graded']}" for r in held)
+        held = [
+            f"{line['assignment']}, {line['student_id']}: {line['not_graded']}"
+            for line in lines
+            if line["not_graded"] not in ("", NOTHING)
+        ]
+        if held:
+            print_held(held)
             sys.exit(1)
 
-    def _rows(self, course: Course, gradebook: api.Gradebook) -> Iterator[Row]:
-        wanted = [str(name) for name in self.assignment]
-        people = {
-            student.id: {key: getattr(student, key) for key in PERSON}
-            for student in gradebook.students
-        }
+    def _lines(self, course: Course, gradebook: api.Gradebook) -> Iterator[Fields]:
+        """A line for each assignment and student, or for those that the command names."""
+        wanted_assignments = [str(name) for name in self.assignment]
+        wanted_students = [str(student) for student in self.student]
+        people = {student.id: _person(student) for student in gradebook.students}
         for entry in gradebook.assignments:
-            if wanted and entry.name not in wanted:
+            if wanted_assignments and entry.name not in wanted_assignments:
                 continue
             if entry.name in course.assignments() and entry.notebooks:
-                scores = _ours(Assignment.load(course, entry.name))
+                scores = _scores_from_results(Assignment.load(course, entry.name))
                 gradebook.db.refresh(entry)  # its due date may have followed course.toml
             else:
-                scores = _nbgraders_own(entry)
-            shared = {"assignment": entry.name, "duedate": entry.duedate}
-            shared["max_score"] = entry.max_score
-            for student in sorted(map(str, self.student or people.keys() | scores.keys())):
+                scores = _scores_from_gradebook(entry)
+            about_assignment = {
+                "assignment": entry.name,
+                "duedate": entry.duedate,
+                "max_score": entry.max_score,
+            }
+            everyone = people.keys() | scores.keys()
+            for student in sorted(wanted_students or everyone):
+                person = people.get(student, {})
                 score = scores.get(student, {"not_graded": NOTHING})
-                yield shared | {"student_id": student} | people.get(student, {}) | score
+                yield {**about_assignment, "student_id": student, **person, **score}
 
 
-def _ours(assignment: Assignment) -> dict[str, Row]:
-    roster, rows = Roster(assignment.course, assignment.name), {}
+def _person(student: api.Student) -> Fields:
+    return {column: getattr(student, column) for column in PERSON}
+
+
+def _scores_from_results(assignment: Assignment) -> dict[str, Fields]:
+    roster = Roster(assignment.course, assignment.name)
+    scores = {}
     for result in settle(assignment):
-        time = roster.time_of(result.shares or result.student, assignment.settings.timezone)
-        rows[result.student] = _score(time, result.held, result.marks.earned, result.marks.penalty)
-    return rows
+        submitter = result.shares or result.student
+        scores[result.student] = _score(
+            time=roster.time_of(submitter, assignment.settings.timezone),
+            held=result.held,
+            earned=result.marks.earned,
+            penalty=result.marks.penalty,
+        )
+    return scores
 
 
-def _nbgraders_own(entry: api.Assignment) -> dict[str, Row]:
-    """Without a master, only the gradebook can tell."""
-    rows = {}
-    for own in entry.submissions:
-        held = "it waits for your mark in the Formgrader" if own.needs_manual_grade else ""
-        rows[own.student.id] = _score(own.timestamp, held, own.score, own.late_submission_penalty)
-    return rows
+def _scores_from_gradebook(entry: api.Assignment) -> dict[str, Fields]:
+    """The scores of an assignment without a master, of which only the gradebook can tell."""
+    scores = {}
+    for submission in entry.submissions:
+        held = "it waits for your mark in the Formgrader" if submission.needs_manual_grade else ""
+        scores[submission.student.id] = _score(
+            time=submission.timestamp,
+            held=held,
+            earned=submission.score,
+            penalty=submission.late_submission_penalty,
+        )
+    return scores
 
 
-def _score(time: object, held: str, earned: float, penalty: float) -> Row:
-    row: Row = {"timestamp": time, "not_graded": held}
+def _score(time: datetime | None, held: str, earned: float, penalty: float) -> Fields:
+    fields: Fields = {"timestamp": time, "not_graded": held}
     if not held:
-        score = max(0.0, round(earned - penalty, 6))
-        row.update(raw_score=earned, late_submission_penalty=penalty, score=score)
-    return row
+        fields["raw_score"] = earned
+        fields["late_submission_penalty"] = penalty
+        fields["score"] = max(0.0, round(earned - penalty, 6))
+    return fields
 
 
-def _table(rows: list[Row]) -> bytes:
+def _as_csv(lines: list[Fields]) -> bytes:
     text = io.StringIO()
-    table = csv.DictWriter(text, COLUMNS)
-    table.writeheader()
-    for row in rows:
-        table.writerow({key: as_text(v) if isinstance(v, str) else v for key, v in row.items()})
+    writer = csv.DictWriter(text, COLUMNS)
+    writer.writeheader()
+    for line in lines:
+        writer.writerow({column: _as_cell(value) for column, value in line.items()})
     return text.getvalue().encode(errors="replace")
+
+
+def _as_cell(value: object) -> object:
+    return as_text(value) if isinstance(value, str) else value

@@ -1,5 +1,5 @@
 """For the class overview of release 1.1.0. New code finds `rescale` in `lms.export`."""
 
-from ..exporting.upload import rescale
+from ..exporting.scale import rescale
 
 __all__ = ["rescale"]

@@ -2,32 +2,55 @@
 
 import re
 import unicodedata
+from contextlib import suppress
+
+_CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f]"
+_ACCENT_OR_APOSTROPHE = "[\u0300-\u036f'’`]"
+_WHOLE_NUMBER = r"^0*(\d+)([.,]0+)?$"  # 7, 007 or 7.0
+# A spreadsheet writes "?" for a letter that its encoding lacks.
+_WORD_WITH_LOST_LETTER = r"\S*[?\ufffd]\S*"
+
+
+def legible(text: str) -> str:
+    """Undo UTF-8 that was read in a DOS or Windows code page, and macOS's loose accents."""
+    for code_page in ("cp437", "cp1252"):
+        with suppress(UnicodeError):
+            text = text.encode(code_page).decode()
+    return re.sub(_CONTROL_CHARACTER, " ", unicodedata.normalize("NFC", text))
 
 
 def without_accents(text: str) -> str:
-    """Apostrophes go too, as each platform writes them in its own way."""
-    return re.sub("[\u0300-\u036f'’`]", "", unicodedata.normalize("NFKD", text))
+    """The text without accents, and without apostrophes, which each platform writes its own way."""
+    return re.sub(_ACCENT_OR_APOSTROPHE, "", unicodedata.normalize("NFKD", text))
 
 
 def plain_id(text: str) -> str:
-    """Brightspace adds a #, and a spreadsheet may turn 007 into 7, 7.0 or '007."""
-    return re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", text.strip().lstrip("#'")).casefold()
+    """An id in the form in which we compare it.
+
+    Brightspace adds a #, and a spreadsheet may turn 007 into 7, 7.0 or '007.
+    """
+    bare = text.strip().lstrip("#'")
+    return re.sub(_WHOLE_NUMBER, r"\1", bare).casefold()
 
 
 def words(name: str) -> list[str]:
+    """The words of a name, in lower case and without accents or punctuation."""
     return re.findall(r"[^\W_]+", without_accents(name).casefold())
 
 
 def letters(name: str) -> str:
-    """Equal for names that are the same, so that a class can be indexed on it."""
+    """The sorted letters of a name: a key to index a class on, as the same names share it."""
     return "".join(sorted("".join(words(name))))
 
 
-def same_name(one: str, other: str) -> bool:
-    """True for "Nul, Studént de", "student de nul" and Canvas's "denulstudent"."""
-    fewer, more = sorted([words(one), words(other)], key=len)
+def same_name(first: str, second: str) -> bool:
+    """Whether two names have the same words, in any order.
+
+    "Nul, Studént de", "student de nul" and Canvas's "denulstudent" are all the same name.
+    """
+    fewer, more = sorted([words(first), words(second)], key=len)
     if len(fewer) == 1:
-        return letters(one) == letters(other) and _spells(fewer[0], more)
+        return letters(first) == letters(second) and _spells(fewer[0], more)
     return bool(fewer) and sorted(fewer) == sorted(more)
 
 
@@ -36,16 +59,18 @@ def _spells(text: str, parts: list[str]) -> bool:
     if not parts:
         return not text
     for part in set(parts):
-        rest = parts.copy()
-        rest.remove(part)
-        if text.startswith(part) and _spells(text.removeprefix(part), rest):
+        other_parts = parts.copy()
+        other_parts.remove(part)
+        if text.startswith(part) and _spells(text.removeprefix(part), other_parts):
             return True
     return False
 
 
-def names_agree(one: str, other: str) -> bool:
-    """Enough to confirm an id: one name may be unknown, or lack a middle name."""
-    # A spreadsheet writes "?" for a letter that its encoding lacks.
-    legible = [re.sub(r"\S*[?\ufffd]\S*", "", name) for name in (one, other)]
-    fewer, more = sorted((set(words(name)) for name in legible), key=len)
-    return fewer <= more or same_name(one, other)
+def names_agree(first: str, second: str) -> bool:
+    """Whether two names are close enough to confirm an id: one may be empty, or lack a word."""
+    fewer, more = sorted([_intact_words(first), _intact_words(second)], key=len)
+    return fewer <= more or same_name(first, second)
+
+
+def _intact_words(name: str) -> set[str]:
+    return set(words(re.sub(_WORD_WITH_LOST_LETTER, "", name)))

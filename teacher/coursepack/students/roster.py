@@ -1,4 +1,4 @@
-"""Who a folder in submitted/ is on the platform, kept in <assignment>.json beside the hand-in."""
+"""Who each folder in submitted/ is on the platform, kept in <student>/<assignment>.json."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -8,6 +8,7 @@ from typing import Any
 
 from ..course import Course, CourseError
 from ..files import write_whole
+from ..platforms import BRIGHTSPACE, Platform, platform_named
 from ..submissions.folder import timestamp
 from .names import plain_id, same_name
 
@@ -23,11 +24,19 @@ def in_utc(clock: str, timezone: tzinfo | None) -> datetime:
     return local.astimezone(UTC).replace(tzinfo=None)
 
 
+def zone_name(timezone: tzinfo | None) -> str:
+    """A time zone as a record stores it; empty for this computer's own."""
+    return str(timezone) if timezone else ""
+
+
 @dataclass
 class Record:
-    platform: str
+    """Who a student is on the platform, and what has been collected of them for one assignment."""
+
+    platform: Platform  # stored by its name
     id: str
     name: str
+    # `label`, `late` and `order` are as in collecting's `Attempt`.
     label: str = ""
     late: bool = False
     order: float = 0
@@ -40,39 +49,50 @@ class Record:
     clock: str = ""
     timezone: str = ""
     note: str = ""  # why the attempt that counts is not the last
-    # The `clock` and `late` of each attempt on the shelf, by its folder's name.
+    # The `clock` and `late` of each attempt in <assignment>.earlier/, by its folder's name.
     earlier: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
-    def number(self) -> str:
-        """The id of the person. Brightspace adds that of the assignment's folder."""
-        return self.id.partition("-")[0] if self.platform == "Brightspace" else self.id
+    def person_id(self) -> str:
+        """The id without the number of the assignment's folder, which Brightspace adds."""
+        if self.platform is BRIGHTSPACE:
+            return self.id.partition("-")[0]
+        return self.id
 
     @property
     def known_as(self) -> list[str]:
-        return [self.id, self.number, self.username, self.name, *self.aliases]
+        return [self.id, self.person_id, self.username, self.name, *self.aliases]
 
 
 class Roster:
+    """The records of one assignment, by the name of each student's folder."""
+
     def __init__(self, course: Course, assignment: str) -> None:
-        self.course, self.assignment = course, assignment
+        self.course = course
+        self.assignment = assignment
         self.records: dict[str, Record] = {}
-        for folder in (course.root / course.directory.submitted_directory).glob("*"):
+        submitted = course.root / course.directory.submitted_directory
+        for folder in submitted.glob("*"):
             if record := self._load(folder.name, assignment):
                 self.records[folder.name] = record
 
     def elsewhere(self, student: str) -> Record | None:
-        """What another assignment knows of this folder's student."""
-        records = (self._load(student, other) for other in self.course.assignments())
-        return next(filter(None, records), None)
+        """This student's record for any of the course's assignments."""
+        for assignment in self.course.assignments():
+            if record := self._load(student, assignment):
+                return record
+        return None
 
     def find(self, key: str) -> list[str]:
         """The student folders that a teacher's key denotes. A folder's exact name is only that."""
-        known: dict[str, list[str]] = {s: [] for s in self.course.students(self.assignment)}
-        known |= {student: record.known_as for student, record in self.records.items()}
-        if key in known:
+        students = {*self.course.students(self.assignment), *self.records}
+        if key in students:
             return [key]
-        return [student for student in sorted(known) if denotes(key, student, *known[student])]
+        return [student for student in sorted(students) if denotes(key, *self._known_as(student))]
+
+    def _known_as(self, student: str) -> list[str]:
+        record = self.records.get(student)
+        return [student, *record.known_as] if record else [student]
 
     def notes(self, student: str) -> list[str]:
         """What the teacher should know about which attempt counts."""
@@ -80,24 +100,31 @@ class Roster:
         return [record.note] if record and record.note else []
 
     def time_of(self, student: str, timezone: tzinfo | None) -> datetime | None:
-        """When the hand-in came, in UTC; also if the time zone was set after collecting it."""
+        """When the submission came, in UTC; also if the time zone was set after collecting it."""
         record = self.records.get(student)
-        if record and record.clock and record.timezone != str(timezone or ""):
+        if record and record.clock and record.timezone != zone_name(timezone):
             return in_utc(record.clock, timezone)
         return timestamp(self.course.submitted(student, self.assignment))
 
     def save(self, student: str, record: Record) -> None:
+        """Store the record. A file that is up to date is left untouched."""
         self.records[student] = record
+        fields = asdict(record)
+        fields["platform"] = record.platform.name
+        content = json.dumps(fields, indent=1).encode()
         path = self._path(student, self.assignment)
-        content = json.dumps(asdict(record), indent=1).encode()
         if not path.is_file() or path.read_bytes() != content:
             write_whole(path, content)
 
     def _load(self, student: str, assignment: str) -> Record | None:
         path = self._path(student, assignment)
+        if not path.is_file():
+            return None
         try:
-            return Record(**json.loads(path.read_bytes())) if path.is_file() else None
-        except (ValueError, TypeError) as error:
+            fields = json.loads(path.read_bytes())
+            fields["platform"] = platform_named(fields["platform"])
+            return Record(**fields)
+        except (ValueError, TypeError, KeyError) as error:
             raise CourseError(f"{path} is damaged. Delete it and collect again.") from error
 
     def _path(self, student: str, assignment: str) -> Path:

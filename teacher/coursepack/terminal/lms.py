@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..collecting.report import Collected
 from ..exporting.report import Exported, Upload
+from ..platforms import MOODLE
 from ..words import counted
 from . import say, show
 
@@ -13,7 +14,7 @@ CHOICES = "The late attempt counts; run the command to count the one that was on
 
 
 def print_collected(report: Collected) -> int:
-    """Returns the exit status."""
+    """Print the report, and return the exit status."""
     counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(report.outcomes.items()))
     say(f"Collected {report.assignment} ({report.platform}): {counts or 'nothing'}.")
     if report.has_earlier:
@@ -27,8 +28,9 @@ def print_collected(report: Collected) -> int:
 
 
 def print_exported(report: Exported) -> int:
-    """Returns the exit status. What needs the teacher comes last."""
-    listing, upload = _short(report.listing), report.upload
+    """Print the report, with what needs the teacher last, and return the exit status."""
+    listing = _short(report.listing)
+    upload = report.upload
     say(f"{listing}: {report.meaning}.")
     if report.pages:
         say(f"{_short(report.feedback)}: {counted(report.pages, 'feedback page')}.")
@@ -65,7 +67,7 @@ def _print_upload(upload: Upload) -> None:
         f"{_short(upload.path)}: {upload.meaning} in {upload.column!r}, "
         f"for {upload.written} of its {upload.rows} students."
     )
-    if upload.platform == "Moodle":
+    if upload.platform == MOODLE.name:
         say("Upload it before the feedback: Moodle skips a row that changed since its download.")
     show("Worth knowing", upload.remarks)
     show("Already had another grade", upload.changed)
@@ -76,4 +78,5 @@ def _print_upload(upload: Upload) -> None:
 
 
 def _short(path: Path) -> Path:
+    """The path from the current folder, if it lies below that."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
