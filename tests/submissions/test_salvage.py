@@ -1,8 +1,9 @@
-"""A syntax error costs only the statement, function or method that holds it."""
+"""A syntax error costs only the statement, function or method that contains it."""
 
 import ast
 import random
 import warnings
+from typing import NamedTuple
 
 import pytest
 
@@ -32,20 +33,27 @@ die aan de kant staat."""
 def los():
     return 4
 '''
+
+
+class Slip(NamedTuple):
+    right: str
+    wrong: str
+
+
 SLIPS = {
-    "no colon": ("def twee(self):", "def twee(self)"),
-    "open bracket": ("return 2", "return (2"),
-    "open string": ("return 2", 'return "2'),
-    "open docstring": ("if self:", '"""Doet iets.\n        if self:'),
-    "break": ("return 2", "break"),
-    "bad else": ("        else:", "         else:"),
-    "assignment": ("if self:", "if self = 1:"),
-    "only a comment": (
+    "no colon": Slip("def twee(self):", "def twee(self)"),
+    "open bracket": Slip("return 2", "return (2"),
+    "open string": Slip("return 2", 'return "2'),
+    "open docstring": Slip("if self:", '"""Doet iets.\n        if self:'),
+    "break": Slip("return 2", "break"),
+    "bad else": Slip("        else:", "         else:"),
+    "assignment": Slip("if self:", "if self = 1:"),
+    "only a comment": Slip(
         "if self:\n            return 2\n        else:\n            return 3",
         "# later",
     ),
-    "def too deep": ("    def twee", "     def twee"),
-    "def at the margin": ("    @property\n    def twee", "def twee"),
+    "def too deep": Slip("    def twee", "     def twee"),
+    "def at the margin": Slip("    @property\n    def twee", "def twee"),
 }
 
 
@@ -55,9 +63,9 @@ def functions(code):
 
 
 @pytest.mark.parametrize("indent", ["    ", "  ", "\t", "        "], ids=repr)
-@pytest.mark.parametrize("slip", SLIPS)
+@pytest.mark.parametrize("slip", SLIPS.values(), ids=SLIPS)
 def test_a_slip_costs_its_method(slip, indent):
-    source = CLASS.replace(*SLIPS[slip]).replace("    ", indent)
+    source = CLASS.replace(slip.right, slip.wrong).replace("    ", indent)
     code = Code.of(source)
     assert code.error and code.defines == {"K", "los"}
     assert functions(code) == {"een", "drie", "los"}
@@ -93,7 +101,8 @@ def test_neighbours_are_kept(source, kept):
 
 def test_any_one_lost_character_spares_the_other_functions():
     rng = random.Random(1)
-    start, end = CLASS.index("if self"), CLASS.index("\n\n    def drie")
+    start = CLASS.index("if self")
+    end = CLASS.index("\n\n    def drie")
     for place in rng.sample(range(start, end), 60):
         code = Code.of(CLASS[:place] + CLASS[place + 1 :])
         assert {"een", "drie", "los"} <= functions(code), place

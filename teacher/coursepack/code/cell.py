@@ -12,21 +12,36 @@ from dataclasses import dataclass, field, replace
 from puzzlekit.syntax import filled, first_line, is_blank
 
 from .salvage import salvage, syntax_error
+from .statements import ANYTHING
 
+# A cell magic that runs the rest of its cell as ordinary Python.
 _WRAPPING_MAGIC = re.compile(r"^%%(time|timeit|capture|prun)\b.*", re.M)
-_IPYTHON_SYNTAX = re.compile(r"\A\s*[ \t]|^\s*[%!?]|^>>>|^In \[|\?\s*$|= *[%!]", re.M)
+_IPYTHON_SYNTAX = re.compile(
+    r"""
+      \A\s*[ \t]      # an indented first line
+    | ^\s*[%!?]       # %time, !ls or ?len
+    | ^>>> | ^In\ \[  # a pasted prompt
+    | \?\s*$          # len?
+    | =\ *[%!]        # files = !ls
+    """,
+    re.M | re.VERBOSE,
+)
+_DEFINED_NAME = re.compile(r"^\s*(?:def|class) (\w+)", re.M)
+_STAR_IMPORT = re.compile(r"^from .* import \*", re.M)
 
 
 @dataclass(frozen=True)
 class Code:
+    """The code of one cell. Make one with `Code.of(source)`."""
+
     python: str  # the source, with IPython's syntax translated
     statements: list[ast.stmt] = field(default_factory=list)
-    binds: frozenset[str] = frozenset()  # every global name that it sets; "*" for `import *`
+    binds: frozenset[str] = frozenset()  # every global name that it sets; ANYTHING for `import *`
     uses: frozenset[str] = frozenset()  # every global name that it reads
     fills: frozenset[str] = frozenset()  # the tables and classes that it adds to
     defines: frozenset[str] = frozenset()  # its functions and classes
-    started: frozenset[str] = frozenset()  # those that are more than a skeleton, or broken
-    error: SyntaxError | None = None  # the first; `python` is what could be saved
+    started: frozenset[str] = frozenset()  # its definitions that are no skeleton, or broken
+    error: SyntaxError | None = None  # the first one; `python` then has only what can run
 
     @staticmethod
     @functools.lru_cache(maxsize=1024)
@@ -34,38 +49,52 @@ class Code:
         python = _WRAPPING_MAGIC.sub("", source)
         error = syntax_error(python)
         if error and _IPYTHON_SYNTAX.search(source):
-            from IPython.core.inputtransformer2 import TransformerManager  # slow to import
-
-            with suppress(Exception):  # its tokenizer fails in many ways
-                python = TransformerManager().transform_cell(python)
+            python = _translate_ipython(python)
             error = syntax_error(python)
-        if not error:
-            return _analyse(python)
-        lines = dict(enumerate(python.split("\n"), start=1))
-        error.text = lines.get(error.lineno or 0, "")
-        code = _analyse(salvage(python))
-        broken = set(re.findall(r"^\s*(?:def|class) (\w+)", python, re.M)) - code.defines
-        return replace(code, error=error, started=code.started | broken)
+        if error:
+            return _analyse_broken(python, error)
+        return _analyse(python)
 
     def without(self, statements: Iterable[ast.stmt]) -> str:
-        gone = {n for s in statements for n in range(first_line(s), (s.end_lineno or 0) + 1)}
+        """The Python source without the lines of these statements."""
+        dropped: set[int] = set()
+        for statement in statements:
+            last_line = statement.end_lineno or 0
+            dropped.update(range(first_line(statement), last_line + 1))
         lines = enumerate(self.python.split("\n"), start=1)
-        return "\n".join(line for number, line in lines if number not in gone)
+        return "\n".join(line for number, line in lines if number not in dropped)
+
+
+def _translate_ipython(source: str) -> str:
+    """The Python that IPython makes of a cell, or the cell as it is if IPython can't."""
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to import
+
+    with suppress(Exception):  # its tokenizer fails in many ways
+        source = TransformerManager().transform_cell(source)
+    return source
+
+
+def _analyse_broken(python: str, error: SyntaxError) -> Code:
+    """Analyses what can run of a cell with a syntax error. A lost definition counts as started."""
+    lines = dict(enumerate(python.split("\n"), start=1))
+    error.text = lines.get(error.lineno or 0, "")
+    code = _analyse(salvage(python))
+    lost = set(_DEFINED_NAME.findall(python)) - code.defines
+    return replace(code, error=error, started=code.started | lost)
 
 
 def _analyse(python: str) -> Code:
     with warnings.catch_warnings(action="ignore"):
         statements = ast.parse(python).body
-        try:
-            table = symtable.symtable(python, "<cell>", "exec")
-        except SyntaxError:  # it knows no top-level `await`
-            table = symtable.symtable(re.sub(r"\b(await|async) ", "", python), "<cell>", "exec")
-    definitions = [found for statement in statements for found in _definitions(statement)]
-    star = ["*"] if re.search(r"^from .* import \*", python, re.M) else []
+        table = _symbol_table(python)
+    binds = [symbol.get_name() for symbol in table.get_symbols() if symbol.is_local()]
+    if _STAR_IMPORT.search(python):
+        binds.append(ANYTHING)
+    definitions = list(_definitions(statements))
     return Code(
         python,
         statements,
-        binds=frozenset([s.get_name() for s in table.get_symbols() if s.is_local()] + star),
+        binds=frozenset(binds),
         fills=frozenset(name for statement in statements for name in filled(statement)),
         uses=frozenset(_globals_read(table)),
         defines=frozenset(name for name, _ in definitions),
@@ -73,18 +102,29 @@ def _analyse(python: str) -> Code:
     )
 
 
-def _definitions(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-            yield name, statement
-        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda() | ast.Name()):
-            yield name, statement
-        case ast.If(body=body) | ast.Try(body=body) | ast.With(body=body):
-            for inner in body:
-                yield from _definitions(inner)
+def _symbol_table(python: str) -> symtable.SymbolTable:
+    try:
+        return symtable.symtable(python, "<cell>", "exec")
+    except SyntaxError:  # it knows no top-level `await`
+        without_await = re.sub(r"\b(await|async) ", "", python)
+        return symtable.symtable(without_await, "<cell>", "exec")
+
+
+def _definitions(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.AST]]:
+    """Each function or class with its name. `f = lambda: 1` and `f = g` count as well."""
+    for statement in statements:
+        match statement:
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                yield name, statement
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda() | ast.Name()):
+                yield name, statement
+            case ast.If(body=body) | ast.Try(body=body) | ast.With(body=body):
+                yield from _definitions(body)
 
 
 def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
-    yield from (s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced())
+    for symbol in table.get_symbols():
+        if symbol.is_global() and symbol.is_referenced():
+            yield symbol.get_name()
     for child in table.get_children():
         yield from _globals_read(child)

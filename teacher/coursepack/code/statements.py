@@ -26,8 +26,9 @@ def needed(
     """
     reached = {ANYTHING, *names}
     while True:
-        found = [statement for statement in statements if statement.sets & reached]
-        used = {name for statement in found for name in statement.uses if name not in not_into}
+        setters = [statement for statement in statements if statement.sets & reached]
+        used = {name for statement in setters for name in statement.uses}
+        used = used.difference(not_into)
         if used <= reached:
-            return found
+            return setters
         reached |= used

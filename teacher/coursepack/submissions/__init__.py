@@ -1,1 +1,1 @@
-"""From a hand-in's files to the notebook to run. Nothing here runs code or writes a file."""
+"""From a submission's files to the notebook to run. Nothing here runs code or writes a file."""

@@ -1,4 +1,4 @@
-"""Reads one file of a hand-in as cells. Nothing here trusts it."""
+"""Reads one file of a submission as cells. Nothing here trusts its content."""
 
 import json
 import re
@@ -15,10 +15,11 @@ from ..masters.one_file import without_payload
 MAX_BYTES = 25_000_000
 MAX_CELLS = 1000
 MAX_CODE_CHARACTERS = 300_000
+MAX_TEXT_CELL_CHARACTERS = 20_000
 
 
 class NotGraded(Exception):
-    """Why a hand-in gets no grade, which is not the same as a 0."""
+    """Why a submission gets no grade, which is not the same as a 0."""
 
 
 @dataclass(eq=False)
@@ -28,6 +29,10 @@ class Cell:
     grade_id: str = ""
     id: str = ""
     is_ours: bool = False  # locked and unedited, though perhaps from an earlier release
+
+    def is_filled_in(self, skeleton: str) -> bool:
+        """Whether the cell is neither empty nor still this skeleton."""
+        return self.source.strip() not in ("", skeleton.strip())
 
 
 @dataclass
@@ -40,7 +45,9 @@ class Submission:
 
 
 def content_of(path: Path) -> bytes:
-    if (size := path.stat().st_size) > MAX_BYTES:
+    """A file's bytes. Raises NotGraded, with the end of a sentence that starts with its name."""
+    size = path.stat().st_size
+    if size > MAX_BYTES:
         raise NotGraded(f"is {size / 1e6:.0f} MB; the limit is {MAX_BYTES / 1e6:.0f} MB")
     try:
         content = path.read_bytes()
@@ -54,7 +61,7 @@ def content_of(path: Path) -> bytes:
 
 
 def parse(name: str, content: bytes) -> Submission:
-    """A notebook, or a .py file as one cell."""
+    """Reads a notebook, or a .py file as one cell."""
     submission = _script(content) if is_script(name) else _notebook(content)
     length = sum(len(cell.source) for cell in submission.cells)
     if length > MAX_CODE_CHARACTERS:
@@ -67,7 +74,8 @@ def is_script(name: str) -> bool:
 
 
 def _script(content: bytes) -> Submission:
-    return Submission([Cell(without_payload(_text(text_of(content))))], is_script=True)
+    source = without_payload(_clean_text(text_of(content)))
+    return Submission([Cell(source)], is_script=True)
 
 
 def _notebook(content: bytes) -> Submission:
@@ -75,31 +83,45 @@ def _notebook(content: bytes) -> Submission:
         data = json.loads(text_of(content))
     except (ValueError, RecursionError):
         raise NotGraded("is cut short or damaged: it is not valid JSON") from None
-    if not isinstance(raw := _get(data, "cells"), list):
+    raw_cells = _get(data, "cells")
+    if not isinstance(raw_cells, list):
         raise NotGraded("is not a notebook: it has no cells")
-    if len(raw) > MAX_CELLS:
-        raise NotGraded(f"has {len(raw)} cells; the limit is {MAX_CELLS}")
-    cells = [
-        Cell(
-            without_payload(_text(_get(cell, "source"))),
-            _get(cell, "cell_type") == "code",
-            _text(_get(cell, "metadata", "nbgrader", "grade_id")),
-            _text(_get(cell, "id")),
-            _is_ours(cell),
-        )
-        for cell in raw
-    ]
-    # A long text cell is a pasted picture, never a lost answer.
-    cells = [cell for cell in cells if cell.is_code or cell.grade_id or len(cell.source) < 20_000]
-    version = re.findall(r"\d{1,3}", _text(_get(data, "metadata", "language_info", "version")))
-    return Submission(cells, python=tuple(map(int, version[:2])))
+    if len(raw_cells) > MAX_CELLS:
+        raise NotGraded(f"has {len(raw_cells)} cells; the limit is {MAX_CELLS}")
+    cells = [_cell(raw_cell) for raw_cell in raw_cells]
+    cells = [cell for cell in cells if not _is_pasted_picture(cell)]
+    return Submission(cells, python=_python_version(data))
 
 
-def _is_ours(raw: Any) -> bool:
-    if not (labels := _get(raw, "metadata", "nbgrader")):
+def _cell(raw_cell: Any) -> Cell:
+    return Cell(
+        source=without_payload(_clean_text(_get(raw_cell, "source"))),
+        is_code=_get(raw_cell, "cell_type") == "code",
+        grade_id=_clean_text(_get(raw_cell, "metadata", "nbgrader", "grade_id")),
+        id=_clean_text(_get(raw_cell, "id")),
+        is_ours=_is_ours(raw_cell),
+    )
+
+
+def _is_pasted_picture(cell: Cell) -> bool:
+    """Whether this is a very long text cell without a grade_id, which is never a lost answer."""
+    return not cell.is_code and not cell.grade_id and len(cell.source) >= MAX_TEXT_CELL_CHARACTERS
+
+
+def _python_version(data: Any) -> tuple[int, ...]:
+    """The major and minor version, as far as the notebook states them."""
+    version = _clean_text(_get(data, "metadata", "language_info", "version"))
+    numbers = re.findall(r"\d{1,3}", version)
+    return tuple(int(number) for number in numbers[:2])
+
+
+def _is_ours(raw_cell: Any) -> bool:
+    """Whether a cell is read-only, and still matches the checksum that it was released with."""
+    labels = _get(raw_cell, "metadata", "nbgrader")
+    if not labels:
         return False
     try:
-        cell = NotebookNode(cell_type=raw["cell_type"], source=_text(raw["source"]))
+        cell = NotebookNode(cell_type=raw_cell["cell_type"], source=_clean_text(raw_cell["source"]))
         cell.metadata = {"nbgrader": labels}
         return bool(is_locked(cell) and compute_checksum(cell) == labels["checksum"])
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
@@ -107,18 +129,18 @@ def _is_ours(raw: Any) -> bool:
 
 
 def _get(data: Any, *keys: str) -> Any:
+    """The value down these keys of nested JSON, or None if the JSON has another shape."""
     for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
+        if not isinstance(data, dict):
+            return None
+        data = data.get(key)
     return data
 
 
-def _text(value: Any) -> str:
+def _clean_text(value: Any) -> str:
+    """A JSON string or list of strings as one text, with Unix line ends. Anything else is blank."""
     parts = value if isinstance(value, list) else [value]
     text = "".join(part for part in parts if isinstance(part, str))
-    return (
-        text.encode(errors="replace")
-        .decode()
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-        .lstrip("\ufeff")
-    )
+    text = text.encode(errors="replace").decode()  # JSON allows half of a surrogate pair
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff")

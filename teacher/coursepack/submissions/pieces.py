@@ -1,4 +1,7 @@
-"""Tells the student's own code in a hand-in from the cells that we gave them."""
+"""Tells the student's own code in a submission from the cells that we gave them.
+
+A `cell` is one of the submission, and its `original` is the master cell that it started as.
+"""
 
 import ast
 import builtins
@@ -18,10 +21,11 @@ from ..words import listed
 from .parsing import Cell, Submission
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign)
+_CODE_FENCE = re.compile(r"^```\w*\s*$", re.M)  # such as ```python
 
-# For each cell of a hand-in, the index of the master cell that it started as.
+# For each cell of a submission, the index of its original. A new cell has none.
 Origins = dict[Cell, int | None]
-# For each master cell that is still there, the cell of the hand-in that stands for it.
+# For the index of each master cell that is still there, the cell that stands for it.
 Places = dict[int, Cell]
 
 
@@ -42,114 +46,169 @@ class Piece:
     found: Found = Found.IN_OWN_CELL
 
 
-def origins(master: NotebookNode, submission: Submission) -> Origins:
-    """Recognises a cell by its label, its id or its text."""
-    known: dict[str, int] = {}
-    for index, cell in enumerate(master.cells):
-        known |= {f"label {grade_id(cell)}": index, f"id {cell.get('id', '')}": index}
-        known.setdefault(f"text {_telling_text(cell.source)}", index)
-    for blank in ("label ", "id ", "text "):
-        known.pop(blank, None)
-    found = {}
-    for own in submission.cells:
-        keys = (f"label {own.grade_id}", f"id {own.id}", f"text {_telling_text(own.source)}")
-        found[own] = next((known[key] for key in keys if key in known), None)
-    return found
+def find_origins(master: NotebookNode, submission: Submission) -> Origins:
+    """Recognises each cell by its grade_id, or else its id, or else its text."""
+    by_grade_id: dict[str, int] = {}
+    by_id: dict[str, int] = {}
+    by_text: dict[str, int] = {}
+    for index, original in enumerate(master.cells):
+        by_grade_id[grade_id(original)] = index
+        by_id[original.get("id", "")] = index
+        by_text.setdefault(_identifying_text(original.source), index)
+    for table in (by_grade_id, by_id, by_text):
+        table.pop("", None)  # what is blank identifies nothing
+
+    origins: Origins = {}
+    for cell in submission.cells:
+        if cell.grade_id in by_grade_id:
+            origins[cell] = by_grade_id[cell.grade_id]
+        elif cell.id in by_id:
+            origins[cell] = by_id[cell.id]
+        else:
+            origins[cell] = by_text.get(_identifying_text(cell.source))
+    return origins
 
 
-def _telling_text(source: str) -> str:
-    """A check is known by the line that names it, since the handout lacks its hidden part."""
+def _identifying_text(source: str) -> str:
+    """A cell's text, or for a check only the line that names it: the handout lacks some others."""
     text = in_both_handouts(source).strip()
     checks = checks_in(text)
     return checks[0].line if checks else text
 
 
-def places(master: NotebookNode, origins: Origins) -> Places:
-    """Of several copies, the one that kept its id, or else the last."""
-    found: Places = {}
-    for own, index in origins.items():
-        if index is not None:
-            original = master.cells[index].get("id")
-            if index not in found or found[index].id != original or own.id == original:
-                found[index] = own
-    # Without labels, a cell that defines one answer is that answer's cell.
-    slots = {grade_id(cell): i for i, cell in enumerate(master.cells) if is_solution(cell)}
-    for own, index in reversed(origins.items()):
-        if index is None and own.is_code:
-            names = Code.of(own.source).started & slots.keys()
+def find_places(master: NotebookNode, origins: Origins) -> Places:
+    """Picks a cell for each master cell: of several copies the one with its id, or the last."""
+    places = _new_answer_cells(master, origins)
+    copies = {cell: index for cell, index in origins.items() if index is not None}
+    for cell, index in copies.items():
+        places[index] = cell
+    for cell, index in copies.items():
+        if cell.id == master.cells[index].get("id"):
+            places[index] = cell
+    return places
+
+
+def _new_answer_cells(master: NotebookNode, origins: Origins) -> Places:
+    """For each answer, the last new cell that defines it and no other answer.
+
+    That cell stands for the answer cell if the real one is gone, or can't be recognised.
+    """
+    indexes = {
+        grade_id(original): index
+        for index, original in enumerate(master.cells)
+        if is_solution(original)
+    }
+    places: Places = {}
+    for cell, origin in origins.items():
+        if origin is None and cell.is_code:
+            names = Code.of(cell.source).started & indexes.keys()
             if len(names) == 1:
-                found.setdefault(slots[next(iter(names))], own)
-    return found
+                [name] = names
+                places[indexes[name]] = cell
+    return places
 
 
-def own_code(master: NotebookNode, submission: Submission, origins: Origins) -> list[Piece]:
-    """Notes in `submission` what had to be taken out of a text cell or one of ours."""
-    pieces, from_text, edited = [], [], []
-    lacking = _lacking(master, submission)
-    for own, origin in origins.items():
-        cell = None if origin is None else master.cells[origin]
-        if cell and cell.cell_type != "code" and (is_solution(cell) or own.source == cell.source):
+def find_pieces(master: NotebookNode, submission: Submission, origins: Origins) -> list[Piece]:
+    """All of the student's code, in its order.
+
+    Notes in `submission` what had to be taken out of a text cell or a read-only cell.
+    """
+    lacking = _lacking_names(master, submission)
+    pieces = []
+    names_from_text = []
+    restored = []
+    for cell, origin in origins.items():
+        original = None if origin is None else master.cells[origin]
+        if _has_no_student_code(cell, original):
             continue
-        if own.is_ours and not (cell and is_supplied(cell)):
-            continue
-        if not own.is_code:
-            source = re.sub(r"^```\w*\s*$", "", own.source, flags=re.M)
-            if names := _provided(source, lacking):
-                from_text += names
-                pieces.append(Piece(source, own, Found.IN_TEXT_OR_TEST))
-        elif cell and (is_locked(cell) or is_illustration(cell)):
-            pieces += _additions(own, cell)
-            if is_locked(cell) and not own.is_ours and _is_edited(own, cell):
-                edited.append(grade_id(cell))
-        else:
-            pieces.append(Piece(own.source, own))
-    if from_text:
-        submission.notes.append(f"ran the text cell with {listed(from_text)} as code")
-    if edited:
-        submission.notes.append(f"restored cell {listed(edited)}")
-    return pieces
+        if not cell.is_code:
+            source = _CODE_FENCE.sub("", cell.source)
+            if names := _provided_names(source, lacking):
+                names_from_text += names
+                pieces.append(Piece(source, cell, Found.IN_TEXT_OR_TEST))
+        elif not original or not (is_locked(original) or is_illustration(original)):
+            pieces.append(Piece(cell.source, cell))
+        elif _is_edited(cell, original):
+            pieces += _additions(cell, original)
+            if is_locked(original) and not cell.is_ours:
+                restored.append(grade_id(original))
+    if names_from_text:
+        submission.notes.append(f"ran the text cell with {listed(names_from_text)} as code")
+    if restored:
+        submission.notes.append(f"restored cell {listed(restored)}")
+    return [piece for piece in pieces if piece.source.strip()]
 
 
-def _lacking(master: NotebookNode, submission: Submission) -> set[str]:
+def _has_no_student_code(cell: Cell, original: NotebookNode | None) -> bool:
+    """Whether a cell is a written answer, or is still as we gave it."""
+    if original is None:
+        return cell.is_ours
+    if is_supplied(original):
+        return False  # that of an earlier release may differ, and the answers may need it
+    if original.cell_type != "code" and (is_solution(original) or cell.source == original.source):
+        return True
+    return cell.is_ours
+
+
+def _lacking_names(master: NotebookNode, submission: Submission) -> set[str]:
     """What only a text cell could provide: unwritten answers, and names that no code sets."""
-    own = [Code.of(cell.source) for cell in submission.cells if cell.is_code and not cell.is_ours]
-    ours = [Code.of(cell.source) for cell in master.cells if is_supplied(cell)]
-    bound = {name for code in own + ours for name in code.binds} | vars(builtins).keys()
-    unwritten = answer_names(master) - {name for code in own for name in code.started}
-    return unwritten | ({name for code in own for name in code.uses} - bound)
+    bound = set(vars(builtins))
+    for original in filter(is_supplied, master.cells):
+        bound |= Code.of(original.source).binds
+    started: set[str] = set()
+    used: set[str] = set()
+    for cell in submission.cells:
+        if cell.is_code and not cell.is_ours:
+            code = Code.of(cell.source)
+            bound |= code.binds
+            started |= code.started
+            used |= code.uses
+    unwritten = answer_names(master) - started
+    return unwritten | (used - bound)
 
 
-def _provided(text: str, lacking: set[str]) -> list[str]:
+def _provided_names(text: str, lacking: set[str]) -> list[str]:
+    """The lacking names that a text sets, if all of it is valid Python."""
     if not any(name in text for name in lacking):  # most text needs no parsing
         return []
     code = Code.of(text)
-    return [] if code.error else sorted(code.binds & lacking)
-
-
-def _is_edited(own: Cell, cell: NotebookNode) -> bool:
-    return not _outline(own.source) <= _outline(cell.source)
-
-
-def _additions(own: Cell, cell: NotebookNode) -> list[Piece]:
-    """What the student added to one of our cells, or changed in it."""
-    if not _is_edited(own, cell):
+    if code.error:
         return []
-    code, ours = Code.of(own.source), _outline(cell.source)
-    added = [node for node in code.statements if ast.dump(node) not in ours]
+    return sorted(code.binds & lacking)
 
-    def piece(kept: list[ast.stmt], found: Found) -> Piece:
-        return Piece(code.without(node for node in code.statements if node not in kept), own, found)
 
-    if is_supplied(cell):
-        supplied = Code.of(cell.source).binds
-        changed = [node for node in added if Code.of(ast.unparse(node)).binds & supplied]
+def _is_edited(cell: Cell, original: NotebookNode) -> bool:
+    """Whether a cell has a statement that its original lacks."""
+    return not _outline(cell.source).issubset(_outline(original.source))
+
+
+def _additions(cell: Cell, original: NotebookNode) -> list[Piece]:
+    """What the student added to one of our cells, or changed in it."""
+    given = _outline(original.source)
+    added = [node for node in Code.of(cell.source).statements if ast.dump(node) not in given]
+    if is_supplied(original):
+        supplied_names = Code.of(original.source).binds
+        changed = [node for node in added if Code.of(ast.unparse(node)).binds & supplied_names]
         new = [node for node in added if node not in changed]
-        return [piece(changed, Found.OVER_SUPPLIED_CODE), piece(new, Found.IN_OWN_CELL)]
-    if _outline(own.source) & ours:  # still our cell, so its edited checks are no try-outs
+        return [
+            _piece_of(cell, changed, Found.OVER_SUPPLIED_CODE),
+            _piece_of(cell, new, Found.IN_OWN_CELL),
+        ]
+    if _outline(cell.source) & given:
+        # It is still our cell, so any other statement is an edited check and not their code.
         added = [node for node in added if isinstance(node, _DEFINITIONS)]
-    return [piece(added, Found.IN_TEXT_OR_TEST if is_test(cell) else Found.IN_OWN_CELL)]
+    found = Found.IN_TEXT_OR_TEST if is_test(original) else Found.IN_OWN_CELL
+    return [_piece_of(cell, added, found)]
+
+
+def _piece_of(cell: Cell, kept: list[ast.stmt], found: Found) -> Piece:
+    """A piece with only these statements of a cell."""
+    code = Code.of(cell.source)
+    dropped = [node for node in code.statements if node not in kept]
+    return Piece(code.without(dropped), cell, found)
 
 
 @functools.lru_cache(maxsize=256)
 def _outline(source: str) -> set[str]:
+    """The top-level statements, in a form that ignores comments and layout."""
     return {ast.dump(node) for node in Code.of(source).statements}
