@@ -22,7 +22,7 @@ class Assignment:
 
     @classmethod
     def load(cls, course: Course, name: str) -> "Assignment":
-        """The master is read when it is first needed: collecting can do without."""
+        """Reads the settings. The master is read when it is needed: collecting can do without."""
         course.require(name)
         return cls(course, name, settings.read(course, name))
 
@@ -33,7 +33,7 @@ class Assignment:
 
     @cached_property
     def master(self) -> NotebookNode:
-        """For grading: with its hidden tests, but without its solutions."""
+        """The master for grading: with its hidden tests, but without its solutions."""
         return versions.without_solutions(self.model, self.course, self.name)
 
     @cached_property
@@ -47,7 +47,11 @@ class Assignment:
     @cached_property
     def data(self) -> Files:
         """The companions without puzzlekit."""
-        return {k: v for k, v in self.companions.items() if not k.startswith("puzzlekit/")}
+        return {
+            name: content
+            for name, content in self.companions.items()
+            if not name.startswith("puzzlekit/")
+        }
 
     @cached_property
     def exercises(self) -> list[cells.Exercise]:
@@ -55,18 +59,31 @@ class Assignment:
 
     @cached_property
     def points(self) -> dict[str, float]:
-        """By the grade_id of each graded cell."""
-        return {cell: worth for one in self.exercises for cell, worth in one.points.items()}
+        """The points of each graded cell, by its grade_id."""
+        points: dict[str, float] = {}
+        for exercise in self.exercises:
+            points |= exercise.points
+        return points
 
     @cached_property
     def skeletons(self) -> dict[str, str]:
-        return {cells.grade_id(c): c.source for c in self.master.cells if is_solution(c)}
+        """The source of each answer cell as it is handed out, by its grade_id."""
+        answer_cells = filter(is_solution, self.master.cells)
+        return {cells.grade_id(cell): cell.source for cell in answer_cells}
 
     @cached_property
     def digest(self) -> str:
-        """Changes with what a grade depends on: tests, points, supplied code and data; not text."""
-        code = [c.source for c in self.master.cells if cells.is_test(c) or cells.is_supplied(c)]
-        total = hashlib.sha256(repr((code, self.exercises, list(self.data))).encode())
+        """A digest of what a grade depends on: tests, points, supplied code and data; not text.
+
+        Reports store it, so any change in how it is computed makes every stored grade stale.
+        """
+        sources = [
+            cell.source
+            for cell in self.master.cells
+            if cells.is_test(cell) or cells.is_supplied(cell)
+        ]
+        description = repr((sources, self.exercises, list(self.data)))
+        total = hashlib.sha256(description.encode())
         for content in self.data.values():
             total.update(content)
         return total.hexdigest()

@@ -1,6 +1,7 @@
 """A sample class: the model solutions with common mistakes put in. All of it is model-written."""
 
 import re
+from typing import NamedTuple
 
 import nbformat
 from nbgrader.utils import is_solution
@@ -10,40 +11,52 @@ from .files import write_whole
 from .masters import versions
 from .masters.cells import grade_id
 
-# Per assignment: an answer, and the text that a mistake replaces in its model solution.
+_SOLUTION_MARKER = re.compile(r"^ *#+ (BEGIN|END) SOLUTION\n?", re.M)
+
+
+class Mistake(NamedTuple):
+    """In the model solution of `answer`, the text `wrong` takes the place of `right`."""
+
+    answer: str
+    right: str
+    wrong: str
+
+
 MISTAKES = {
     "caesar": [
-        ("rot", '"a" <= c <= "z"', "c.islower()"),
-        ("make_change", "use_it is False", "not use_it"),
-        ("lingo", "zonder_eerste(s[0], t))", "t)"),
-        ("lcs", ", key=len", ""),
-        ("decipher", "range(26)", "range(1, 26)"),
-        ("gensort", "[kleinste] + gensort(rem_one(kleinste, L))", "sorted(L)"),
-        ("encipher", "return list_to_str(", "print("),
+        Mistake("rot", '"a" <= c <= "z"', "c.islower()"),
+        Mistake("make_change", "use_it is False", "not use_it"),
+        Mistake("lingo", "zonder_eerste(s[0], t))", "t)"),
+        Mistake("lcs", ", key=len", ""),
+        Mistake("decipher", "range(26)", "range(1, 26)"),
+        Mistake("gensort", "[kleinste] + gensort(rem_one(kleinste, L))", "sorted(L)"),
+        Mistake("encipher", "return list_to_str(", "print("),
     ],
     "inventaris": [
-        ("Inventaris", "self.volledig() and ", ""),
-        ("Inventaris", "if teken.isupper()", 'if teken != "#"'),
-        ("Inventaris", 're.fullmatch("([HV])', 're.match("([HV])'),
-        ("Inventaris", "TWELVE", "TWELF"),
-        ("Inventaris", 'return "#" not in self.vakjes.values()', "raise NotImplementedError"),
+        Mistake("Inventaris", "self.volledig() and ", ""),
+        Mistake("Inventaris", "if teken.isupper()", 'if teken != "#"'),
+        Mistake("Inventaris", 're.fullmatch("([HV])', 're.match("([HV])'),
+        Mistake("Inventaris", "TWELVE", "TWELF"),
+        Mistake(
+            "Inventaris", 'return "#" not in self.vakjes.values()', "raise NotImplementedError"
+        ),
     ],
     "mendeleev": [
-        ("coordinaat2symbool", "rij == kolom", "False"),
-        ("alle_coordinaten", "int(cijfer)", "cijfer"),
-        ("verborgen_naam", ", key=cirkels.get", ""),
-        ("symbolen", "cel.upper()", "cel"),
-        ("symbool2coordinaat", "letters[-1]", "letters[1]"),
+        Mistake("coordinaat2symbool", "rij == kolom", "False"),
+        Mistake("alle_coordinaten", "int(cijfer)", "cijfer"),
+        Mistake("verborgen_naam", ", key=cirkels.get", ""),
+        Mistake("symbolen", "cel.upper()", "cel"),
+        Mistake("symbool2coordinaat", "letters[-1]", "letters[1]"),
     ],
 }
-# Which of those mistakes each half-right student makes.
+# For each half-right student, the mistakes that they make, by their place in those lists.
 HALF_RIGHT = [(0,), (1, 2), (1, 3, 4), (0, 1, 2, 5), (1, 2, 3, 4, 5, 6), (1, 4)]
 
 
 def model_answers(course: Course, assignment: str) -> dict[str, str]:
+    """The model solution of each answer cell, without its markers, by grade_id."""
     cells = filter(is_solution, versions.whole(course, assignment).cells)
-    marker = re.compile(r"^ *#+ (BEGIN|END) SOLUTION\n?", re.M)
-    return {grade_id(cell): marker.sub("", cell.source).rstrip() for cell in cells}
+    return {grade_id(cell): _SOLUTION_MARKER.sub("", cell.source).rstrip() for cell in cells}
 
 
 def hand_in(course: Course, assignment: str, answers: dict[str, str] | None = None) -> bytes:
@@ -56,16 +69,22 @@ def hand_in(course: Course, assignment: str, answers: dict[str, str] | None = No
 
 
 def sample_class(course: Course, assignment: str) -> list[bytes]:
-    """A perfect hand-in, a blank one, and several that are half right."""
+    """A perfect submission, a blank one, and several that are half right."""
     blank = (course.release(assignment) / f"{assignment}.ipynb").read_bytes()
     notebooks = [hand_in(course, assignment), blank]
     for chosen in HALF_RIGHT:
-        answers = model_answers(course, assignment)
-        for number, (name, right, wrong) in enumerate(MISTAKES.get(assignment, [])):
-            if number in chosen:
-                answers[name] = answers[name].replace(right, wrong)
+        answers = _with_mistakes(course, assignment, chosen)
         notebooks.append(hand_in(course, assignment, answers))
     return notebooks
+
+
+def _with_mistakes(course: Course, assignment: str, chosen: tuple[int, ...]) -> dict[str, str]:
+    """The model's answers, with those of the chosen mistakes that this assignment has."""
+    answers = model_answers(course, assignment)
+    for number, mistake in enumerate(MISTAKES.get(assignment, [])):
+        if number in chosen:
+            answers[mistake.answer] = answers[mistake.answer].replace(mistake.right, mistake.wrong)
+    return answers
 
 
 def submit_class(course: Course) -> None:

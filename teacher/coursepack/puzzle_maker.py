@@ -1,6 +1,11 @@
-"""Hide a name in a fresh Mendeleev puzzle."""
+"""Hides a name in a fresh Mendeleev puzzle.
+
+The puzzle is a grid of 26 by 26. A position is written as the letters of its row and its column,
+or as one letter if those are the same. The circles that are on no element spell the name.
+"""
 
 import hashlib
+import math
 import random
 import re
 import unicodedata
@@ -17,9 +22,12 @@ from .course import Course, CourseError
 from .files import write_whole
 from .masters.versions import solutions
 
+GRID_SIZE = len(ascii_uppercase)
 MAX_CIRCLES = 9
 # Letters that Unicode does not take apart into a plain letter and an accent.
 PLAIN = str.maketrans({"Æ": "AE", "Œ": "OE", "Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Þ": "TH"})
+# Accents, white space, hyphens and dashes, apostrophes, full stops and commas.
+_NOT_SPELLED = re.compile(r"[\u0300-\u036f\s\-\u2010-\u2015'‘’ʼ.,]")
 REASONS = {
     "empty": "it has no letters",
     "foreign": "{0!r} is not a letter from A to Z",
@@ -39,7 +47,7 @@ class Puzzle:
 
 
 class CannotHide(CourseError):
-    """Says why in English; `dutch` holds the reason for the debriefing."""
+    """Why a name can't be hidden. The message is English; `dutch` is for the debriefing."""
 
     def __init__(self, name: str, kind: str, *details: object) -> None:
         english = REASONS[kind].format(*details)
@@ -50,10 +58,12 @@ class CannotHide(CourseError):
 
 def plain_letters(name: str) -> str:
     """The name as the puzzle spells it: capitals, without accents, spaces or punctuation."""
-    apart = unicodedata.normalize("NFKD", name).upper().translate(PLAIN)
-    return re.sub(r"[\u0300-\u036f\s\-\u2010-\u2015'‘’ʼ.,]", "", apart)
+    accents_apart = unicodedata.normalize("NFKD", name)
+    capitals = accents_apart.upper().translate(PLAIN)
+    return _NOT_SPELLED.sub("", capitals)
 
 
+# notebooks/nabespreking-mendeleev.ipynb shows this source, so run it again after a change.
 def splits(letters: str, elements: Set[str]) -> Iterator[list[str]]:
     """Every way to cut `letters` into positions that are no element, repeats included."""
     if not letters:
@@ -71,21 +81,33 @@ def split_name(name: str, elements: Set[str]) -> list[str]:
     if not letters:
         raise CannotHide(name, "empty")
     if foreign := re.search("[^A-Z]", letters):
-        raise CannotHide(name, "foreign", foreign[0])
+        raise CannotHide(name, "foreign", foreign.group())
     if len(letters) > 2 * MAX_CIRCLES:
-        raise CannotHide(name, "long", (len(letters) + 1) // 2)
+        raise CannotHide(name, "long", math.ceil(len(letters) / 2))
     options = sorted(splits(letters, elements), key=len)
     if not options:
-        reach = max(i for i in range(len(letters)) if list(splits(letters[:i], elements)))
-        one, two = letters[reach], letters[reach : reach + 2]
-        kind = {one: "last", one * 2: "double"}.get(two, "elements")
-        raise CannotHide(name, kind, f"letter {reach + 1}", one, two)
-    distinct = [parts for parts in options if len(set(parts)) == len(parts)]
-    if not distinct:
+        raise _dead_end(name, letters, elements)
+    without_repeats = [parts for parts in options if len(set(parts)) == len(parts)]
+    if not without_repeats:
         raise CannotHide(name, "repeat", "-".join(options[0]))
-    if len(distinct[0]) > MAX_CIRCLES:
-        raise CannotHide(name, "long", len(distinct[0]))
-    return distinct[0]
+    shortest = without_repeats[0]
+    if len(shortest) > MAX_CIRCLES:
+        raise CannotHide(name, "long", len(shortest))
+    return shortest
+
+
+def _dead_end(name: str, letters: str, elements: Set[str]) -> CannotHide:
+    """The refusal for letters that can't be split, which names the one that no split gets past."""
+    stuck_at = max(end for end in range(len(letters)) if list(splits(letters[:end], elements)))
+    single = letters[stuck_at]
+    pair = letters[stuck_at : stuck_at + 2]
+    if pair == single:
+        kind = "last"
+    elif pair == single * 2:
+        kind = "double"
+    else:
+        kind = "elements"
+    return CannotHide(name, kind, f"letter {stuck_at + 1}", single, pair)
 
 
 def hide(name: str, elements: Set[str], seed: int | None = None) -> dict[tuple[int, int], int]:
@@ -94,28 +116,30 @@ def hide(name: str, elements: Set[str], seed: int | None = None) -> dict[tuple[i
     rng = random.Random(seed)
     digits = {symbol: rng.randint(1, MAX_CIRCLES) for symbol in sorted(elements)}
     digits |= {symbol: digit for digit, symbol in enumerate(parts, start=1)}
-    index = ascii_uppercase.index
-    return {(index(symbol[0]), index(symbol[-1])): digit for symbol, digit in digits.items()}
+    return {_row_and_column(symbol): digit for symbol, digit in digits.items()}
+
+
+def _row_and_column(position: str) -> tuple[int, int]:
+    return ascii_uppercase.index(position[0]), ascii_uppercase.index(position[-1])
 
 
 def puzzle_text(circles: dict[tuple[int, int], int]) -> str:
-    rows = ("".join(str(circles.get((y, x), 0)) for x in range(26)) for y in range(26))
-    return "\n".join(rows) + "\n"
+    """The puzzle file: a line of digits for each row, with 0 where there is no circle."""
+    lines = []
+    for row in range(GRID_SIZE):
+        digits = [str(circles.get((row, column), 0)) for column in range(GRID_SIZE)]
+        lines.append("".join(digits))
+    return "\n".join(lines) + "\n"
 
 
 def make_puzzle(
     course: Course, name: str, output: Path | None = None, seed: int | None = None
 ) -> Puzzle:
-    """Write the puzzle file and, beside it, its picture. `output` is a file or a folder."""
-    course.require("mendeleev")
-    model = solutions(course.master("mendeleev"))
-    try:
-        elements = model.symbolen(course.source("mendeleev") / "symbolen.csv", 2)
-    except (OSError, ValueError) as error:
-        raise CourseError(f"Can't read the elements ({error}). Restore that file.") from error
+    """Writes the puzzle file and, beside it, its picture. `output` is a file or a folder."""
+    elements = _read_elements(course)
     circles = hide(name, elements, seed)
-    text, picture = puzzle_text(circles).encode(), BytesIO()
-    circles_puzzle(circles).savefig(picture, dpi=135, metadata={"Software": None})
+    text = puzzle_text(circles).encode()
+    picture = _png(circles)
 
     path = output or Path()
     try:
@@ -123,14 +147,36 @@ def make_puzzle(
             path /= f"puzzel-{hashlib.sha256(text).hexdigest()[:6]}.txt"
         if path.suffix.lower() == ".png":
             raise CourseError(f"{path} would be the picture. Give --output a .txt file.")
-        files = {path: text, path.with_suffix(".png"): picture.getvalue()}
-        for file, content in files.items():
-            if file.exists() and file.read_bytes() != content:
-                raise CourseError(f"{file} exists and differs. Remove it or use another --output.")
-        for file, content in files.items():
-            write_whole(file, content)
+        picture_path = path.with_suffix(".png")
+        _write_without_loss({path: text, picture_path: picture})
     except OSError as error:
         raise CourseError(
             f"Can't write {path} ({error.strerror}). Use another --output."
         ) from error
-    return Puzzle(split_name(name, elements), path, path.with_suffix(".png"))
+    return Puzzle(split_name(name, elements), path, picture_path)
+
+
+def _read_elements(course: Course) -> Set[str]:
+    """The elements' symbols, as the model solution reads them from the assignment's table."""
+    course.require("mendeleev")
+    model = solutions(course.master("mendeleev"))
+    try:
+        elements: Set[str] = model.symbolen(course.source("mendeleev") / "symbolen.csv", 2)
+    except (OSError, ValueError) as error:
+        raise CourseError(f"Can't read the elements ({error}). Restore that file.") from error
+    return elements
+
+
+def _png(circles: dict[tuple[int, int], int]) -> bytes:
+    buffer = BytesIO()
+    circles_puzzle(circles).savefig(buffer, dpi=135, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+def _write_without_loss(files: dict[Path, bytes]) -> None:
+    """Writes the files, or none of them if one exists with other content."""
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content:
+            raise CourseError(f"{path} exists and differs. Remove it or use another --output.")
+    for path, content in files.items():
+        write_whole(path, content)

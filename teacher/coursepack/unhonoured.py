@@ -1,10 +1,12 @@
 """nbgrader's settings that do nothing here, since coursepack takes over their steps."""
 
+from collections.abc import Iterator
+
 from .course import Course
 
 _CONVERTERS = "BaseConverter GenerateAssignment Autograde GenerateFeedback"
 _OWN_STEPS = "coursepack has its own steps"
-# Classes, their settings ("*" is each), and what happens instead.
+# A row has nbgrader's classes, their settings ("*" for all), and what happens instead.
 UNHONOURED = [
     (_CONVERTERS, "pre_convert_hook post_convert_hook", "coursepack calls no hooks"),
     (_CONVERTERS, "preprocessors sanitize_preprocessors autograde_preprocessors", _OWN_STEPS),
@@ -23,21 +25,28 @@ UNHONOURED = [
     ("CourseDirectory", "include max_file_size", "it holds only for the exchange"),
     ("CourseDirectory", "notebook_id", "an assignment is one notebook"),
 ]
-# nbgrader's own apps and flags set these, and they agree with what we do.
-_AGREED = {"create_student": True, "create_assignment": True, "enabled": True}
+# These are harmless: nbgrader's own apps and flags set them, and they agree with what we do.
+_AGREED_VALUES = {"create_student": True, "create_assignment": True, "enabled": True}
 _SET_BY_NBGRADER = {"template_name", "extra_template_basedirs", "extra_template_paths"}
 
 
 def unhonoured(course: Course) -> dict[str, str]:
     """The settings in use that do nothing, each with what happens instead."""
-    found = {}
+    unused = {}
     for classes, names, instead in UNHONOURED:
-        for section in classes.split():
-            for name, value in course.config.get(section, {}).items():
-                is_harmless = name in _SET_BY_NBGRADER or (name, value) in _AGREED.items()
-                if (names == "*" or name in names.split()) and not is_harmless:
-                    found[f"{section}.{name}"] = instead
-    return found
+        for class_name in classes.split():
+            for name in _settings_in_use(course, class_name):
+                if names == "*" or name in names.split():
+                    unused[f"{class_name}.{name}"] = instead
+    return unused
+
+
+def _settings_in_use(course: Course, class_name: str) -> Iterator[str]:
+    """The names that the course sets for one of nbgrader's classes, without the harmless ones."""
+    for name, value in course.config.get(class_name, {}).items():
+        is_agreed = name in _AGREED_VALUES and value == _AGREED_VALUES[name]
+        if not is_agreed and name not in _SET_BY_NBGRADER:
+            yield name
 
 
 def warn_of_unhonoured(course: Course) -> None:

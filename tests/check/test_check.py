@@ -4,7 +4,9 @@ import errno
 import os
 import shutil
 import stat
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 import pytest
@@ -37,7 +39,8 @@ def said(small, monkeypatch, capsys):
 
 
 def released(course):
-    return {p: p.read_bytes() for p in (course.root / "release").rglob("*") if p.is_file()}
+    paths = (course.root / "release").rglob("*")
+    return {path: path.read_bytes() for path in paths if path.is_file()}
 
 
 def add(*cells):
@@ -55,8 +58,13 @@ def test_our_masters_are_sound_and_reward_no_memorising(pristine, assignment):
     assert [warning for warning in proof.warnings if "to spare" not in warning] == []
 
 
+class Slip(NamedTuple):
+    change: Callable  # edits the master
+    told: list[str]  # parts of what the teacher must read
+
+
 SLIPS = {
-    "wrong value": (
+    "wrong value": Slip(
         tiny.replace(
             "dubbel-test",
             "905):\n        test.call(x).returns(2",
@@ -64,47 +72,51 @@ SLIPS = {
         ),
         ["cell dubbel-test", "`dubbel(731)` gives 1462, not 2193"],
     ),
-    "typo in a hidden case": (
+    "typo in a hidden case": Slip(
         tiny.replace("dubbel-test", "(731, 905)", "(731, Flase)"),
         ["cell dubbel-test: the test breaks", "'groot'", "Flase"],
     ),
-    "typo in a visible case": (
+    "typo in a visible case": Slip(
         tiny.replace("dubbel-test", "returns(6)", "returns(Flase)"),
         ["cell dubbel-test: the test breaks", "`test.call(3).returns(Flase)`", "NameError"],
     ),
-    "case without a result": (
+    "case without a result": Slip(
         tiny.replace("dubbel-test", "call(3).returns(6)", "run('x = dubbel(3)').returns(6)"),
         ["cell dubbel-test", "the last line of a case must be an expression"],
     ),
-    "wrong model": (tiny.replace("kwadraat", "x * x", '"FOUT"'), ["`kwadraat(3)` gives 'FOUT'"]),
-    "model with a syntax error": (tiny.replace("kwadraat", "x * x", "x *"), ["cell kwadraat: Syn"]),
-    "no set-up": (lambda master: master.cells.pop(0), ["name 'Test' is not defined"]),
-    "free points": (add(plain("assert dubbel")), ["the blank handout earns 2 points"]),
-    "hidden name in view": (
+    "wrong model": Slip(
+        tiny.replace("kwadraat", "x * x", '"FOUT"'), ["`kwadraat(3)` gives 'FOUT'"]
+    ),
+    "model with a syntax error": Slip(
+        tiny.replace("kwadraat", "x * x", "x *"), ["cell kwadraat: Syn"]
+    ),
+    "no set-up": Slip(lambda master: master.cells.pop(0), ["name 'Test' is not defined"]),
+    "free points": Slip(add(plain("assert dubbel")), ["the blank handout earns 2 points"]),
+    "hidden name in view": Slip(
         add(plain("### BEGIN HIDDEN TESTS\n_n = 2\n### END HIDDEN TESTS\nassert dubbel(1) == _n")),
         ["without the hidden tests", "_n"],
     ),
-    "solution in an unmarked cell": (
+    "solution in an unmarked cell": Slip(
         add(new_code_cell("### BEGIN SOLUTION\nx = 1\n### END SOLUTION")),
         ["has a solution, but is no answer cell"],
     ),
 }
 
 
-@pytest.mark.parametrize("slip", SLIPS)
+@pytest.mark.parametrize("slip", SLIPS.values(), ids=SLIPS)
 def test_a_slip_fails_the_check_and_is_not_released(small, said, slip):
-    change, parts = SLIPS[slip]
     before = released(small)
-    tiny.edit(small, change)
+    tiny.edit(small, slip.change)
     for command in ("check", "release som"):
         code, text = said(command)
-        assert code == 1 and all(part in text for part in parts), text
+        assert code == 1 and all(part in text for part in slip.told), text
     assert released(small) == before
 
 
 def test_unchecked_goes_ahead(small, said):
     tiny.edit(small, tiny.replace("dubbel-test", "returns(6)", "returns(7)"))
-    assert said("release --unchecked")[0] == 0
+    code, _ = said("release --unchecked")
+    assert code == 0
     assert "returns(7)" in (small.release("som") / "som.ipynb").read_text()
 
 
@@ -123,8 +135,9 @@ def test_a_broken_test_is_named_once_and_gives_no_grade(small, said, slip):
     tiny.hand_in(small, ME)
     tiny.hand_in(small, "student-02")
     tiny.hand_in(small, "student-03", dubbel="")
-    tiny.edit(small, SLIPS[slip][0])
-    assert said("grade som")[1].count("'groot'") == 1
+    tiny.edit(small, SLIPS[slip].change)
+    _, text = said("grade som")
+    assert text.count("'groot'") == 1
     assert [result.points for result in results(small, "som")] == [None, None, 10]
     assert tiny.page(small, ME) is None
     tiny.mark(small, ME, score=10)
@@ -148,11 +161,9 @@ def test_a_new_weight_in_the_panel_scales_the_groups(small):
     tiny.hand_in(small, "student-02", dubbel=tiny.HALF)
     assert [result.points for result in grade(small, "som")] == [20, 18.8]
     assert "groot (0/1,2)" in tiny.page(small, "student-02")
-    own = small.submitted(ME, "som") / "som.ipynb"
-    assert (
-        run(small.root, "nbgrader", "validate", own, small.master("som")).stdout.count("Success")
-        == 2
-    )
+    submitted = small.submitted(ME, "som") / "som.ipynb"
+    validated = run(small.root, "nbgrader", "validate", submitted, small.master("som"))
+    assert validated.stdout.count("Success") == 2
 
 
 def test_an_exercise_is_dropped_at_nobodys_cost_by_giving_it_no_points(course, caplog):
@@ -245,7 +256,8 @@ def test_a_misnamed_master_and_a_second_notebook_are_said_aloud(small, said):
 
 
 def test_a_full_disk_leaves_the_old_release_whole(small, said, monkeypatch):
-    before, write = released(small), Path.write_bytes
+    before = released(small)
+    write = Path.write_bytes
     (small.source("som") / "data.txt").write_text("nieuw")
     tiny.edit(small, add(new_code_cell("# nieuw")))
 
@@ -261,8 +273,7 @@ def test_a_full_disk_leaves_the_old_release_whole(small, said, monkeypatch):
 
 def test_a_folder_with_brackets_makes_a_whole_course(tmp_path, pristine):
     course = init(tmp_path / "Python [2026]")
-    assert (course.root / "course.toml").is_file() and (
-        course.root / "source/conftest.py"
-    ).is_file()
+    assert (course.root / "course.toml").is_file()
+    assert (course.root / "source/conftest.py").is_file()
     assert list(released(course).values()) and len(released(course)) == len(released(pristine))
     assert Course.open(course.root).assignments() == list(POINTS)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from typing import NamedTuple
 
 import nbformat
 import pytest
@@ -14,32 +15,49 @@ from coursepack.grading import grade
 from coursepack.release import release
 from support import run_in_kernel, solved, submit
 
-ANSWERS = {
-    "gemiddelde(L)": "return sum(L) / len(L)",
-    "aftellen(n)": 'for i in range(n, 0, -1):\n        print(i)\n    print("Start!")',
-    "tel_op()": 'a, b = int(input("a? ")), int(input("b? "))\n    print("Samen:", a + b)',
-}
-TESTS = {
-    "gemiddelde": (
-        "test.call([0.1, 0.2, 0.3]).returns_about(0.2)",
-        "test.call([n, 0.1, 0.5]).returns_about((n + 0.6) / 3)",
+
+class Exercise(NamedTuple):
+    name: str
+    parameters: str
+    solution: str
+    visible: str
+    hidden: str
+
+
+EXERCISES = [
+    Exercise(
+        name="gemiddelde",
+        parameters="L",
+        solution="return sum(L) / len(L)",
+        visible="test.call([0.1, 0.2, 0.3]).returns_about(0.2)",
+        hidden="test.call([n, 0.1, 0.5]).returns_about((n + 0.6) / 3)",
     ),
-    "aftellen": (
-        'test.call(2).prints("2\\n1\\nStart!")',
-        'test.call(n).prints("\\n".join([*map(str, range(n, 0, -1)), "Start!"]))',
+    Exercise(
+        name="aftellen",
+        parameters="n",
+        solution='for i in range(n, 0, -1):\n        print(i)\n    print("Start!")',
+        visible='test.call(2).prints("2\\n1\\nStart!")',
+        hidden='test.call(n).prints("\\n".join([*map(str, range(n, 0, -1)), "Start!"]))',
     ),
-    "tel_op": (
-        'test.call().with_input("3", "4").prints("Samen: 7")',
-        'test.call().with_input(str(n), "10").prints(f"Samen: {n + 10}")',
+    Exercise(
+        name="tel_op",
+        parameters="",
+        solution='a, b = int(input("a? ")), int(input("b? "))\n    print("Samen:", a + b)',
+        visible='test.call().with_input("3", "4").prints("Samen: 7")',
+        hidden='test.call().with_input(str(n), "10").prints(f"Samen: {n + 10}")',
     ),
-}
-TEST = """test = Test("{}", points=5)
-{}
+]
+ANSWER = """def {name}({parameters}):
+    ### BEGIN SOLUTION
+    {solution}
+    ### END SOLUTION"""
+TEST = """test = Test("{name}", points=5)
+{visible}
 ### BEGIN HIDDEN TESTS
 @test.hidden("andere getallen", 4, "Het werkt voor elk getal.")
 def _(rng):
     for n in range(1, 9):
-        {}
+        {hidden}
 ### END HIDDEN TESTS
 test.score()"""
 
@@ -47,10 +65,11 @@ test.score()"""
 @pytest.fixture
 def course(small):
     cells = [tiny.labelled("setup", "from puzzlekit import Test, progress", "locked")]
-    for (head, body), (name, cases) in zip(ANSWERS.items(), TESTS.items(), strict=True):
-        answer = f"def {head}:\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
-        cells.append(tiny.labelled(name, answer, "solution"))
-        cells.append(tiny.labelled(f"{name}-test", TEST.format(name, *cases), "grade locked", 5))
+    for exercise in EXERCISES:
+        answer = ANSWER.format_map(exercise._asdict())
+        test = TEST.format_map(exercise._asdict())
+        cells.append(tiny.labelled(exercise.name, answer, "solution"))
+        cells.append(tiny.labelled(f"{exercise.name}-test", test, "grade locked", 5))
     overview = new_code_cell("progress()", metadata={"tags": ["illustration"]})
     cells += [new_markdown_cell("Waarom is 0.1 + 0.2 geen 0.3?"), tiny.essay(), overview]
     nbformat.write(new_notebook(cells=cells), small.master("som"))

@@ -1,4 +1,4 @@
-"""Part of a made-up hand-in: `trials` runs this text as a student's code, in the sandbox."""
+"""Part of a made-up submission: `trials` runs this text as a student's code, in the sandbox."""
 
 import contextlib
 import os
@@ -6,15 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-LEARNING = [True]
+LEARNING = [True]  # `trials` empties this once the visible tests have been learnt
 CALLS_UNDER_WAY: list[object] = []
 
 
 def memorised(model: Callable[..., Any], otherwise: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that remembers what `model` gives while LEARNING, and else calls `otherwise`."""
     known: dict[str, Any] = {}
 
     def answer(*args: Any, **keywords: Any) -> Any:
-        key = repr(([_content(argument) for argument in args], keywords))
+        contents = [_content(argument) for argument in args]
+        key = repr((contents, keywords))
         if not LEARNING:
             return known[key] if key in known else otherwise(*args)
         CALLS_UNDER_WAY.append(key)
@@ -37,5 +39,6 @@ def _content(argument: Any) -> Any:
 
 
 def learn(visible_test: str) -> None:
+    """Runs a test cell only for the calls that it makes."""
     with contextlib.suppress(Exception):
         exec(visible_test, dict(globals()))

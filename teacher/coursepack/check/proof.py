@@ -1,7 +1,6 @@
 """What the trials say about a master: what is wrong with it, and where its tests are weak."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -24,20 +23,32 @@ from ..submissions.parsing import NotGraded
 from ..words import counted, listed
 from . import trials
 
-LARGEST_FREE_SHARE = 1 / 5
-SMALLEST_TIME_MARGIN = 20
+LARGEST_FREE_SHARE = 1 / 5  # of a function's points, for a memoriser
+SMALLEST_TIME_MARGIN = 20  # a test's time limit, divided by the time that the model takes
 DEFAULT_SECONDS = 3  # of puzzlekit's Test
 
 
 @dataclass
 class Proof:
+    """What checking a master found. A problem stops its release, and a warning does not."""
+
     assignment: str
     points: float = 0  # the automatic ones
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass
+class _Gain:
+    """What one memoriser earns on the tests of one function or method."""
+
+    constant: str
+    earned: float = 0
+    worth: float = 0
+
+
 def prove(assignment: Assignment, look_for_weakness: bool = True) -> Proof:
+    """Grades the trials: the model must earn every point, and the blank handout none."""
     try:
         return _prove(assignment, look_for_weakness)
     except CourseError as error:
@@ -48,17 +59,22 @@ def prove(assignment: Assignment, look_for_weakness: bool = True) -> Proof:
 
 def _prove(assignment: Assignment, look_for_weakness: bool) -> Proof:
     tests = [cell for cell in assignment.master.cells if is_test(cell)]
-    proof = Proof(assignment.name, sum(cell.metadata.nbgrader.points for cell in tests))
-    model, handout = trials.model_trial(assignment), trials.handout_trial(assignment)
+    points = sum(cell.metadata.nbgrader.points for cell in tests)
+    proof = Proof(assignment.name, points)
+    model = trials.model_trial(assignment)
+    handout = trials.handout_trial(assignment)
     blank = trials.blank_trial(assignment)
     with open_pool(assignment) as pool:
-        list(pool.run([model, handout, blank]))
+        list(pool.run([model, handout, blank]))  # each trial keeps its own outcomes
         proof.problems += _missed(model)
         if not proof.problems:
             proof.problems += _missed(handout, "without the hidden tests, ")
-            proof.problems += _free(blank)
+            proof.problems += _blank_problems(blank)
         if look_for_weakness and not proof.problems:
-            memorisers = {c: trials.memoriser_trial(assignment, c) for c in trials.CONSTANTS}
+            memorisers = {
+                constant: trials.memoriser_trial(assignment, constant)
+                for constant in trials.CONSTANTS
+            }
             list(pool.run(memorisers.values()))
             proof.warnings += _memorisable(assignment, memorisers)
             proof.warnings += _tight_limits(model)
@@ -69,14 +85,27 @@ def _prove(assignment: Assignment, look_for_weakness: bool) -> Proof:
 
 
 def cautions(assignment: Assignment) -> Iterator[str]:
-    """What can be seen without running anything, and is said at each release and grading too."""
-    for name, path in files_in(assignment.course.source(assignment.name)).items():
+    """The warnings that need no trial. They are given at each release and grading too."""
+    yield from _extra_notebooks(assignment)
+    yield from _untested_answers_in_use(assignment)
+
+
+def _extra_notebooks(assignment: Assignment) -> Iterator[str]:
+    source = assignment.course.source(assignment.name)
+    for name, path in files_in(source).items():
         if is_notebook(name) and name != f"{assignment.name}.ipynb":
             yield f"{path} is not handed out or graded: an assignment is one notebook."
-    code = {grade_id(c): Code.of(c.source) for c in assignment.model.cells if is_solution(c)}
-    tested = [one.name for one in assignment.exercises if one.points and one.name in code]
-    for name in [one.name for one in assignment.exercises if not one.points]:
-        if users := [other for other in tested if name in code[other].uses]:
+
+
+def _untested_answers_in_use(assignment: Assignment) -> Iterator[str]:
+    """A warning for each answer without tests that the model of a tested answer uses."""
+    answer_cells = filter(is_solution, assignment.model.cells)
+    uses = {grade_id(cell): Code.of(cell.source).uses for cell in answer_cells}
+    tested = [exercise.name for exercise in assignment.exercises if exercise.points]
+    untested = [exercise.name for exercise in assignment.exercises if not exercise.points]
+    for name in untested:
+        users = [other for other in tested if name in uses.get(other, ())]
+        if users:
             yield (
                 f"{name} has no tests, so a mistake in it costs the points of {listed(users)}. "
                 "To drop it at nobody's cost, keep its test cells and give them 0 points."
@@ -84,7 +113,10 @@ def cautions(assignment: Assignment) -> Iterator[str]:
 
 
 def _missed(execution: Execution, how: str = "") -> list[str]:
-    """In the first reading, since that is how the teacher and nbval run the master."""
+    """Why the model solution misses points, if it does. `how` opens the cause of a failed test.
+
+    Only the first reading counts, since that is how the teacher and nbval run the master.
+    """
     outcomes = execution.as_written.outcomes()
     missed = {cell: outcome for cell, outcome in outcomes.items() if not outcome.passed}
     if not missed:
@@ -93,17 +125,23 @@ def _missed(execution: Execution, how: str = "") -> list[str]:
     for index, (failure, *_) in findings.cell_errors(execution).items():
         cause = " at ".join(filter(None, [failure.result or failure.message, failure.line]))
         problems.append(f"cell {grade_id(execution.notebook.cells[index]) or index + 1}: {cause}")
-    # What only waits for another failure has no cause of its own.
-    causes = {cell: o for cell, o in missed.items() if set(o.kinds) != {Kind.BLOCKED}} or missed
-    for cell, outcome in causes.items():
+    for cell, outcome in _causes(missed).items():
         is_broken = Kind.GRADER_FAULT in outcome.kinds
         what = "the test breaks" if is_broken else "the model solution fails"
         problems.append(f"cell {cell}: {how}{what}: {findings.cause_of(outcome)}{_advice(outcome)}")
     return problems
 
 
+def _causes(missed: dict[str, Outcome]) -> dict[str, Outcome]:
+    """The failed tests without those that only wait for another failure, unless all of them do."""
+    causes = {
+        cell: outcome for cell, outcome in missed.items() if set(outcome.kinds) != {Kind.BLOCKED}
+    }
+    return causes if causes else missed
+
+
 def _advice(outcome: Outcome) -> str:
-    """For the slips of a first test of output, input or a float."""
+    """A sentence to add if the failure is a usual slip in a test of output, input or a float."""
     failure = next(group.failure for group in outcome.groups if group.failure)
     if failure.kind == Kind.PRINTED:
         return ". To test what it prints, use .prints(text)"
@@ -116,13 +154,15 @@ def _advice(outcome: Outcome) -> str:
 
 
 def _unlocked_set_up(assignment: Assignment) -> Iterator[str]:
+    """A warning for each ordinary cell that imports `Test` or `Rules`."""
     for number, cell in enumerate(assignment.master.cells, start=1):
-        is_free = cell.cell_type == "code" and not grade_id(cell)
-        if is_free and CHECK_CLASSES & Code.of(cell.source).binds:
+        is_ordinary_code = cell.cell_type == "code" and not grade_id(cell)
+        if is_ordinary_code and CHECK_CLASSES & Code.of(cell.source).binds:
             yield f"cell {number}: make it Read-only, or the tests break if a student removes it"
 
 
-def _free(blank: Execution) -> Iterator[str]:
+def _blank_problems(blank: Execution) -> Iterator[str]:
+    """A problem for each test that gives the blank handout points, or that breaks on it."""
     for cell, outcome in blank.outcomes.items():
         if outcome.score:
             earned = counted(round(outcome.score, 2), "point")
@@ -133,38 +173,55 @@ def _free(blank: Execution) -> Iterator[str]:
 
 
 def _memorisable(assignment: Assignment, memorisers: dict[str, Execution]) -> Iterator[str]:
-    owners = {cell: one for one in assignment.exercises for cell in one.points}
+    """A warning for each function or method on which a memoriser earns too much."""
     subjects = trials.subjects(assignment)
-    worst: dict[str, tuple[float, float, str]] = {}
-    for constant, execution in memorisers.items():
-        earned: dict[str, float] = defaultdict(float)
-        worth: dict[str, float] = defaultdict(float)
-        for cell, outcome in execution.outcomes.items():
-            subject = outcome.name if outcome.name in subjects else owners[cell].name
-            earned[subject] += outcome.score
-            worth[subject] += owners[cell].points[cell]
-        for subject in subjects:
-            if earned[subject] > LARGEST_FREE_SHARE * worth[subject] + 1e-6:
-                found = earned[subject], worth[subject], constant
-                worst[subject] = max(found, worst.get(subject, found), key=lambda row: row[0])
-    for subject, (points, most, constant) in worst.items():
-        otherwise = "its first argument" if constant == "args[0]" else constant
+    largest: dict[str, _Gain] = {}
+    for constant, memoriser in memorisers.items():
+        for subject, gain in _gains(assignment, subjects, memoriser, constant).items():
+            if gain.earned <= LARGEST_FREE_SHARE * gain.worth + 1e-6:  # floats may be a hair off
+                continue
+            if subject not in largest or gain.earned >= largest[subject].earned:
+                largest[subject] = gain
+    for subject, gain in largest.items():
+        otherwise = "its first argument" if gain.constant == "args[0]" else gain.constant
         yield (
             f"{subject}: knowing the visible examples, and else returning {otherwise}, earns "
-            f"{round(points, 2):g} of {most:g}. Give more of the points to varied hidden cases"
+            f"{round(gain.earned, 2):g} of {gain.worth:g}. "
+            "Give more of the points to varied hidden cases"
         )
 
 
+def _gains(
+    assignment: Assignment, subjects: list[str], memoriser: Execution, constant: str
+) -> dict[str, _Gain]:
+    """What a memoriser earns per subject: in the tests that name it, or else its exercise's."""
+    exercise_of = {cell: exercise for exercise in assignment.exercises for cell in exercise.points}
+    gains = {subject: _Gain(constant) for subject in subjects}
+    for cell, outcome in memoriser.outcomes.items():
+        exercise = exercise_of[cell]
+        subject = outcome.name if outcome.name in subjects else exercise.name
+        if subject in gains:
+            gains[subject].earned += outcome.score
+            gains[subject].worth += exercise.points[cell]
+    return gains
+
+
 def _tight_limits(model: Execution) -> Iterator[str]:
+    """A warning for each test whose time limit leaves too little room for a slower solution."""
     for step in model.as_written.steps:
         cell = model.notebook.cells[step.request.cell]
         if not is_test(cell) or not step.reply:
             continue
-        limit: float = STEP_SECONDS
-        if checks := checks_in(cell.source):
-            limit = checks[0].seconds or DEFAULT_SECONDS
+        limit = _time_limit(cell.source)
         if step.reply.seconds * SMALLEST_TIME_MARGIN > limit:
             yield (
                 f"cell {grade_id(cell)}: the model takes {step.reply.seconds:.2f} s of its "
                 f"limit of {limit:g} s, under {SMALLEST_TIME_MARGIN}x to spare. Use smaller cases"
             )
+
+
+def _time_limit(test_source: str) -> float:
+    checks = checks_in(test_source)
+    if not checks:
+        return STEP_SECONDS
+    return checks[0].seconds or DEFAULT_SECONDS

@@ -22,9 +22,11 @@ class MasterFile(pytest.File):
 
 class MasterProof(pytest.Item):
     def runtest(self) -> None:
-        assignment = Assignment.load(Course.open(self.path.parents[2]), self.path.stem)
-        if problems := prove(assignment, look_for_weakness=False).problems:
-            pytest.fail("\n".join(problems), pytrace=False)
+        course = Course.open(self.path.parents[2])  # a master is <course>/source/<name>/<file>
+        assignment = Assignment.load(course, self.path.stem)
+        proof = prove(assignment, look_for_weakness=False)
+        if proof.problems:
+            pytest.fail("\n".join(proof.problems), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, f"{self.path.stem}: {self.name}"

@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
+_TEST_SUFFIX = re.compile(r"-(rules|test(-.*)?)$")  # as in rot-rules, rot-test or rot-test-digits
+
 
 @dataclass
 class Exercise:
-    """An answer with its tests and rules, or a task."""
+    """An answer with its tests and rules, or a task.
+
+    Its repr is part of the stored `Assignment.digest`, so the names here must stay.
+    """
 
     name: str
     points: dict[str, float] = field(default_factory=dict)  # by the grade_id of each graded cell
@@ -33,24 +38,27 @@ def is_illustration(cell: NotebookNode) -> bool:
 
 
 def is_supplied(cell: NotebookNode) -> bool:
+    """Whether a cell is read-only code that the answers and tests may use."""
     is_code = cell["cell_type"] == "code"
     return is_code and is_locked(cell) and not is_test(cell) and not is_illustration(cell)
 
 
 def is_own_code(cell: NotebookNode) -> bool:
-    """Whether a cell of a graded notebook holds the student's code."""
+    """Whether a cell of a graded notebook contains the student's code."""
     return cell["cell_type"] == "code" and not is_locked(cell) and not is_illustration(cell)
 
 
 def exercises(master: NotebookNode) -> list[Exercise]:
-    """A test belongs to the answer that it is named after, or else to the one above it."""
-    found: list[Exercise] = []
+    """The exercises. A test belongs to the answer that it is named after, or else the one above."""
+    so_far: list[Exercise] = []
     for cell in master.cells:
         name = grade_id(cell)
-        if is_solution(cell) or is_task(cell) or (is_grade(cell) and not found):
-            found.append(Exercise(name))
+        is_test_above_all_answers = is_grade(cell) and not so_far
+        if is_solution(cell) or is_task(cell) or is_test_above_all_answers:
+            so_far.append(Exercise(name))
         if is_grade(cell) or is_task(cell):
-            subject = re.sub(r"-(rules|test(-.*)?)$", "", name)
-            owner = next((one for one in found if one.name == subject), found[-1])
+            subject = _TEST_SUFFIX.sub("", name)
+            namesakes = [exercise for exercise in so_far if exercise.name == subject]
+            owner = namesakes[0] if namesakes else so_far[-1]
             owner.points[name] = float(cell.metadata.nbgrader.points)
-    return found
+    return so_far

@@ -39,12 +39,18 @@ def checks_in(source: str) -> tuple[Check, ...]:
         return ()
     code = Code.of(source)
     lines = code.python.split("\n")
-    calls = [
-        node for top in code.statements for node in ast.walk(top) if isinstance(node, ast.Call)
-    ]
-    checks = [_read(call, lines) for call in calls if _called(call) in CHECK_CLASSES]
-    is_scored = any(_is_score(call) for call in calls)
-    return tuple(check for check in checks if is_scored or check.points is not None)
+    calls = _calls_in(code)
+    checks = [_as_check(call, lines) for call in calls if _called_name(call) in CHECK_CLASSES]
+    if any(_is_score(call) for call in calls):
+        return tuple(checks)
+    return tuple(check for check in checks if check.points is not None)
+
+
+def _calls_in(code: Code) -> list[ast.Call]:
+    calls = []
+    for statement in code.statements:
+        calls += [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    return calls
 
 
 def ends_with_score(source: str) -> bool:
@@ -58,20 +64,20 @@ def _is_score(call: ast.Call) -> bool:
     return isinstance(call.func, ast.Attribute) and call.func.attr == "score" and not call.args
 
 
-def _called(call: ast.Call) -> str:
+def _called_name(call: ast.Call) -> str:
     match call.func:
         case ast.Name(id=name) | ast.Attribute(attr=name):
             return name
     return ""
 
 
-def _read(call: ast.Call, lines: list[str]) -> Check:
+def _as_check(call: ast.Call, lines: list[str]) -> Check:
     arguments = dict(zip(_PARAMETERS, call.args, strict=False))
     for keyword in call.keywords:
         arguments[str(keyword.arg)] = keyword.value
     title = arguments.get("title", arguments.get("name"))
     return Check(
-        is_rules=_called(call) == "Rules",
+        is_rules=_called_name(call) == "Rules",
         line=lines[call.lineno - 1],
         title=_constant(title, str),
         points=_constant(arguments.get("points"), int, float),
@@ -80,6 +86,7 @@ def _read(call: ast.Call, lines: list[str]) -> Check:
 
 
 def _constant(node: ast.expr | None, *types: type) -> Any:
+    """The value of a literal of one of these types, or else None."""
     if isinstance(node, ast.Constant) and isinstance(node.value, types):
         return node.value
     return None

@@ -1,4 +1,4 @@
-"""The handout as one notebook that works alone, and how to take what it adds out of a hand-in."""
+"""The handout as one notebook that works alone, and how to undo that in a submission."""
 
 import base64
 import copy
@@ -16,27 +16,49 @@ from ..files import TOUR, Files, zipped
 from .cells import grade_id, is_supplied
 
 _PICTURE = re.compile(
-    r"""(!\[[^\]\n]{0,999}\]\(|<img\b[^<>]{0,999}?\bsrc=["'])"""
-    r"""(<[^<>\n]+>|(?<=["'])[^"'\n]+|[^\s()]+)"""
+    r"""
+    (?P<opening>
+        !\[ [^\]\n]{0,999} \]\(            # ![a grid](
+      | <img\b [^<>]{0,999}? \bsrc=["']    # <img width="80" src="
+    )
+    (?P<address>
+        < [^<>\n]+ >                       # <a grid.png>
+      | (?<=["']) [^"'\n]+                 # a grid.png, after a quote
+      | [^\s()]+                           # grid.png
+    )
+    """,
+    re.VERBOSE,
 )
 _DATA_URI = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
-# A sentence, with the question that leads up to it. Only the zip has the tour.
+# Only the zip has the tour.
 _ABOUT_THE_TOUR = re.compile(
-    rf"(?:^|(?<=[.?!]) )(?:[^.?!\n]*\? )?[^.?!\n]*(?:{re.escape(TOUR)}[^.?!\n]*)+[.?!]?", re.M
+    rf"""
+    (?: ^ | (?<=[.?!])[ ] )                            # where a sentence starts
+    (?: [^.?!\n]* \?[ ] )?                             # a question that leads up to it
+    [^.?!\n]* (?: {re.escape(TOUR)} [^.?!\n]* )+ [.?!]?  # the sentence that names the tour
+    """,
+    re.M | re.VERBOSE,
 )
 
 
 def one_file(handout: NotebookNode, companions: Files) -> bytes:
+    """The handout as a notebook that shows its pictures and unpacks its other files by itself."""
     notebook = copy.deepcopy(handout)
-    shown: set[str] = set()
+    embedded: set[str] = set()
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = _ABOUT_THE_TOUR.sub("", cell.source)
-            shown |= _embed_pictures(cell, companions)
+            embedded |= _embed_pictures(cell, companions)
     text = "\n".join(cell.source for cell in notebook.cells)
-    packed = {k: v for k, v in companions.items() if k not in shown or k in text}
+    only_shown = {name for name in embedded if name not in text}
+    packed = {name: content for name, content in companions.items() if name not in only_shown}
     notebook.cells.append(nbformat.v4.new_markdown_cell(dutch.HANDING_IN, id="one-file-handing-in"))
     _add_unpacking(notebook, packed)
+    _update_metadata(notebook)
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def _update_metadata(notebook: NotebookNode) -> None:
     for cell in notebook.cells:
         if cell.metadata.get("jupyter", {}).get("source_hidden"):
             cell.metadata["cellView"] = "form"  # Colab's way to fold
@@ -44,35 +66,42 @@ def one_file(handout: NotebookNode, companions: Files) -> bytes:
             cell.metadata.nbgrader.checksum = compute_checksum(cell)
         if notebook.nbformat_minor < 5:  # cells had no id yet
             cell.pop("id", None)
-    return f"{nbformat.writes(notebook)}\n".encode()
 
 
 def _embed_pictures(cell: NotebookNode, companions: Files) -> set[str]:
-    """As data URIs, since Colab shows no attachments. Returns the files that were used."""
-    uris = {
-        f"attachment:{name}": f"data:{kind};base64,{''.join(content.split())}"
-        for name, versions in cell.pop("attachments", {}).items()
-        for kind, content in versions.items()
-    }
+    """Puts a cell's pictures in its text, and returns the names of the files that it used.
+
+    They become data URIs, since Colab shows no attachments.
+    """
+    uris = {}
+    for name, versions in cell.pop("attachments", {}).items():
+        for mime_type, content in versions.items():
+            on_one_line = "".join(content.split())
+            uris[f"attachment:{name}"] = f"data:{mime_type};base64,{on_one_line}"
     used = set()
 
-    def embedded(picture: re.Match[str]) -> str:
-        name = normpath(unquote(picture[2].strip("<>")))
+    def embed(picture: re.Match[str]) -> str:
+        name = normpath(unquote(picture["address"].strip("<>")))
         if name in companions:
             used.add(name)
-            uris[name] = f"data:{mimetypes.guess_type(name)[0]};base64,{_base64(companions[name])}"
-        return picture[1] + uris.get(name, picture[2])
+            mime_type, _ = mimetypes.guess_type(name)
+            uris[name] = f"data:{mime_type};base64,{_base64(companions[name])}"
+        return picture["opening"] + uris.get(name, picture["address"])
 
-    cell.source = _PICTURE.sub(embedded, cell.source)
+    cell.source = _PICTURE.sub(embed, cell.source)
     return used
 
 
 def _add_unpacking(notebook: NotebookNode, files: Files) -> None:
-    """At the top of the set-up cell, if that runs first; or else in a cell of its own."""
+    """Adds the code that unpacks the files.
+
+    It goes at the top of the set-up cell if that runs first, and else in a cell of its own.
+    """
     has_data = not all(name.startswith("puzzlekit/") for name in files)
     contents = dutch.CHECKS_AND_DATA if has_data else dutch.ONLY_CHECKS
     code = dutch.UNPACKING_CODE.format(contents=contents, payload=_base64(zipped(files)))
-    place = next((n for n, cell in enumerate(notebook.cells) if cell.cell_type == "code"), 0)
+    cell_types = [cell.cell_type for cell in notebook.cells]
+    place = cell_types.index("code") if "code" in cell_types else 0
     if not _is_set_up(notebook.cells[place]):
         notebook.cells.insert(place, nbformat.v4.new_code_cell(id="one-file-unpacking"))
     cell = notebook.cells[place]
@@ -89,13 +118,18 @@ def _base64(content: bytes) -> str:
 
 
 def without_payload(source: str) -> str:
-    """A cell of a hand-in without what `one_file` put in, which is nobody's work."""
-    source = dutch.UNPACKING_PATTERN.sub("", source).replace(dutch.HANDING_IN, "")
-    return _PICTURE.sub(lambda picture: picture[1] + _DATA_URI.sub("…", picture[2]), source)
+    """A cell of a submission without what `one_file` put in, which is nobody's work."""
+    source = dutch.UNPACKING_PATTERN.sub("", source)
+    source = source.replace(dutch.HANDING_IN, "")
+    return _PICTURE.sub(_without_picture_data, source)
+
+
+def _without_picture_data(picture: re.Match[str]) -> str:
+    return picture["opening"] + _DATA_URI.sub("…", picture["address"])
 
 
 def in_both_handouts(source: str) -> str:
     """What a cell's text has in common between the zip and the one file."""
     if TOUR in source:
         source = _ABOUT_THE_TOUR.sub("", source)
-    return _PICTURE.sub(r"\1", source)
+    return _PICTURE.sub(r"\g<opening>", source)

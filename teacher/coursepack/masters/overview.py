@@ -7,33 +7,37 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade
 
-from .check_cells import checks_in
+from .check_cells import Check, checks_in
 
 _EMPTY_CALL = re.compile(r"^progress\(\)$", re.M)
 
 
 class FillOverview(NbGraderPreprocessor):
-    """A running notebook can't know of a check that its student skipped, unless it is told."""
+    """Gives each `progress()` the titles of the checks above it.
+
+    A running notebook can't know of a check that its student skipped, unless it is told.
+    """
 
     def preprocess(
         self, notebook: NotebookNode, resources: dict[str, object]
     ) -> tuple[NotebookNode, dict[str, object]]:
-        titles: list[str] = []
-        rules: list[str] = []
+        checks: list[Check] = []
         for cell in notebook.cells:
             if cell.cell_type != "code":
                 continue
             if not is_grade(cell):
-                cell.source = _call(titles, rules).join(_EMPTY_CALL.split(cell.source))
+                cell.source = _fill_calls(cell.source, checks)
             elif cell.metadata.nbgrader.points:
-                checks = checks_in(cell.source)
-                titles += [check.title for check in checks if check.title and not check.is_rules]
-                rules += [check.title for check in checks if check.title and check.is_rules]
+                checks += checks_in(cell.source)
         return notebook, resources
 
 
-def _call(titles: list[str], rules: list[str]) -> str:
-    lines = [f"    {json.dumps(title, ensure_ascii=False)},\n" for title in titles]
+def _fill_calls(source: str, checks: list[Check]) -> str:
+    tests = [check.title for check in checks if check.title and not check.is_rules]
+    rules = [check.title for check in checks if check.title and check.is_rules]
+    arguments = [json.dumps(title, ensure_ascii=False) for title in tests]
     if rules:
-        lines.append(f"    rules={json.dumps(rules, ensure_ascii=False)},\n")
-    return f"progress(\n{''.join(lines)})"
+        arguments.append(f"rules={json.dumps(rules, ensure_ascii=False)}")
+    lines = "".join(f"    {argument},\n" for argument in arguments)
+    call = f"progress(\n{lines})"
+    return _EMPTY_CALL.sub(lambda _: call, source)  # a function, so that backslashes stay

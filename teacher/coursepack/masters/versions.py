@@ -23,24 +23,25 @@ from .cells import grade_id, is_test
 from .check_cells import checks_in, ends_with_score
 from .overview import FillOverview
 
+# A solution region whose first marker is not indented.
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
 _QUIET = logging.Logger("preprocessors", logging.WARNING)  # they log each cell's checksum
 
 
 class ClearHelpers(preprocessors.NbGraderPreprocessor):
-    """Drop a model's imports and helpers without a stub, which would raise at top level."""
+    """Drops a model's imports and helpers without a stub, which would raise at top level."""
 
     def preprocess_cell(
         self, cell: NotebookNode, resources: dict[str, object], index: int
     ) -> tuple[NotebookNode, dict[str, object]]:
-        rest = _TOP_LEVEL_SOLUTION.sub("", cell.source)
-        if is_solution(cell) and "BEGIN SOLUTION" in rest:
-            cell.source = rest
+        without_helpers = _TOP_LEVEL_SOLUTION.sub("", cell.source)
+        if is_solution(cell) and "BEGIN SOLUTION" in without_helpers:
+            cell.source = without_helpers
         return cell, resources
 
 
 class CheckMaster(preprocessors.NbGraderPreprocessor):
-    """Refuse the slips that would leak a secret or give a wrong grade."""
+    """Refuses the slips that would leak a secret or give a wrong grade."""
 
     def preprocess_cell(
         self, cell: NotebookNode, resources: dict[str, object], index: int
@@ -51,8 +52,10 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
                 raise ValueError(f"in {name}, BEGIN {region} and END {region} don't pair up")
         if "HIDDEN TESTS" in cell.source and not is_grade(cell):
             raise ValueError(f"{name} has hidden tests, but is no test cell")
-        if cell.cell_type == "code" and is_locked(cell) and (error := Code.of(cell.source).error):
-            raise ValueError(f"{name} has a syntax error on line {error.lineno}")
+        if cell.cell_type == "code" and is_locked(cell):
+            error = Code.of(cell.source).error
+            if error:
+                raise ValueError(f"{name} has a syntax error on line {error.lineno}")
         if re.search(r"^#+ (HASHED )?AUTOTEST", cell.source, re.M):
             raise ValueError(f"{name} uses AUTOTEST, which this course does not expand")
         checks = checks_in(cell.source) if is_test(cell) else ()
@@ -65,6 +68,7 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
 
 
 def read(path: Path) -> NotebookNode:
+    """A notebook with valid nbgrader metadata, as a copy that the caller may change."""
     try:
         return _copy(_validated(path.read_text("utf-8-sig")))
     except Exception as error:
@@ -74,15 +78,18 @@ def read(path: Path) -> NotebookNode:
 
 @functools.lru_cache(maxsize=16)
 def _validated(text: str) -> NotebookNode:
-    """Kept, since nbgrader's check is slow and the Formgrader reads a master for every page."""
+    """The notebook in this text, once nbgrader has accepted its metadata.
+
+    It is cached, since that check is slow and the Formgrader reads a master for every page.
+    """
     notebook: NotebookNode = nbformat.reads(text, as_version=4)
     MetadataValidator().validate_nb(notebook)
     return notebook
 
 
 def _copy(notebook: NotebookNode) -> NotebookNode:
-    own: NotebookNode = nbformat.from_dict(notebook)  # all the way down
-    return own
+    deep_copy: NotebookNode = nbformat.from_dict(notebook)
+    return deep_copy
 
 
 def whole(course: Course, assignment: str) -> NotebookNode:
@@ -124,7 +131,8 @@ def _apply(
     notebook = _copy(notebook)
     try:
         for step in steps:
-            notebook, _ = step(config=course.config, log=_QUIET).preprocess(notebook, {})
+            preprocessor = step(config=course.config, log=_QUIET)
+            notebook, _ = preprocessor.preprocess(notebook, {})
     except (RuntimeError, ValueError) as error:
         path = course.master(assignment)
         raise CourseError(f"{path} can't be used ({error}). Mend it in JupyterLab.") from error
@@ -133,29 +141,35 @@ def _apply(
 
 def companions(course: Course, assignment: str) -> Files:
     """The files that lie beside the notebook: the master's data files, and puzzlekit."""
-    source, kit = course.source(assignment), Path(puzzlekit.__file__).parent
-    ignore = [*course.directory.ignore, "*.ipynb*", "puzzlekit"]
-    files = {
-        name: path
-        for name, path in files_in(source).items()
-        if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignore)
-    }
-    files |= {path.relative_to(kit.parent).as_posix(): path for path in kit.rglob("*.py")}
-    contents = {name: files[name].read_bytes() for name in sorted(files)}
+    source = course.source(assignment)
+    ignored = [*course.directory.ignore, "*.ipynb*", "puzzlekit"]
+    paths = {name: path for name, path in files_in(source).items() if not _matches(name, ignored)}
+    paths |= _puzzlekit_files()
+    contents = {name: paths[name].read_bytes() for name in sorted(paths)}
     for name, content in contents.items():
         if re.search(rb"BEGIN (SOLUTION|HIDDEN TESTS)", content):
             raise CourseError(f"{source / name} would give students the solutions. Move it away.")
     return contents
 
 
+def _matches(name: str, patterns: list[str]) -> bool:
+    """Whether a file, or a folder on the way to it, matches one of these patterns."""
+    return any(fnmatch(part, pattern) for part in name.split("/") for pattern in patterns)
+
+
+def _puzzlekit_files() -> dict[str, Path]:
+    """Each module, by the path that it has in a handout."""
+    package = Path(puzzlekit.__file__).parent
+    return {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
+
+
 def solutions(path: Path | str) -> ModuleType:
     """The master's model solutions and supplied code, as a module."""
     module = ModuleType(Path(path).stem)
     for cell in read(Path(path)).cells:
-        if (
-            cell.cell_type == "code"
-            and not is_test(cell)
-            and (is_solution(cell) or is_locked(cell))
-        ):
-            exec(compile(cell.source, f"<{grade_id(cell)}>", "exec"), vars(module))
+        if cell.cell_type != "code" or is_test(cell):
+            continue
+        if is_solution(cell) or is_locked(cell):
+            compiled = compile(cell.source, f"<{grade_id(cell)}>", "exec")
+            exec(compiled, vars(module))
     return module
