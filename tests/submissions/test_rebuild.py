@@ -77,6 +77,14 @@ def test_cells_are_known_without_labels_or_ids():
     assert repair.notes == ["all cell metadata was missing"]
 
 
+def test_an_own_cell_with_a_check_pasted_in_is_kept_whole():
+    check = notebook().cells[2].source
+    source = f"T = []\nfor k in range(2):\n    T.append(k)\n{check}\nprint(T)"
+    repair = rebuilt(lambda cells: cells.insert(2, new_code_cell(source)))
+    assert repair.order == [*IN_ORDER[:2], source, *IN_ORDER[2:]]
+    assert repair.notes == []
+
+
 def test_one_cell_with_everything_gets_one_note():
     def merge(cells):
         cells[:] = [new_code_cell(f"{DUBBEL}\n{KWADRAAT}")]

@@ -15,13 +15,14 @@ from nbgrader.utils import is_locked, is_solution
 
 from ..code.cell import Code
 from ..masters.cells import answer_names, grade_id, is_illustration, is_supplied, is_test
-from ..masters.check_cells import checks_in
 from ..masters.one_file import in_both_handouts
 from ..words import listed
 from .parsing import Cell, Submission
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign)
 _CODE_FENCE = re.compile(r"^```\w*\s*$", re.M)  # such as ```python
+# Not `checks_in`, which parses: a check must also be recognised if that line has a syntax error.
+_CHECK_LINE = re.compile(r"^.*\b(Test|Rules)\(.*", re.M)
 
 # For each cell of a submission, the index of its original. A new cell has none.
 Origins = dict[Cell, int | None]
@@ -70,10 +71,14 @@ def find_origins(master: NotebookNode, submission: Submission) -> Origins:
 
 
 def _identifying_text(source: str) -> str:
-    """A cell's text, or for a check only the line that names it: the handout lacks some others."""
+    """A cell's text, or for a check the line that names it, as the handout lacks its hidden part.
+
+    A cell that goes on after `.score()` is no check, but the student's own with one pasted in.
+    """
     text = in_both_handouts(source).strip()
-    checks = checks_in(text)
-    return checks[0].line if checks else text
+    if text.endswith(".score()") and (line := _CHECK_LINE.search(text)):
+        return line.group()
+    return text
 
 
 def find_places(master: NotebookNode, origins: Origins) -> Places:
