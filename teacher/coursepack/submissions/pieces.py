@@ -15,14 +15,13 @@ from nbgrader.utils import is_locked, is_solution
 
 from ..code.cell import Code
 from ..masters.cells import answer_names, grade_id, is_illustration, is_supplied, is_test
+from ..masters.check_cells import checks_in
 from ..masters.one_file import in_both_handouts
 from ..words import listed
 from .parsing import Cell, Submission
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Assign)
 _CODE_FENCE = re.compile(r"^```\w*\s*$", re.M)  # such as ```python
-# Not `checks_in`, which parses: a check must also be recognised if that line has a syntax error.
-_CHECK_LINE = re.compile(r"^.*\b(Test|Rules)\(.*", re.M)
 
 # For each cell of a submission, the index of its original. A new cell has none.
 Origins = dict[Cell, int | None]
@@ -52,10 +51,13 @@ def find_origins(master: NotebookNode, submission: Submission) -> Origins:
     by_grade_id: dict[str, int] = {}
     by_id: dict[str, int] = {}
     by_text: dict[str, int] = {}
+    by_check_line: dict[str, int] = {}
     for index, original in enumerate(master.cells):
         by_grade_id[grade_id(original)] = index
         by_id[original.get("id", "")] = index
-        by_text.setdefault(_identifying_text(original.source), index)
+        by_text.setdefault(_text(original.source), index)
+        for check in checks_in(original.source) if is_test(original) else ():
+            by_check_line.setdefault(check.line, index)
     for table in (by_grade_id, by_id, by_text):
         table.pop("", None)  # what is blank identifies nothing
 
@@ -65,20 +67,26 @@ def find_origins(master: NotebookNode, submission: Submission) -> Origins:
             origins[cell] = by_grade_id[cell.grade_id]
         elif cell.id in by_id:
             origins[cell] = by_id[cell.id]
+        elif _text(cell.source) in by_text:
+            origins[cell] = by_text[_text(cell.source)]
         else:
-            origins[cell] = by_text.get(_identifying_text(cell.source))
+            origins[cell] = _copied_check(cell, by_check_line)
     return origins
 
 
-def _identifying_text(source: str) -> str:
-    """A cell's text, or for a check the line that names it, as the handout lacks its hidden part.
+def _text(source: str) -> str:
+    return in_both_handouts(source).strip()
 
-    A cell that goes on after `.score()` is no check, but the student's own with one pasted in.
+
+def _copied_check(cell: Cell, by_check_line: dict[str, int]) -> int | None:
+    """The check that a cell is a copy of, known by one line: a handout lacks the hidden part.
+
+    A cell that goes on after `.score()` is the student's own, with a check pasted in.
     """
-    text = in_both_handouts(source).strip()
-    if text.endswith(".score()") and (line := _CHECK_LINE.search(text)):
-        return line.group()
-    return text
+    text = _text(cell.source)
+    if not text.endswith(".score()"):
+        return None
+    return next((by_check_line[line] for line in text.split("\n") if line in by_check_line), None)
 
 
 def find_places(master: NotebookNode, origins: Origins) -> Places:
