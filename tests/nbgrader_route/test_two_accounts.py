@@ -14,21 +14,27 @@ from nbgrader.apps import NbGraderAPI
 from coursepack.course import Course
 from coursepack.demo import hand_in
 from coursepack.grading import grade
+from hub_python import copy_python
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or os.getuid() != 0, reason="only root can act as another user"
 )
 
 STUDENT = 61001  # a number needs no account
-# Python may lie in a folder that only root can enter, so it imports first and changes user then.
-AS_STUDENT = f"""
-import os
+AS_STUDENT = {"user": STUDENT, "group": STUDENT, "extra_groups": []}
+NBGRADER = """
 import nbgrader.utils
 from nbgrader.apps.nbgraderapp import main
 nbgrader.utils.get_osusername = lambda: "student-01"  # the name that an account would give
-os.setgroups([]); os.setgid({STUDENT}); os.setuid({STUDENT})
 main()
 """
+
+
+@pytest.fixture
+def students_python():
+    """This Python and its packages may lie in a folder that only root can enter."""
+    with tempfile.TemporaryDirectory() as name:
+        yield copy_python(Path(name))
 
 
 @pytest.fixture
@@ -41,15 +47,17 @@ def hub(monkeypatch):
         for folder in ("teacher", "student"):
             (root / folder).mkdir(0o700)
         os.chown(root / "student", STUDENT, STUDENT)
-        (root / "etc" / "nbgrader_config.py").write_text(
+        config = root / "etc" / "nbgrader_config.py"
+        config.write_text(
             'c.CourseDirectory.course_id = "letterpuzzels"\n'
             f"c.Exchange.root = {str(root / 'exchange')!r}\n"
         )
+        config.chmod(0o644)
         monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(root / "etc"))
         yield root
 
 
-def test_from_release_to_feedback_without_a_solution_in_reach(hub, pristine):
+def test_from_release_to_feedback_without_a_solution_in_reach(hub, students_python, pristine):
     folder, home = shutil.copytree(pristine.root, hub / "teacher" / "course"), hub / "student"
     config = folder / "nbgrader_config.py"
     config.write_text(re.sub(r"# An exchange inside.*?\n\n", "", config.read_text(), flags=re.S))
@@ -57,15 +65,14 @@ def test_from_release_to_feedback_without_a_solution_in_reach(hub, pristine):
     teacher = NbGraderAPI(course.directory, config=course.config)
 
     def student(command):
-        environment = {"HOME": str(home), "JUPYTER_CONFIG_PATH": str(hub / "etc")}
-        environment["PYTHONPATH"] = os.environ["PYTHONPATH"]
-        program = [sys.executable, "-c", AS_STUDENT, command, "caesar"]
-        subprocess.run(program, cwd=home, env=environment, check=True)
+        python, variables = students_python
+        environment = variables | {"HOME": home, "JUPYTER_CONFIG_PATH": hub / "etc"}
+        program = [python, "-c", NBGRADER, command, "caesar"]
+        subprocess.run(program, cwd=home, env=environment, check=True, **AS_STUDENT)
 
     def readable_with(text):
         search = ["grep", "--recursive", "--files-with-matches", "--no-messages", text, hub]
-        account = {"user": STUDENT, "group": STUDENT, "extra_groups": []}
-        return subprocess.run(search, cwd=home, capture_output=True, text=True, **account).stdout
+        return subprocess.run(search, cwd=home, capture_output=True, text=True, **AS_STUDENT).stdout
 
     assert teacher.release_assignment("caesar")["success"]
     student("fetch_assignment")
