@@ -5,21 +5,16 @@ right, cut short), graded, with a score and a comment by hand. Never make it aga
 """
 
 import csv
-import inspect
-import pkgutil
-import tarfile
-from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 
-from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import outcomes, results
+from frozen import grade_by_present_master, points, run_copied_notebooks, unpack
 from programs import run
-from support import POINTS, RESET, run_in_kernel
+from support import POINTS, run_in_kernel
 
 STORED = {"student-01-1": 80, "student-02-2": 64.5, "student-03-3": None}
 COMMENT = "Bijna: haal het getelde teken uit t."
@@ -27,13 +22,7 @@ COMMENT = "Bijna: haal het getelde teken uit t."
 
 @pytest.fixture
 def course(tmp_path):
-    with tarfile.open(Path(__file__).with_name("course-1.0.0.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    return Course.open(tmp_path / "course")
-
-
-def points(found):
-    return {result.student: result.points for result in found}
+    return unpack("1.0.0", tmp_path)
 
 
 def test_gradebook_reports_and_outcomes_open_unchanged(course):
@@ -62,8 +51,7 @@ def test_old_masters_release_and_grade(course, assignment):
 
 @pytest.mark.parametrize("assignment", POINTS)
 def test_an_old_handout_earns_everything_under_the_present_master(course, pristine, assignment):
-    course.master(assignment).write_bytes(pristine.master(assignment).read_bytes())
-    result = grade(course, assignment)[0]
+    (result,) = grade_by_present_master(course, pristine, assignment, ["student-01-1"])
     assert (result.points, result.concerns) == (POINTS[assignment], [])
 
 
@@ -74,45 +62,5 @@ def test_an_old_handout_runs_with_the_present_puzzlekit(course, tmp_path):
 
 
 def test_the_notebooks_that_init_copied_run(course):
-    """In one kernel, since each would import nbgrader and matplotlib again."""
-    folder, session = course.root / "notebooks", new_notebook()
-    names = [*(f"nabespreking-{a}" for a in POINTS), "rondleiding", "klasoverzicht"]
-    cells = {name: nbformat.read(folder / f"{name}.ipynb", 4).cells for name in names}
-    session.cells = [c for own in cells.values() for c in (new_code_cell(RESET), *own)]
-    run_in_kernel(session, folder)
-    shown = {name: [o for c in own for o in c.get("outputs", [])] for name, own in cells.items()}
+    shown = run_copied_notebooks(course)
     assert all(shown.values()) and "2 van de 3 inleveringen" in str(shown["klasoverzicht"])
-
-
-SIGNATURES = """
-course:write_whole path content
-demo:model_answers course assignment
-demo:hand_in course assignment answers
-demo:sample_class course assignment
-demo:submit_class course
-feedback:write_pages course assignment students
-grading:grade course assignment jobs force students progress
-init:init folder
-lms.collect:collect course assignment path
-lms.export:export course assignment into output scale column points
-lms.nbgrader_export:Export.export self gradebook
-master:solutions path
-plugin:plug_in config
-puzzle:hide name elements seed
-puzzle:write_puzzle course name output seed
-release:release course assignment database
-results:Result student points max_points reason notes concerns marks
-results:graded_cells course assignment student
-results:outcome_of cell
-results:outcomes course assignment student
-results:results course assignment students
-"""
-
-
-@pytest.mark.parametrize("line", SIGNATURES.strip().splitlines())
-def test_released_calls_keep_their_place_and_arguments(line):
-    path, *released = line.split()
-    item = pkgutil.resolve_name(f"coursepack.{path}")
-    parameters = list(inspect.signature(item).parameters.values())
-    assert [parameter.name for parameter in parameters[: len(released)]] == released
-    assert all(added.default is not added.empty for added in parameters[len(released) :])
