@@ -57,11 +57,11 @@ def wait_until(condition):
 
 
 @contextmanager
-def start_lab(chromium, folder, home):
+def start_lab(chromium, folder, home, environment=os.environ):
     """`jupyter lab` in `folder`, with all of Jupyter's own files in `home`."""
     scripts = sysconfig.get_path("scripts")
     names = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR IPYTHONDIR".split()
-    env = os.environ | {name: str(home / name) for name in names}
+    env = environment | {name: str(home / name) for name in names}
     env["PATH"] = os.pathsep.join([scripts, env["PATH"]])
     for name, settings in SETTINGS.items():
         write_whole(home / "JUPYTER_CONFIG_DIR" / name, json.dumps(settings).encode())

@@ -1,9 +1,9 @@
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
+import shortcuts
 import tiny
 from coursepack.course import Course
 from coursepack.init import init
@@ -11,7 +11,7 @@ from coursepack.init import init
 
 def pytest_configure():
     """This early, it also reaches xdist's workers and nbval's kernels."""
-    folders = [os.environ.get("PYTHONPATH"), str(Path(__file__).with_name("quick_start"))]
+    folders = [os.environ.get("PYTHONPATH"), str(shortcuts.FOLDER)]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from coursepack.cli import main
 from programs import importing_from, run
+from shortcuts import NAMES, PRINT_SHORTCUTS, without_shortcuts
 from support import ROOT, solved, submit
 
 COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle"]
@@ -55,12 +56,20 @@ def test_a_damaged_gradebook_gets_one_line(course):
     assert done.returncode and done.stderr.count("\n") == 1 and "gradebook.db" in done.stderr
 
 
+def shortcuts_in(environment):
+    probe = [sys.executable, "-c", PRINT_SHORTCUTS]
+    return subprocess.check_output(probe, env=environment, text=True)
+
+
 def test_demo_runs_from_the_wheel_alone(tmp_path):
     run(ROOT, "hatchling", "build", "--target", "wheel", "--directory", tmp_path)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "installed")
     shutil.rmtree(tmp_path / "installed" / "coursepack" / "template" / "source" / "inventaris")
-    environment = importing_from(tmp_path / "installed")
+    usual = importing_from(tmp_path / "installed")
+    environment = without_shortcuts(usual)
+    assert shortcuts_in(usual) == f"shortcuts: {NAMES}\n"
+    assert shortcuts_in(environment) == "shortcuts: []\n"
     done = run(tmp_path, "coursepack", "demo", "cursus", env=environment)
     assert "80/80" in done.stdout and "60/60" in done.stdout and "0/80" in done.stdout
     assert "inventaris" not in done.stdout, f"{sys.executable} ran the checkout, not the wheel"

@@ -1,6 +1,7 @@
 """What teachers and students do with a mouse, in Chromium."""
 
 import getpass
+import os
 import re
 import zipfile
 
@@ -12,12 +13,14 @@ import tiny
 from browser import launch_chromium, press, start_lab
 from coursepack.demo import hand_in
 from coursepack.grading import grade
+from shortcuts import PRINT_SHORTCUTS, without_shortcuts
 from support import POINTS, blank, cell, solved, submit
 
 FULL = POINTS["caesar"]
 SUBMISSIONS = "formgrader/manage_submissions/caesar"
 COMMENT = "Netjes, maar één <b>geval</b> kan korter."
 MARKUP = "<script>window.ran = true</script><img src=nowhere.png onerror='window.ran = true'>"
+PRINT_FEATURES = "print(get_ipython().kernel.kernel_info['supported_features'])"
 
 
 @pytest.fixture(scope="module")
@@ -197,7 +200,9 @@ def handout(pristine, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def student_lab(chromium, handout, tmp_path_factory):
-    with start_lab(chromium, handout, tmp_path_factory.mktemp("jupyter")) as lab:
+    """As a student has it: with the debugger, which the other tests' kernels lack."""
+    home = tmp_path_factory.mktemp("jupyter")
+    with start_lab(chromium, handout, home, without_shortcuts(os.environ)) as lab:
         lab.visit("lab")
         yield lab
 
@@ -226,10 +231,17 @@ def test_an_endless_loop_ends_and_the_kernel_lives_on(student_lab, pristine, han
     for body in ("pass", "try:\n            while True: pass\n        except:\n            pass"):
         cells.append(new(f"def rot(c, n):\n    while True:\n        {body}"))
         cells.append(new(cell(handed_out, "rot-test").source))
-    handed_out.cells = [*cells, new("count(1, [1] * 1234)")]
+    handed_out.cells = [
+        new(f"{PRINT_SHORTCUTS}\n{PRINT_FEATURES}"),
+        *cells,
+        new("count(1, [1] * 1234)"),
+    ]
     nbformat.write(handed_out, handout / "endless.ipynb")
     student_lab.open("endless.ipynb")
     panel = student_lab.run_all()
+    about_kernel = panel.locator(".jp-OutputArea-output", has_text="shortcuts:")
+    expect(about_kernel).to_contain_text("shortcuts: []")
+    expect(about_kernel).to_contain_text("debugger")
     expect(panel.locator(".puzzlekit")).to_contain_text(["rot: tijdslimiet"] * 2)
     # `count` is from before the loops, so this is still the same kernel.
     expect(panel.locator(".jp-OutputArea-output").last).to_have_text("1234")
