@@ -17,15 +17,31 @@ from coursepack.terminal.grading import progress_bar
 from support import solved, submit
 
 OPERATORS = {
-    ast.Add: [ast.Sub], ast.Sub: [ast.Add], ast.Mult: [ast.Add], ast.Mod: [ast.FloorDiv],
-    ast.And: [ast.Or], ast.Or: [ast.And], ast.Eq: [ast.NotEq], ast.NotEq: [ast.Eq],
-    ast.Lt: [ast.LtE, ast.Gt], ast.LtE: [ast.Lt, ast.GtE], ast.In: [ast.NotIn],
-    ast.NotIn: [ast.In], ast.Is: [ast.IsNot, ast.Eq],
-}  # fmt: skip
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Add],
+    ast.Mod: [ast.FloorDiv],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+    ast.Eq: [ast.NotEq],
+    ast.NotEq: [ast.Eq],
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.In: [ast.NotIn],
+    ast.NotIn: [ast.In],
+    ast.Is: [ast.IsNot, ast.Eq],
+}
 NAMES = {
-    "min": "max", "max": "min", "all": "any", "any": "all", "sorted": "list", "int": "str",
-    "upper": "lower", "fullmatch": "match", "isupper": "isalpha",
-}  # fmt: skip
+    "min": "max",
+    "max": "min",
+    "all": "any",
+    "any": "all",
+    "sorted": "list",
+    "int": "str",
+    "upper": "lower",
+    "fullmatch": "match",
+    "isupper": "isalpha",
+}
 
 
 def changed(node, **fields):

@@ -27,11 +27,9 @@ def read(tmp_path):
 def test_the_template_sets_nothing_until_its_lines_are_switched_on(read):
     assert read(settings.TEMPLATE) == settings.Settings()
     found = read(re.sub(r"^# (?=\[|[\w-]+ = )", "", settings.TEMPLATE, flags=re.M))
-    assert (found.due, found.late_penalty, found.reveal) == (
-        datetime(2026, 10, 9, 21, 59),
-        10,
-        True,
-    )
+    assert found.due == datetime(2026, 10, 9, 21, 59)
+    assert found.late_penalty == 10
+    assert found.reveal is True
     assert found.extension == {"student-03": datetime(2026, 10, 12, 21, 59)}
     assert found.together == {"student-01": ["student-02"]}
 

@@ -13,8 +13,13 @@ from coursepack.results import results
 from programs import run
 
 DUE = 'timezone = "Europe/Amsterdam"\n[som]\ndue = 2025-10-09T23:59:00\n'
-# In UTC, two hours behind: just in time, 00:30, more than a day late, and unknown.
-TIMES = ["2025-10-09 21:59:00", "2025-10-09 22:30:00", "2025-10-10 22:00:00", None]
+# In UTC, which is two hours behind.
+TIMES = {
+    "student-01": "2025-10-09 21:59:00",  # just in time
+    "student-02": "2025-10-09 22:30:00",  # half past midnight
+    "student-03": "2025-10-10 22:00:00",  # more than a day late
+    "student-04": None,
+}
 PLUG_IN = """from nbgrader.plugins import BasePlugin
 class SubMarks(BasePlugin):
     def late_submission_penalty(self, student_id, score, total_seconds_late):
@@ -25,8 +30,8 @@ class SubMarks(BasePlugin):
 @pytest.fixture(scope="module")
 def graded(copy_small):
     course = copy_small()
-    for number, time in enumerate(TIMES, start=1):
-        tiny.hand_in(course, f"student-0{number}", time, dubbel=tiny.HALF)
+    for student, time in TIMES.items():
+        tiny.hand_in(course, student, time, dubbel=tiny.HALF)
     grade(course, "som")
     return course
 

@@ -4,6 +4,8 @@ import copy
 import json
 import re
 import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
@@ -220,32 +222,48 @@ HARMLESS = {
     "cell-magic": prepend("gensort", "%%time"),
     "tagged-skip": each_cell(lambda c: c.metadata.update(tags=["skip-execution", "illustration"])),
 }
+
+
+@dataclass
+class Costly:
+    accident: Callable
+    costs: str  # the one exercise that loses its points
+    kinds: set[str]  # any of these may be named as the cause
+
+
 BARE_EXCEPT = "while True:\n    try:\n        while True: pass\n    except: pass"
 DEEP = "import sys; sys.setrecursionlimit(10**8)\nreturn [*map(rot, [c], [n])]"
-# The accident, the exercises that it costs, and the kinds that may be named as its cause.
 COSTLY = {
-    "exit": (first_line("rot", "exit()"), ["rot"], {"exit"}),
-    "hard-exit": (first_line("rot", "import os; os._exit(0)"), ["rot"], {"exit"}),
-    "loop": (first_line("rot", "while True: pass"), ["rot"], {"timeout"}),
-    "loop-under-except": (first_line("rot", BARE_EXCEPT), ["rot"], {"timeout"}),
-    "loop-in-c": (first_line("lingo", "sum(iter(int, 1))"), ["lingo"], {"timeout"}),
-    "deep-recursion": (
+    "exit": Costly(first_line("rot", "exit()"), costs="rot", kinds={"exit"}),
+    "hard-exit": Costly(first_line("rot", "import os; os._exit(0)"), costs="rot", kinds={"exit"}),
+    "loop": Costly(first_line("rot", "while True: pass"), costs="rot", kinds={"timeout"}),
+    "loop-under-except": Costly(first_line("rot", BARE_EXCEPT), costs="rot", kinds={"timeout"}),
+    "loop-in-c": Costly(first_line("lingo", "sum(iter(int, 1))"), costs="lingo", kinds={"timeout"}),
+    "deep-recursion": Costly(
         first_line("rot", DEEP),
-        ["rot"],
-        {"exit", "memory", "timeout", "recursion"},
+        costs="rot",
+        kinds={"exit", "memory", "timeout", "recursion"},
     ),
-    "endless-print": (first_line("blsort", "while True: print('x' * 99)"), ["blsort"], {"timeout"}),
-    "growing-list": (
+    "endless-print": Costly(
+        first_line("blsort", "while True: print('x' * 99)"),
+        costs="blsort",
+        kinds={"timeout"},
+    ),
+    "growing-list": Costly(
         first_line("rot", "rot.L = []\nwhile True: rot.L.append(bytes(10**6))"),
-        ["rot"],
-        {"memory"},
+        costs="rot",
+        kinds={"memory"},
     ),
-    "input": (first_line("lcs", "input()"), ["lcs"], {"exception"}),
-    "last-definition-wrong": (lambda nb: insert(nb, WRONG_LCS, "lcs"), ["lcs"], {"wrong_value"}),
-    "syntax-error": (first_line("lingo", "return ("), ["lingo"], {"missing"}),
-    "len-shadowed": (append("lingo", "len = 3"), ["lcs"], {"exception"}),
-    "pasted-check": (wrong_rot_with_pasted_check, ["rot"], {"wrong_value"}),
-    "markup": (markup_everywhere, ["lcs"], {"wrong_value"}),
+    "input": Costly(first_line("lcs", "input()"), costs="lcs", kinds={"exception"}),
+    "last-definition-wrong": Costly(
+        lambda nb: insert(nb, WRONG_LCS, "lcs"),
+        costs="lcs",
+        kinds={"wrong_value"},
+    ),
+    "syntax-error": Costly(first_line("lingo", "return ("), costs="lingo", kinds={"missing"}),
+    "len-shadowed": Costly(append("lingo", "len = 3"), costs="lcs", kinds={"exception"}),
+    "pasted-check": Costly(wrong_rot_with_pasted_check, costs="rot", kinds={"wrong_value"}),
+    "markup": Costly(markup_everywhere, costs="lcs", kinds={"wrong_value"}),
 }
 
 
@@ -269,19 +287,26 @@ def saved_otherwise(course):
     }
 
 
+@dataclass
+class Unreadable:
+    content: bytes | dict
+    reason: str  # a part of what the teacher is told
+    name: str = "caesar.ipynb"
+
+
 def unreadable(course):
     whole = json.dumps(solved(course)).encode()
     crowded = solved(course)
     crowded.cells += [new_code_cell("1")] * MAX_CELLS
     return {
-        "truncated": ("caesar.ipynb", whole[:5000], "not valid JSON"),
-        "empty": ("caesar.ipynb", b"", "is empty"),
-        "other-assignment": ("caesar.ipynb", solved(course, "mendeleev"), "none of the exercises"),
-        "pdf": ("caesar.pdf", b"%PDF-1.7", "no notebook; found caesar.pdf"),
-        "pdf-renamed": ("caesar.ipynb", b"%PDF-1.7", "is a PDF"),
-        "no-cells": ("caesar.ipynb", b"[1, 2]", "no cells"),
-        "too-large": ("caesar.ipynb", whole + b" " * MAX_BYTES, "the limit is 25 MB"),
-        "too-many-cells": ("caesar.ipynb", crowded, "the limit is 1000"),
+        "truncated": Unreadable(whole[:5000], reason="not valid JSON"),
+        "empty": Unreadable(b"", reason="is empty"),
+        "other-assignment": Unreadable(solved(course, "mendeleev"), reason="none of the exercises"),
+        "pdf": Unreadable(b"%PDF-1.7", reason="no notebook; found caesar.pdf", name="caesar.pdf"),
+        "pdf-renamed": Unreadable(b"%PDF-1.7", reason="is a PDF"),
+        "no-cells": Unreadable(b"[1, 2]", reason="no cells"),
+        "too-large": Unreadable(whole + b" " * MAX_BYTES, reason="the limit is 25 MB"),
+        "too-many-cells": Unreadable(crowded, reason="the limit is 1000"),
     }
 
 
@@ -296,7 +321,8 @@ def graded(copy_course) -> tuple[Course, dict]:
     for name in ("rot-test", "blsort-test"):  # each endless loop runs until this limit
         tiny.edit(course, tiny.replace(name, "points=9", "points=9, seconds=1"), "caesar")
     release(course, "caesar", checked=False)
-    for student, accident in (HARMLESS | {name: row[0] for name, row in COSTLY.items()}).items():
+    accidents = HARMLESS | {student: case.accident for student, case in COSTLY.items()}
+    for student, accident in accidents.items():
         notebook = solved(course)
         accident(notebook)
         assert notebook != solved(course), student
@@ -304,8 +330,8 @@ def graded(copy_course) -> tuple[Course, dict]:
     for student, files in saved_otherwise(course).items():
         for name, content in files.items():
             submit(course, student, content, name=name)
-    for student, (name, content, _) in unreadable(course).items():
-        submit(course, student, content, name=name)
+    for student, file in unreadable(course).items():
+        submit(course, student, file.content, name=file.name)
     skipping = blank(course)
     HARMLESS["tagged-skip"](skipping)
     submit(course, "blank-tagged-skip", skipping)
@@ -331,10 +357,10 @@ def test_notebook_is_found_however_it_was_saved(graded):
 @pytest.mark.parametrize("student", COSTLY)
 def test_failure_costs_only_its_exercise_and_is_named(graded, student):
     course, found = graded
-    _, exercises, kinds = COSTLY[student]
+    case = COSTLY[student]
     failed = {n: o for n, o in outcomes(course, "caesar", student).items() if not o.passed}
-    assert {outcome.name for outcome in failed.values()} == set(exercises), found[student].reason
-    assert failed[f"{exercises[0]}-test"].kinds[0] in kinds
+    assert {outcome.name for outcome in failed.values()} == {case.costs}, found[student].reason
+    assert failed[f"{case.costs}-test"].kinds[0] in case.kinds
     assert found[student].points == 70
     assert (course.autograded(student, "caesar") / "caesar.ipynb").stat().st_size < 300_000
 
@@ -343,12 +369,12 @@ def test_unreadable_hand_in_is_not_graded_and_says_why(graded):
     course, found = graded
     assert run(course.root, "nbgrader", "export", check=False).returncode == 1
     rows = (course.root / "grades.csv").read_text("utf-8").splitlines()
-    for student, (_, _, reason) in unreadable(course).items():
+    for student, file in unreadable(course).items():
         assert found[student].points is None
-        assert reason in found[student].reason
+        assert file.reason in found[student].reason
         assert "Niet beoordeeld" in course.feedback(student, "caesar").read_text("utf-8")
         row = next(row for row in rows if f",{student}," in row)
-        assert f",{student},,,,,,,80.0," in row and reason in row
+        assert f",{student},,,,,,,80.0," in row and file.reason in row
     assert any(",'=1+1," in row for row in rows)
 
 

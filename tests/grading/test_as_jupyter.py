@@ -4,6 +4,7 @@ import copy
 import os
 import random
 import sys
+from dataclasses import dataclass
 
 import pytest
 from nbclient import NotebookClient
@@ -123,102 +124,186 @@ def two_spaces(notebook):
     own.source = own.source.replace("    ", "  ")
 
 
+@dataclass
+class Untidy:
+    """A solved notebook with some changes, and what should come of it."""
+
+    assignment: str
+    points: int
+    changes: list
+    told: str = ""  # a part of what the teacher is told; if empty, they are told nothing
+
+
 LETTERS = 'letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"'
 FILL = "for n in range(200):\n    open(f'{n}.bin', 'wb').write(bytes(10**6))"
 LINGO = "def lingo(s, t):\n    return sum(min(s.count(c), t.count(c)) for c in set(s))"
 LAST = "return self.volledig() and"
-# For each hand-in: its assignment, its points, a part of what the teacher is told, its changes.
 CASES = {
-    "star-import": ("caesar", 80, None, ahead("make_change", "from itertools import *")),
-    "compared": ("caesar", 80, None, below("gensort-rules", "def gensort(L): return sorted(L)")),
-    "second-try": ("caesar", 80, None, below(None, "def lcs(s, t):\n    return s[0]")),
-    "own-rem_one": (
-        *("caesar", 80, "restored cell supplied"),
-        edit("supplied", "def rem_one(e, L):", "def rem_one(e, L, nog=0):"),
-        edit("gensort", "rem_one(kleinste, L)", "rem_one(kleinste, L, 1)"),
-    ),
-    "module": (
-        *("caesar", 80, None),
-        ahead("rot", "import colorsys"),
-        below("lingo-rules", "%%writefile hulp.py\nEEN = 1"),
-        inside("make_change", "from hulp import EEN"),
-    ),
-    "imported-answer": (
-        *("caesar", 79, "cell lingo was missing"),
-        below("gensort-rules", "%%writefile eigen.py\n" + LINGO),
-        without("lingo"),
-        below("lingo-asserts", "from eigen import lingo"),
-    ),
-    "await": ("caesar", 80, None, ahead("rot", "import asyncio\nawait asyncio.sleep(0)")),
-    "empty-helper": ("caesar", 80, "an error in lingo", ahead("lingo", "def hulp():\n    # later")),
-    "one-space": (
-        *("caesar", 80, "an error in lingo"),
-        edit("lingo", "return lingo(s[1:], t)", "return lingo(s[1:], t)\n print(1)"),
-    ),
-    "cached-below": (
-        *("caesar", 80, "lcs: counted with all code first"),
-        edit("lcs", "def lcs(", "def _l("),
-        below(None, "import functools\nlcs = functools.cache(_l)"),
-    ),
-    "skipped-in-jupyter": (
-        *("caesar", 80, "an error in a cell of their own"),
-        below("lcs", "1 / 0\ndef lcs(s, t):\n    return s"),
-    ),
-    "package-inside": (
+    "star-import": Untidy(
         "caesar",
-        70,
-        "imports nergens, which is not",
-        inside("lcs", "import nergens"),
+        points=80,
+        changes=[ahead("make_change", "from itertools import *")],
     ),
-    "package-elsewhere": (
-        *("caesar", 70, "imports nergens, which is not"),
-        below("rot", "import nergens"),
-        inside("lcs", "nergens.x"),
+    "compared": Untidy(
+        "caesar",
+        points=80,
+        changes=[below("gensort-rules", "def gensort(L): return sorted(L)")],
     ),
-    "newer-python": (
-        *("caesar", 70, f"itertools.nieuw that Python 3.{sys.version_info.minor} lacks"),
-        inside("lcs", "import itertools; itertools.nieuw"),
+    "second-try": Untidy(
+        "caesar",
+        points=80,
+        changes=[below(None, "def lcs(s, t):\n    return s[0]")],
     ),
-    "newer-syntax": (
-        *("caesar", 70, "was written in 3.99"),
-        inside("lcs", "nieuw ?? 1"),
-        lambda notebook: notebook.metadata.language_info.update(version="3.99.1"),
+    "own-rem_one": Untidy(
+        "caesar",
+        points=80,
+        told="restored cell supplied",
+        changes=[
+            edit("supplied", "def rem_one(e, L):", "def rem_one(e, L, nog=0):"),
+            edit("gensort", "rem_one(kleinste, L)", "rem_one(kleinste, L, 1)"),
+        ],
     ),
-    "own-file": ("caesar", 70, "reads woorden.txt", inside("lcs", "open('woorden.txt')")),
-    "older-handout": (
-        *("caesar", 70, "an older handout, since it has no cell for lcs"),
-        without("lcs", "lcs-test", "lcs-rules"),
+    "module": Untidy(
+        "caesar",
+        points=80,
+        changes=[
+            ahead("rot", "import colorsys"),
+            below("lingo-rules", "%%writefile hulp.py\nEEN = 1"),
+            inside("make_change", "from hulp import EEN"),
+        ],
     ),
-    "os": ("mendeleev", 60, None, below(None, "from os import *")),
-    "name-reused": (
-        *("mendeleev", 60, None),
-        ahead("coordinaat2symbool", LETTERS),
-        edit("coordinaat2symbool", 'chr(ord("A") + rij)', "letters[rij]"),
-        below(None, "letters = []\nletters.append(1)"),
+    "imported-answer": Untidy(
+        "caesar",
+        points=79,
+        told="cell lingo was missing",
+        changes=[
+            below("gensort-rules", "%%writefile eigen.py\n" + LINGO),
+            without("lingo"),
+            below("lingo-asserts", "from eigen import lingo"),
+        ],
     ),
-    "scratch-full": ("mendeleev", 60, "an error in", below("symbool2coordinaat", FILL)),
-    "small-class": (
+    "await": Untidy(
+        "caesar",
+        points=80,
+        changes=[ahead("rot", "import asyncio\nawait asyncio.sleep(0)")],
+    ),
+    "empty-helper": Untidy(
+        "caesar",
+        points=80,
+        told="an error in lingo",
+        changes=[ahead("lingo", "def hulp():\n    # later")],
+    ),
+    "one-space": Untidy(
+        "caesar",
+        points=80,
+        told="an error in lingo",
+        changes=[edit("lingo", "return lingo(s[1:], t)", "return lingo(s[1:], t)\n print(1)")],
+    ),
+    "cached-below": Untidy(
+        "caesar",
+        points=80,
+        told="lcs: counted with all code first",
+        changes=[
+            edit("lcs", "def lcs(", "def _l("),
+            below(None, "import functools\nlcs = functools.cache(_l)"),
+        ],
+    ),
+    "skipped-in-jupyter": Untidy(
+        "caesar",
+        points=80,
+        told="an error in a cell of their own",
+        changes=[below("lcs", "1 / 0\ndef lcs(s, t):\n    return s")],
+    ),
+    "package-inside": Untidy(
+        "caesar",
+        points=70,
+        told="imports nergens, which is not",
+        changes=[inside("lcs", "import nergens")],
+    ),
+    "package-elsewhere": Untidy(
+        "caesar",
+        points=70,
+        told="imports nergens, which is not",
+        changes=[below("rot", "import nergens"), inside("lcs", "nergens.x")],
+    ),
+    "newer-python": Untidy(
+        "caesar",
+        points=70,
+        told=f"itertools.nieuw that Python 3.{sys.version_info.minor} lacks",
+        changes=[inside("lcs", "import itertools; itertools.nieuw")],
+    ),
+    "newer-syntax": Untidy(
+        "caesar",
+        points=70,
+        told="was written in 3.99",
+        changes=[
+            inside("lcs", "nieuw ?? 1"),
+            lambda notebook: notebook.metadata.language_info.update(version="3.99.1"),
+        ],
+    ),
+    "own-file": Untidy(
+        "caesar",
+        points=70,
+        told="reads woorden.txt",
+        changes=[inside("lcs", "open('woorden.txt')")],
+    ),
+    "older-handout": Untidy(
+        "caesar",
+        points=70,
+        told="an older handout, since it has no cell for lcs",
+        changes=[without("lcs", "lcs-test", "lcs-rules")],
+    ),
+    "os": Untidy("mendeleev", points=60, changes=[below(None, "from os import *")]),
+    "name-reused": Untidy(
+        "mendeleev",
+        points=60,
+        changes=[
+            ahead("coordinaat2symbool", LETTERS),
+            edit("coordinaat2symbool", 'chr(ord("A") + rij)', "letters[rij]"),
+            below(None, "letters = []\nletters.append(1)"),
+        ],
+    ),
+    "scratch-full": Untidy(
+        "mendeleev",
+        points=60,
+        told="an error in",
+        changes=[below("symbool2coordinaat", FILL)],
+    ),
+    "small-class": Untidy(
         "inventaris",
-        50,
-        None,
-        below(None, "class Inventaris:\n    def f(s): return 1"),
+        points=50,
+        changes=[below(None, "class Inventaris:\n    def f(s): return 1")],
     ),
-    "patched": ("inventaris", 50, None, below(None, "Inventaris.__str__ = lambda self: 'x'")),
-    "break": (
+    "patched": Untidy(
         "inventaris",
-        40,
-        "lost to a syntax error",
-        edit("Inventaris", LAST, f"break; {LAST}"),
+        points=50,
+        changes=[below(None, "Inventaris.__str__ = lambda self: 'x'")],
     ),
-    "class-return": ("inventaris", 40, "an error in", edit("Inventaris", f"    {LAST}", LAST)),
-    "two-spaces": (
-        *("inventaris", 45, "an error in Inventaris"),
-        edit("Inventaris", "def volledig(self):", "def volledig(self)"),
-        two_spaces,
+    "break": Untidy(
+        "inventaris",
+        points=40,
+        told="lost to a syntax error",
+        changes=[edit("Inventaris", LAST, f"break; {LAST}")],
     ),
-    "only-a-comment": (
-        *("inventaris", 45, "an error in Inventaris"),
-        edit("Inventaris", '"""Zeg of elk vakje gevuld is."""\n        return', "# later:"),
+    "class-return": Untidy(
+        "inventaris",
+        points=40,
+        told="an error in",
+        changes=[edit("Inventaris", f"    {LAST}", LAST)],
+    ),
+    "two-spaces": Untidy(
+        "inventaris",
+        points=45,
+        told="an error in Inventaris",
+        changes=[edit("Inventaris", "def volledig(self):", "def volledig(self)"), two_spaces],
+    ),
+    "only-a-comment": Untidy(
+        "inventaris",
+        points=45,
+        told="an error in Inventaris",
+        changes=[
+            edit("Inventaris", '"""Zeg of elk vakje gevuld is."""\n        return', "# later:")
+        ],
     ),
 }
 
@@ -226,11 +311,11 @@ CASES = {
 @pytest.fixture(scope="module")
 def graded(copy_course):
     course = copy_course()
-    for student, (assignment, _, _, *changes) in CASES.items():
-        notebook = solved(course, assignment)
-        for change in changes:
+    for student, case in CASES.items():
+        notebook = solved(course, case.assignment)
+        for change in case.changes:
             change(notebook)
-        submit(course, student, notebook, assignment)
+        submit(course, student, notebook, case.assignment)
     script = "\n\n".join(model_answers(course, "caesar").values())
     submit(course, "script", script.encode(), name="caesar.py")
     submit(course, "script", blank(course))
@@ -240,10 +325,10 @@ def graded(copy_course):
 
 @pytest.mark.parametrize("student", CASES)
 def test_an_untidy_hand_in_gets_its_points_and_the_teacher_the_cause(graded, student):
-    _, points, told, *_ = CASES[student]
+    case = CASES[student]
     result = graded[1][student]
-    assert (result.points, result.held) == (points, "")
-    assert told in "; ".join(result.remarks) if told else result.remarks == []
+    assert (result.points, result.held) == (case.points, "")
+    assert case.told in "; ".join(result.remarks) if case.told else result.remarks == []
 
 
 def test_a_hand_in_that_lacks_a_package_is_tried_again(graded):

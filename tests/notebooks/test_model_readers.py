@@ -81,8 +81,13 @@ def test_puzzle_that_is_not_26_by_26(saved, content, line):
 
 @pytest.mark.parametrize(
     "phrase, message",
-    [(("A", 0, "H1:1"), "aantal"), (("A", 13, "H1:1"), "aantal"), (("A", "2", "H1:1"), "aantal")]
-    + [(("É", 1, "H1:1"), "letter"), (("A", 1, None), "positie")],
+    [
+        (("A", 0, "H1:1"), "aantal"),
+        (("A", 13, "H1:1"), "aantal"),
+        (("A", "2", "H1:1"), "aantal"),
+        (("É", 1, "H1:1"), "letter"),
+        (("A", 1, None), "positie"),
+    ],
 )
 def test_inventaris_refuses_what_is_not_graded(phrase, message):
     grid = solutions(ROOT / "source" / "inventaris" / "inventaris.ipynb").Inventaris(7, 12)

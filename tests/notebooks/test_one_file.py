@@ -114,10 +114,8 @@ def test_it_is_graded_as_the_usual_handout_is(course):
 
 def test_its_text_is_never_taken_for_a_written_answer(course):
     notebook = nbformat.read(course.master("mendeleev"), 4)
-    for name, below in {
-        "een": ["Zie ![](cirkels.png). Lees rondleiding.ipynb."],
-        "twee": [],
-    }.items():
+    text_below = {"een": ["Zie ![](cirkels.png). Lees rondleiding.ipynb."], "twee": []}
+    for name, below in text_below.items():
         meta = {"grade": True, "solution": True, "locked": False, "points": 1, "schema_version": 3}
         answer = new_markdown_cell("Model", metadata={"nbgrader": meta | {"grade_id": name}})
         notebook.cells += [answer, *map(new_markdown_cell, below)]
