@@ -19,18 +19,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [windows-latest, macos-latest]
+        os: [ubuntu-24.04, windows-latest, macos-latest]
+        python: ["3.11", "3.14"] # the oldest and the newest
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
       - run: python -m pip install --constraint .ci/constraints.txt --editable ".[test]"
       - run: ruff check
       - run: ruff format --check
       - run: mypy
       - run: pytest -m quick
-      - name: The guard, which is all the isolation that these systems have
+      - name: The guard, which is all the isolation that Windows and macOS have
         run: pytest tests/execution/test_guard.py
