@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from . import dutch, puzzle_maker
 from .course import Course
 from .puzzle_maker import (
     MAX_CIRCLES,
+    PLAIN,
     CannotHide,
     Puzzle,
     hide,
@@ -19,7 +21,9 @@ from .terminal.puzzle import print_puzzle
 __all__ = [
     "CannotHide",
     "MAX_CIRCLES",
+    "PLAIN",
     "Puzzle",
+    "REASONS",
     "hide",
     "make_puzzle",
     "plain_letters",
@@ -28,6 +32,9 @@ __all__ = [
     "splits",
     "write_puzzle",
 ]
+
+# Why a name can't be hidden, in English and in Dutch.
+REASONS = {kind: (text, dutch.CANNOT_HIDE[kind]) for kind, text in puzzle_maker.REASONS.items()}
 
 
 def write_puzzle(

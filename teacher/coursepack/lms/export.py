@@ -5,10 +5,10 @@ from pathlib import Path
 from ..course import Course
 from ..exporting.export import export_grades
 from ..exporting.listing import as_text
-from ..exporting.scale import rescale
+from ..exporting.scale import LOWEST_GRADE, rescale
 from ..terminal.lms import print_exported
 
-__all__ = ["as_text", "export", "export_grades", "rescale"]
+__all__ = ["LOWEST_GRADE", "as_text", "export", "export_grades", "rescale"]
 
 
 def export(
