@@ -136,7 +136,7 @@ def _chosen(course: "Course", assignments: list[str]) -> list[str]:
         for assignment in assignments:
             course.require(assignment)
         return assignments
-    for advice in course.misnamed().values():
+    for advice in course.not_handled().values():
         course.warn_once(advice)
     return course.assignments()
 
@@ -144,7 +144,7 @@ def _chosen(course: "Course", assignments: list[str]) -> list[str]:
 def _release(assignments: list[str], unchecked: bool) -> int:
     """Check each assignment, and write its student version and its handout."""
     from .course import CourseError
-    from .release import release
+    from .release import other_files, release
 
     course = _course()
     refusals = []
@@ -152,6 +152,7 @@ def _release(assignments: list[str], unchecked: bool) -> int:
         try:
             handout = release(course, assignment, checked=not unchecked)
             say(f"{assignment}: hand out {handout}")
+            say(f"  beside the notebook, students get: {', '.join(other_files(handout))}")
             one_file = handout.with_suffix(".ipynb")
             if one_file.exists():
                 say(f"  for Colab and VS Code: {one_file}")

@@ -1,7 +1,9 @@
 """A course folder: where its parts are, and how to change them safely."""
 
+import glob
 import logging
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -18,11 +20,21 @@ from nbgrader.utils import temp_attrs
 from sqlalchemy.exc import DatabaseError
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
-from .files import is_notebook
+from .files import is_notebook, text_of
 from .files import write_whole as write_whole  # released under this name
 
 log = logging.getLogger("coursepack")
 LOCK = ".coursepack.lock"
+_USUAL_STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
+_USE_OF_PUZZLEKIT = re.compile(
+    r"""
+      (from|import)\ ([\w ]+,\ *)*puzzlekit\b
+    # A master may lack the import, or have it in the course's header.
+    | (Test|Rules)\([^()]*points\ *=
+    | @\w+\.hidden\(
+    """,
+    re.VERBOSE,
+)
 
 
 class CourseError(Exception):
@@ -100,33 +112,75 @@ class Course:
         return Path(self.directory.format_path(step, student, assignment))
 
     def assignments(self) -> list[str]:
-        folders = (self.root / self.directory.source_directory).glob("*")
-        return sorted(folder.name for folder in folders if self.master(folder.name).is_file())
+        """The assignments that coursepack handles: those with a master, NAME/NAME.ipynb."""
+        return [name for name in self._source_folders() if self.master(name).is_file()]
+
+    def left_to_nbgrader(self) -> list[str]:
+        """The assignments that nbgrader handles: they have no master, and don't use puzzlekit."""
+        others = self._without_master()
+        return [name for name in others if not any(map(_uses_puzzlekit, others[name]))]
 
     def misnamed(self) -> dict[str, str]:
-        """For each folder in source/ that has notebooks but no master, what to do about it."""
+        """For each folder in source/ that uses puzzlekit but has no master, what to do about it."""
         advice = {}
-        for folder in (self.root / self.directory.source_directory).glob("[!.]*/"):
-            notebooks = [path.name for path in folder.iterdir() if is_notebook(path.name)]
-            if notebooks and not self.master(folder.name).is_file():
-                advice[folder.name] = (
-                    f"A master is named after its folder: rename {folder / min(notebooks)} "
-                    f"to {folder.name}.ipynb."
+        for name, notebooks in self._without_master().items():
+            if ours := list(filter(_uses_puzzlekit, notebooks)):
+                advice[name] = (
+                    f"A master is named after its folder: rename {min(ours)} to {name}.ipynb."
                 )
         return advice
 
+    def not_handled(self) -> dict[str, str]:
+        """For each folder in source/ that has notebooks but no master, what to do about it."""
+        advice = self.misnamed()
+        for name in self.left_to_nbgrader():
+            advice[name] = (
+                f"{name} is left to nbgrader, since it has no {name}.ipynb and doesn't use "
+                f"puzzlekit. Use the Formgrader, or `nbgrader generate_assignment {name}`, "
+                f"`nbgrader collect {name}`, `nbgrader autograde {name}`, "
+                f"`nbgrader generate_feedback {name}` and `nbgrader export`."
+            )
+        return advice
+
+    def _source_folders(self) -> list[str]:
+        """The name of each assignment's folder, wherever `directory_structure` puts it."""
+        before, _, after = str(self.source("<name>")).partition("<name>")
+        paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
+        folders = filter(os.path.isdir, paths)
+        return sorted(folder.removeprefix(before).removesuffix(after) for folder in folders)
+
+    def _without_master(self) -> dict[str, list[Path]]:
+        """The notebooks of each folder in source/ that has some, but no master."""
+        found = {}
+        for name in self._source_folders():
+            paths = self.source(name).iterdir()
+            notebooks = [path for path in paths if is_notebook(path.name) and path.is_file()]
+            if notebooks and not self.master(name).is_file():
+                found[name] = notebooks
+        return found
+
     def require(self, assignment: str) -> None:
-        """Refuse a name that is no assignment of this course."""
+        """Refuse a name that is no assignment which coursepack can handle."""
         known = self.assignments()
         if assignment in known:
+            self._require_usual_structure()
             return
-        if advice := self.misnamed().get(assignment):
+        if advice := self.not_handled().get(assignment):
             raise CourseError(advice)
-        if not known:
+        choices = sorted([*known, *self.left_to_nbgrader()])
+        if not choices:
             raise CourseError("This course has no assignments. Add one as source/NAME/NAME.ipynb.")
         raise CourseError(
-            f"There is no assignment {assignment!r}. Choose from: {', '.join(known)}."
+            f"There is no assignment {assignment!r}. Choose from: {', '.join(choices)}."
         )
+
+    def _require_usual_structure(self) -> None:
+        if Path(self.directory.directory_structure) != Path(_USUAL_STRUCTURE):
+            raise CourseError(
+                "coursepack can't work with nbgrader's setting "
+                "CourseDirectory.directory_structure. Remove it from nbgrader_config.py, and "
+                f"arrange the folders as {_USUAL_STRUCTURE}."
+            )
 
     def students(self, assignment: str) -> list[str]:
         """Everyone who has a submission of this assignment."""
@@ -188,6 +242,11 @@ class Course:
                 _open_to_group(path)
 
 
+def _uses_puzzlekit(notebook: Path) -> bool:
+    """Whether a notebook uses puzzlekit. It goes by the text, so a damaged file counts too."""
+    return bool(_USE_OF_PUZZLEKIT.search(text_of(notebook.read_bytes())))
+
+
 def _open_to_group(path: Path) -> None:
     mode = path.lstat().st_mode
     wanted = mode | stat.S_IRGRP | stat.S_IWGRP
@@ -211,4 +270,4 @@ def _load(config: Config, folder: Path) -> None:
             try:
                 config.merge(loader(path.name, str(folder)).load_config())
             except Exception as error:
-                raise CourseError(f"{path} fails ({error}). Mend that file.") from error
+                raise CourseError(f"{path} fails ({error}). Fix that file.") from error

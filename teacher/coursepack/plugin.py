@@ -2,7 +2,8 @@
 
 nbgrader has no plug-in point for finding a submission, for the order in which results are stored,
 or for what a failed release deletes, and its preprocessors run too late for all three. So
-`plug_in` wraps a few of its methods. A course without it keeps nbgrader's own.
+`plug_in` wraps a few of its methods. A course without it keeps nbgrader's own, and so does an
+assignment that is left to nbgrader.
 """
 
 import functools
@@ -26,7 +27,7 @@ from .course import Course, CourseError, explained, log
 from .feedback import has_page, write_pages
 from .gradebook.report import Standing
 from .grading import grade
-from .release import release
+from .release import other_files, release
 from .results import Result, results
 from .submissions.folder import RECEIPTS, receipts
 from .terminal import harmless
@@ -36,6 +37,11 @@ from .words import counted
 # One of nbgrader's converters or exchange actions, the course, and an assignment's name.
 Action = Callable[[Any, Course, str], None]
 _own_copy_feedback = ExchangeReleaseFeedback.copy_files
+_GOES_WITHOUT = (
+    "%s is left to nbgrader, so it goes without isolation: students' code runs with your rights, "
+    "and can read or change the solutions and the grades. Its submissions are not repaired, "
+    "course.toml does not apply to it, and its feedback shows the hidden tests."
+)
 
 
 def plug_in(config: Config) -> None:
@@ -95,19 +101,51 @@ def _take_over(owner: type, method: str, action: Action, refusal: type[Exception
     """Let `action` replace one of nbgrader's methods. `refusal` is the error that it may raise."""
     nbgraders_own = getattr(owner, method)
 
+    def handle(app: Any, course: Course, assignment: str) -> None:
+        if assignment in course.left_to_nbgrader():
+            app.log.warning(_GOES_WITHOUT, assignment)
+            if isinstance(app, Exchange):
+                app.init_src()  # it has the folders of the whole pattern, and so ours too
+            nbgraders_own(app)
+        else:
+            with _shown_by(app, refusal):
+                course.require(assignment)
+                action(app, course, assignment)
+
     def wrapper(self: Any) -> None:
         if "Coursepack" not in self.config:
             nbgraders_own(self)
             return
         course = Course(self.coursedir, self.config)
-        pattern = self.coursedir.assignment_id
         with _shown_by(self, refusal):
-            matches = [name for name in course.assignments() if fnmatchcase(name, pattern)]
-            for assignment in matches or [pattern]:
-                course.require(assignment)
-                action(self, course, assignment)
+            assignments = _matching(course, needs_submissions=owner is not GenerateAssignment)
+        refusals = []
+        for assignment in assignments:
+            try:
+                with temp_attrs(self.coursedir, assignment_id=assignment):
+                    handle(self, course, assignment)
+            except refusal as error:  # it is in the log, and the other assignments can go on
+                refusals.append(error)
+        if refusals:
+            raise refusals[0]
 
     setattr(owner, method, wrapper)
+
+
+def _matching(course: Course, needs_submissions: bool) -> list[str]:
+    """The assignments that the command names, perhaps by a pattern such as "*"."""
+    pattern = course.directory.assignment_id
+    names = sorted([*course.assignments(), *course.not_handled()])
+    matches = [name for name in names if fnmatchcase(name, pattern)]
+    if needs_submissions:  # as in nbgrader, a pattern passes over those that have none
+        matches = [name for name in matches if _has_submissions(course, name)] or matches
+    return matches or [pattern]
+
+
+def _has_submissions(course: Course, assignment: str) -> bool:
+    student = course.directory.student_id or "*"
+    folders = str(course.submitted("<student>", assignment))
+    return bool(glob.glob(glob.escape(folders).replace("<student>", student)))
 
 
 @contextmanager
@@ -147,7 +185,8 @@ def _generate(app: Any, course: Course, assignment: str) -> None:
         app.log.info("Skipping existing assignment %s; --force remakes it", assignment)
         return
     handout = release(course, assignment, database=not app.no_database)
-    app.log.info("Generated %s; its handout is %s", assignment, handout)
+    files = ", ".join(other_files(handout))
+    app.log.info("Generated %s. Its handout is %s, which also has %s", assignment, handout, files)
     exchange = Path(Exchange(coursedir=course.directory, config=course.config).root)
     if (exchange / course.directory.course_id / "outbound" / assignment).is_dir():
         app.log.warning(

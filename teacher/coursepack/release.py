@@ -1,14 +1,17 @@
 """Makes the student version of an assignment, and its two handouts."""
 
+import zipfile
 from pathlib import Path
 
 import nbformat
 
 from .assignment import Assignment
+from .check.panel import panel_slips
 from .check.proof import cautions, prove
 from .course import Course, CourseError, log
 from .files import TOUR, Files, write_together, zipped
 from .gradebook import save_master
+from .masters.leaks import leaks
 from .masters.one_file import one_file
 from .results import settle_in
 from .submissions.parsing import MAX_BYTES
@@ -24,6 +27,9 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     warn_of_unhonoured(course)
     for warning in cautions(loaded):
         log.warning(warning)
+    for slip in panel_slips(loaded):
+        log.warning("%s, %s.", assignment, slip)
+    _refuse_leaks(loaded)
     notebook = nbformat.writes(loaded.handout) + "\n"
     files = loaded.companions | {f"{assignment}.ipynb": notebook.encode()}
     if checked:
@@ -52,11 +58,25 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     return zip_path
 
 
+def other_files(zip_path: Path) -> list[str]:
+    """What a handout has beside its notebook. puzzlekit's modules count as one."""
+    with zipfile.ZipFile(zip_path) as archive:
+        names = [name.partition("/")[2] for name in archive.namelist()]
+    names.remove(f"{zip_path.stem}.ipynb")
+    return [*(name for name in names if not name.startswith("puzzlekit/")), "puzzlekit/"]
+
+
 def _zip_with_tour(assignment: Assignment, files: Files) -> bytes:
     tour = assignment.course.root / "notebooks" / TOUR
     if tour.is_file():
         files = files | {TOUR: tour.read_bytes()}
     return zipped({f"{assignment.name}/{name}": content for name, content in files.items()})
+
+
+def _refuse_leaks(assignment: Assignment) -> None:
+    found = list(leaks(assignment.master, assignment.handout))
+    if found:
+        raise CourseError(f"{assignment.name} is not released: {'; '.join(found)}.")
 
 
 def _refuse_unsound(assignment: Assignment) -> None:
@@ -66,5 +86,5 @@ def _refuse_unsound(assignment: Assignment) -> None:
     message = f"{assignment.name} is not released: {problems[0].rstrip('.')}."
     if len(problems) > 1:
         message += f" `coursepack check` lists all {len(problems)} problems."
-    advice = "Mend the master; `coursepack release --unchecked` goes ahead anyway."
+    advice = "Fix the master; `coursepack release --unchecked` goes ahead anyway."
     raise CourseError(f"{message} {advice}")

@@ -54,6 +54,7 @@ def read(course: Course, assignment: str) -> Settings:
     """One assignment's settings. A slip anywhere is refused, since it may be meant for this one."""
     path = course.root / FILE
     data = _parse(text_of(path.read_bytes())) if path.is_file() else {}
+    _refuse_left_to_nbgrader(data, course)
     _refuse_unknown(data, ["timezone", *course.assignments()], "")
     zone = _zone(data.pop("timezone")) if "timezone" in data else None
     by_assignment = {name: _settings(name, table, zone) for name, table in data.items()}
@@ -78,6 +79,13 @@ def _refuse_unknown(table: dict[str, Any], known: Collection[str], place: str) -
             close = difflib.get_close_matches(key.lower(), known, n=1)
             advice = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
             raise CourseError(f"{FILE} has an unknown key, {place}{key}. {advice}")
+
+
+def _refuse_left_to_nbgrader(data: dict[str, Any], course: Course) -> None:
+    for name in data.keys() - {"timezone", *course.assignments()}:
+        if name in course.left_to_nbgrader():
+            advice = f"Remove [{name}], and set its due date in the Formgrader."
+            raise CourseError(f"{FILE} does not apply to {name}: it is left to nbgrader. {advice}")
 
 
 def _demand(is_met: bool, key: str, wanted: str) -> None:

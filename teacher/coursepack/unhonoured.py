@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from .course import Course
+from .words import listed
 
 _CONVERTERS = "BaseConverter GenerateAssignment Autograde GenerateFeedback"
 _OWN_STEPS = "coursepack has its own steps"
@@ -51,4 +52,6 @@ def _settings_in_use(course: Course, class_name: str) -> Iterator[str]:
 
 def warn_of_unhonoured(course: Course) -> None:
     for setting, instead in unhonoured(course).items():
-        course.warn_once(f"nbgrader's setting {setting} is not used: {instead}.")
+        left = course.left_to_nbgrader()
+        exception = f", except for {listed(left)}" if left else ""
+        course.warn_once(f"nbgrader's setting {setting} is not used{exception}: {instead}.")

@@ -18,10 +18,12 @@ from ..execution.pool import open_pool
 from ..execution.process import STEP_SECONDS
 from ..files import files_in, is_notebook
 from ..masters.cells import grade_id, is_test
-from ..masters.check_cells import CHECK_CLASSES, checks_in
+from ..masters.check_cells import checks_in
+from ..masters.leaks import leaks
 from ..submissions.parsing import NotGraded
 from ..words import counted, listed
 from . import trials
+from .panel import panel_slips
 
 LARGEST_FREE_SHARE = 1 / 5  # of a function's points, for a memoriser
 SMALLEST_TIME_MARGIN = 20  # a test's time limit, divided by the time that the model takes
@@ -61,15 +63,18 @@ def _prove(assignment: Assignment, look_for_weakness: bool) -> Proof:
     tests = [cell for cell in assignment.master.cells if is_test(cell)]
     points = sum(cell.metadata.nbgrader.points for cell in tests)
     proof = Proof(assignment.name, points)
+    proof.problems += leaks(assignment.master, assignment.handout)
     model = trials.model_trial(assignment)
     handout = trials.handout_trial(assignment)
     blank = trials.blank_trial(assignment)
+    stand_ins = trials.stand_in_trial(assignment)
     with open_pool(assignment) as pool:
-        list(pool.run([model, handout, blank]))  # each trial keeps its own outcomes
+        list(pool.run([model, handout, blank, stand_ins]))  # each trial keeps its own outcomes
         proof.problems += _missed(model)
         if not proof.problems:
             proof.problems += _missed(handout, "without the hidden tests, ")
             proof.problems += _blank_problems(blank)
+            proof.problems += _wrong_stand_ins(stand_ins)
         if look_for_weakness and not proof.problems:
             memorisers = {
                 constant: trials.memoriser_trial(assignment, constant)
@@ -78,9 +83,7 @@ def _prove(assignment: Assignment, look_for_weakness: bool) -> Proof:
             list(pool.run(memorisers.values()))
             proof.warnings += _memorisable(assignment, memorisers)
             proof.warnings += _tight_limits(model)
-    proof.warnings += _unlocked_set_up(assignment)
-    if not any(exercise.points for exercise in assignment.exercises):
-        proof.warnings.append("no cell has points; set the cells' types in Create Assignment")
+    proof.warnings += panel_slips(assignment)
     return proof
 
 
@@ -153,12 +156,20 @@ def _advice(outcome: Outcome) -> str:
     return ""
 
 
-def _unlocked_set_up(assignment: Assignment) -> Iterator[str]:
-    """A warning for each ordinary cell that imports `Test` or `Rules`."""
-    for number, cell in enumerate(assignment.master.cells, start=1):
-        is_ordinary_code = cell.cell_type == "code" and not grade_id(cell)
-        if is_ordinary_code and CHECK_CLASSES & Code.of(cell.source).binds:
-            yield f"cell {number}: make it Read-only, or the tests break if a student removes it"
+def _wrong_stand_ins(trial: Execution) -> Iterator[str]:
+    """A problem for each exercise whose stand-in fails its tests."""
+    outcomes = trial.as_written.outcomes()
+    stood_in = set()
+    for cell in filter(is_test, trial.notebook.cells):
+        outcome = outcomes[grade_id(cell)]
+        if trials.IN_PLACE_OF_ANSWER in cell.source:
+            stood_in.add(outcome.name)
+        is_rules = any(check.is_rules for check in checks_in(cell.source))
+        if outcome.name in stood_in and not is_rules and not outcome.passed:
+            yield (
+                f"cell {grade_id(cell)}: the stand-in fails: {findings.cause_of(outcome)}. "
+                "It must be a right solution that needs nothing of the answer cell"
+            )
 
 
 def _blank_problems(blank: Execution) -> Iterator[str]:

@@ -1,7 +1,9 @@
-"""Made-up submissions whose right grade is known: the model, the blank handout, a memoriser."""
+"""Made-up submissions whose right grade is known: the model, the blank handout and others."""
 
 import ast
-from collections.abc import Iterator
+import copy
+import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -11,46 +13,69 @@ from ..assignment import Assignment
 from ..code.cell import Code
 from ..execution.execute import Execution
 from ..masters.cells import exercises, grade_id, is_test
+from ..masters.check_cells import method_calls
 from ..submissions.parsing import Cell, Submission
 from ..submissions.rebuild import rebuild
 
 # What a memoriser may return for a case that it has not seen.
 CONSTANTS = ["None", "True", "False", "0", "1", "''", "[]", "{}", "args[0]"]
+# What `test.stand_in(` becomes in the trial of the stand-ins.
+IN_PLACE_OF_ANSWER = "setattr(__import__('sys').modules['__main__']"
+_PUT_IN_PLACE = rf"(lambda correct: {IN_PLACE_OF_ANSWER}, \1.name, correct))("
 
 
-def _trial(master: NotebookNode, cells: list[Cell]) -> Execution:
-    return Execution(rebuild(master, Submission(cells)), exercises(master))
-
-
-def _filled_in(assignment: Assignment, answers: NotebookNode) -> list[Cell]:
-    """The master's cells, with the answer cells of `answers`."""
-    cells = []
-    for original, answer in zip(assignment.master.cells, answers.cells, strict=True):
-        cell = Cell(
-            source=answer.source if is_solution(original) else original.source,
-            is_code=original.cell_type == "code",
-            grade_id=grade_id(original),
-            id=original.get("id", ""),
+def as_submission(notebook: NotebookNode) -> Submission:
+    """A version of the master, as if a student had submitted it."""
+    cells = [
+        Cell(
+            cell.source,
+            is_code=cell.cell_type == "code",
+            grade_id=grade_id(cell),
+            id=cell.get("id", ""),
         )
-        cells.append(cell)
-    return cells
+        for cell in notebook.cells
+    ]
+    return Submission(cells)
+
+
+def _trial(master: NotebookNode, submission: Submission) -> Execution:
+    return Execution(rebuild(master, submission), exercises(master))
+
+
+def _solved(master: NotebookNode, model: NotebookNode, but: Collection[str] = ()) -> Execution:
+    """The trial of this version of the master with the model's answers, `but` for a few."""
+    submission = as_submission(master)
+    for cell, solved in zip(submission.cells, model.cells, strict=True):
+        if is_solution(solved) and cell.grade_id not in but:
+            cell.source = solved.source
+    return _trial(master, submission)
 
 
 def model_trial(assignment: Assignment) -> Execution:
-    return _trial(assignment.master, _filled_in(assignment, assignment.model))
+    return _solved(assignment.master, assignment.model)
 
 
 def handout_trial(assignment: Assignment) -> Execution:
     """The model under the visible checks alone, as a student has them."""
-    cells = _filled_in(assignment, assignment.model)
-    for cell, released in zip(cells, assignment.handout.cells, strict=True):
-        if is_test(released):
-            cell.source = released.source
-    return _trial(assignment.handout, cells)
+    return _solved(assignment.handout, assignment.model)
 
 
 def blank_trial(assignment: Assignment) -> Execution:
-    return _trial(assignment.master, _filled_in(assignment, assignment.master))
+    return _trial(assignment.master, as_submission(assignment.master))
+
+
+def stand_in_trial(assignment: Assignment) -> Execution:
+    """The model, except that an answer with a stand-in is left blank and the stand-in is tested."""
+    master = copy.deepcopy(assignment.master)
+    owners = {name: exercise.name for exercise in assignment.exercises for name in exercise.points}
+    left_blank = set()
+    for cell in filter(is_test, master.cells):
+        # A stand-in need not keep the exercise's rules.
+        cell.source = re.sub(r"\w+\.forbid_sorting\(", "(lambda *names: None)(", cell.source)
+        if method_calls(cell.source, "stand_in"):
+            cell.source = re.sub(r"(\w+)\.stand_in\(", _PUT_IN_PLACE, cell.source)
+            left_blank.add(owners[grade_id(cell)])
+    return _solved(master, assignment.model, but=left_blank)
 
 
 def memoriser_trial(assignment: Assignment, constant: str) -> Execution:
@@ -63,7 +88,7 @@ def memoriser_trial(assignment: Assignment, constant: str) -> Execution:
         visible_test = Code.of(cell.source).python
         parts.append(f"learn({visible_test!r})")
     parts.append("LEARNING.clear()")
-    return _trial(assignment.master, [Cell("\n".join(parts))])
+    return _trial(assignment.master, Submission([Cell("\n".join(parts))]))
 
 
 def _model_code_cells(assignment: Assignment) -> list[NotebookNode]:

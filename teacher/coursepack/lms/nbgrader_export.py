@@ -11,13 +11,14 @@ from nbgrader import api
 from nbgrader.plugins import ExportPlugin
 
 from ..assignment import Assignment
-from ..course import Course, CourseError, explained
+from ..course import Course, CourseError, explained, log
 from ..exporting.listing import as_text
 from ..files import write_whole
 from ..results import settle
 from ..students.roster import Roster
 from ..terminal import warnings_shown
 from ..terminal.lms import print_held, print_refusal
+from ..words import listed
 
 PERSON = ["last_name", "first_name", "email"]
 COLUMNS = [
@@ -66,7 +67,11 @@ class Export(ExportPlugin):
         for entry in gradebook.assignments:
             if wanted_assignments and entry.name not in wanted_assignments:
                 continue
-            if entry.name in course.assignments() and entry.notebooks:
+            absent: Fields = {"not_graded": NOTHING}
+            if entry.name in course.left_to_nbgrader():
+                scores = _scores_as_nbgrader_gives(entry)
+                absent = _score(time=None, held="", earned=0.0, penalty=0.0) | absent
+            elif entry.name in course.assignments() and entry.notebooks:
                 scores = _scores_from_results(Assignment.load(course, entry.name))
                 gradebook.db.refresh(entry)  # its due date may have followed course.toml
             else:
@@ -79,7 +84,7 @@ class Export(ExportPlugin):
             everyone = people.keys() | scores.keys()
             for student in sorted(wanted_students or everyone):
                 person = people.get(student, {})
-                score = scores.get(student, {"not_graded": NOTHING})
+                score = scores.get(student, absent)
                 yield {**about_assignment, "student_id": student, **person, **score}
 
 
@@ -97,6 +102,28 @@ def _scores_from_results(assignment: Assignment) -> dict[str, Fields]:
             held=result.held,
             earned=result.marks.earned,
             penalty=result.marks.penalty,
+        )
+    return scores
+
+
+def _scores_as_nbgrader_gives(entry: api.Assignment) -> dict[str, Fields]:
+    """The scores of an assignment that is left to nbgrader, which withholds none."""
+    scores = {}
+    waiting = []
+    for submission in entry.submissions:
+        scores[submission.student.id] = _score(
+            time=submission.timestamp,
+            held="",
+            earned=submission.score,
+            penalty=submission.late_submission_penalty,
+        )
+        if submission.needs_manual_grade:
+            waiting.append(submission.student.id)
+    if waiting:
+        log.warning(
+            "%s is left to nbgrader, which counts a missing manual score as 0. It does so for %s.",
+            entry.name,
+            listed(sorted(waiting)),
         )
     return scores
 

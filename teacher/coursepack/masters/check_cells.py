@@ -53,6 +53,13 @@ def _calls_in(code: Code) -> list[ast.Call]:
     return calls
 
 
+def method_calls(source: str, *methods: str) -> list[ast.Call]:
+    """A cell's calls of these methods, such as `test.stand_in(...)`."""
+    calls = _calls_in(Code.of(source))
+    on_objects = [call for call in calls if isinstance(call.func, ast.Attribute)]
+    return [call for call in on_objects if _called_name(call) in methods]
+
+
 def ends_with_score(source: str) -> bool:
     match Code.of(source).statements:
         case [*_, ast.Expr(value=ast.Call() as call)]:

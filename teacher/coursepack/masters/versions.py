@@ -11,7 +11,7 @@ from types import ModuleType
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
-from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.nbgraderformat import MetadataValidator, SchemaTooNewError, SchemaTooOldError
 from nbgrader.utils import is_grade, is_locked, is_solution
 
 import puzzlekit
@@ -71,9 +71,14 @@ def read(path: Path) -> NotebookNode:
     """A notebook with valid nbgrader metadata, as a copy that the caller may change."""
     try:
         return _copy(_validated(path.read_text("utf-8-sig")))
+    except SchemaTooOldError as error:
+        advice = f'Keep a copy, and run `nbgrader update "{path}"`.'
+        raise CourseError(f"{path} was made with an older nbgrader. {advice}") from error
+    except SchemaTooNewError as error:
+        raise CourseError(f"{path} was made with a newer nbgrader. Upgrade yours.") from error
     except Exception as error:
         cause = textwrap.shorten(str(error), 200)
-        raise CourseError(f"{path} can't be used ({cause}). Mend it in JupyterLab.") from error
+        raise CourseError(f"{path} can't be used ({cause}). Fix it in JupyterLab.") from error
 
 
 @functools.lru_cache(maxsize=16)
@@ -135,7 +140,7 @@ def _apply(
             notebook, _ = preprocessor.preprocess(notebook, {})
     except (RuntimeError, ValueError) as error:
         path = course.master(assignment)
-        raise CourseError(f"{path} can't be used ({error}). Mend it in JupyterLab.") from error
+        raise CourseError(f"{path} can't be used ({error}). Fix it in JupyterLab.") from error
     return notebook
 
 
