@@ -44,6 +44,7 @@ REVIEW_USE = (
     "Op papier krijgt elke student een eigen blad, en staan alle antwoorden achteraan."
 )
 SUPPLIED_CODE = "Gegeven in de opdracht"
+SUBMITTED_BY = "Samen gemaakt. Dit is de code die {name} heeft ingeleverd."
 ALL_YOUR_CODE = "Al je code"
 ANSWERS = "Antwoorden, voor de docent"
 HOW_TO_COUNT = (

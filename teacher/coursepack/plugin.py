@@ -125,6 +125,8 @@ def _take_over(owner: type, method: str, action: Action, refusal: type[Exception
                 with temp_attrs(self.coursedir, assignment_id=assignment):
                     handle(self, course, assignment)
             except refusal as error:  # it is in the log, and the other assignments can go on
+                if isinstance(error.__context__, KeyboardInterrupt):
+                    raise
                 refusals.append(error)
         if refusals:
             raise refusals[0]

@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_notebook
 from second_opinion import Asked, agrees
 
+import tiny
 from coursepack.cli import main
 from coursepack.demo import model_answers
 from coursepack.release import release
@@ -345,3 +346,58 @@ def test_a_teachers_own_assignment_with_plain_asserts(course):
     assert {entry.question.case for entry in asked} == {"som(3)"}
     first = found.page.read_bytes()
     assert review(course, "sommen").page.read_bytes() == first
+
+
+LOOP = "def dubbel(x):\n    t = 0\n    for i in range(x):\n        t += i - i + 2\n    return t"
+
+
+def test_a_blank_partner_is_asked_about_the_shared_code_before_any_release(small):
+    tiny.hand_in(small, "student-01", dubbel=LOOP)
+    submit(small, "student-02", blank(small, "som"), "som")
+    (small.root / "course.toml").write_text('[som.together]\nstudent-01 = ["student-02"]')
+    (small.root / "gradebook.db").unlink()
+    found = review(small, "som")
+    assert found.questions == {"student-01": 3, "student-02": 3}
+    own, shared = sheets(found.page).values()
+    assert not own.select(".partner") and "student-01" in shared.select_one(".partner").text
+
+
+def test_an_id_from_the_panel_and_a_built_in_that_is_hidden_later_are_no_faults(small):
+    answer = LOOP.replace("return t", "return max(t, 0)")
+    notebook = solved(small, "som", dubbel=answer)
+    notebook.cells.insert(3, new_code_cell("max = 5"))
+    submit(small, "student-01", notebook, "som")
+    tiny.edit(small, lambda master: master.cells[1].metadata.nbgrader.update(grade_id="cell-57c4"))
+    (sheet,) = sheets(review(small, "som").page).values()
+    assert not sheet.select(".faults") and len(list(as_read(sheet))) == 3
+
+
+CLASS = """ONNODIG = 5
+class dubbel:
+    def __init__(self, x):
+        self.t = 0
+        for deel in self:
+            self.t += self.plus(deel, x)
+
+    def __iter__(self):
+        yield from (1, 2)
+
+    def __str__(self):
+        return str(ONNODIG)
+
+    # Niemand roept dit aan.
+    def onnodig(self):
+        return ONNODIG
+
+    def plus(self, a, b):
+        return a + b"""
+
+
+def test_a_sheet_has_only_the_methods_that_its_questions_need(small):
+    tiny.hand_in(small, "student-01", dubbel=CLASS, kwadraat="")
+    (sheet,) = sheets(review(small, "som").page).values()
+    code = sheet.select_one(".own").text
+    assert re.findall(r"def (\w+)", code) == ["__init__", "__iter__", "plus"]
+    assert "ONNODIG" not in code and "Niemand" not in code
+    asked = list(as_read(sheet))
+    assert len(asked) == 3 and wrong_among(asked) == []

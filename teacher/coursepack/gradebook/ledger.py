@@ -199,10 +199,15 @@ class Ledger:
 
     def people(self) -> dict[str, list[str]]:
         """The ids and the name by which nbgrader knows each of its students."""
-        return {
-            row.id: [row.id, row.email or "", row.lms_user_id or "", _full_name(row)]
-            for row in self.db.execute(select(STUDENTS))
-        }
+        return people_in(self.db)
+
+
+def people_in(db: Any) -> dict[str, list[str]]:
+    """As `Ledger.people`, also before the gradebook has any assignment."""
+    return {
+        row.id: [row.id, row.email or "", row.lms_user_id or "", _full_name(row)]
+        for row in db.execute(select(STUDENTS))
+    }
 
 
 def _is_manual(grade: Any) -> bool:

@@ -8,7 +8,7 @@ from ..assignment import Assignment
 from ..course import Course, CourseError, log
 from ..execution.pool import open_pool
 from ..files import Files, write_together, zipped
-from ..gradebook import Ledger
+from ..gradebook.ledger import people_in
 from ..students.people import People
 from ..students.roster import Roster
 from ..submissions import folder as submission_folder
@@ -48,36 +48,33 @@ def review(
     scripts = Files()
     sheets: dict[str, page.Sheet] = {}
     unread: dict[str, str] = {}
-    with course.lock():
-        shares = _shares(loaded, submitters)
-        submitter_for = shares | {student: student for student in submitters}
-        roster = Roster(course, assignment).records
-        with open_pool(loaded, jobs, PACKAGES) as pool:
-            for talk in pool.run(_talks(loaded, submitter_for, unread)):
-                student = talk.student
-                name = roster[student].name if student in roster else ""
-                sheets[student] = page.sheet(talk, name)
-                if student in submitters and talk.own_code and talk.own_code.lines:
-                    copies.add(student, talk.own_code)
-                    scripts[f"{student}.py"] = talk.own_code.as_script().encode()
-                progress(len(sheets), len(submitter_for))
-        sheets = dict(sorted(sheets.items()))
-        html = page.render(assignment, list(sheets.values()))
+    with course.lock(), open_pool(loaded, jobs, PACKAGES) as pool:
+        # As in grading, a partner's own submission does not count.
+        submitter_for = {student: student for student in submitters} | _shares(loaded, submitters)
+        roster = Roster(course, assignment)
+        for talk in pool.run(_talks(loaded, submitter_for, unread)):
+            student = talk.student
+            submitter = submitter_for[student]
+            sheets[student] = page.Sheet(talk, _title(student, roster), _title(submitter, roster))
+            if student == submitter and talk.own_code and talk.own_code.lines:
+                copies.add(student, talk.own_code)
+                scripts[f"{student}.py"] = talk.own_code.as_script().encode()
+            progress(len(sheets), len(submitter_for))
+        html = page.render(assignment, [sheets[student] for student in sorted(sheets)])
         write_together({page_path: html.encode(errors="replace"), code_path: zipped(scripts)})
-    return Review(
-        page=page_path,
-        code=code_path,
-        questions={student: len(sheet.questions) for student, sheet in sheets.items()},
-        unread=unread,
-        copies=copies.found(shares),
-    )
+    questions = {student: len(sheets[student].questions) for student in sorted(sheets)}
+    return Review(page_path, code_path, questions, unread, copies.found())
+
+
+def _title(student: str, roster: Roster) -> str:
+    name = roster.records[student].name if student in roster.records else ""
+    return f"{name} ({student})" if name and name != student else student
 
 
 def _shares(assignment: Assignment, submitters: list[str]) -> dict[str, str]:
     """For each declared partner, the student who submits for them."""
     with assignment.course.gradebook() as book:
-        ledger = Ledger(assignment.course, book, assignment.name)
-        people = People(assignment, ledger.people(), submitters)
+        people = People(assignment, people_in(book.db), submitters)
     for warning in people.warnings:
         log.warning(warning)
     return people.shares

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 
 from ..assignment import Assignment
-from ..masters.cells import answer_names, grade_id
-from ..submissions.parsing import Cell, Submission
+from ..check.trials import as_submission
+from ..masters.cells import answer_names
 from .inside.program import is_stored
 from .own_code import OwnCode, Printed
 
@@ -40,7 +40,7 @@ class Copies:
         self._given_names = {*self._answers, *vars(builtins)}  # no student chose these
         self._handout = _words(" ".join(cell.source for cell in assignment.handout.cells))
         self._hidden_tests = _hidden_tests(assignment.model)
-        model = self._statements(OwnCode(assignment, _as_submission(assignment.model)))
+        model = self._statements(OwnCode(assignment, as_submission(assignment.model)))
         self._model_prose = set(self._prose(model))
         self._model_fingerprints = self._fingerprints(model)
         self._from_master: dict[str, str] = {}  # the reason, by student
@@ -56,21 +56,13 @@ class Copies:
             for fingerprint in fingerprints:
                 self._groups[fingerprint].add(student)
 
-    def found(self, shares: dict[str, str]) -> list[Copy]:
-        """The copies so far. `shares` gives each declared partner the one who submits for them."""
+    def found(self) -> list[Copy]:
+        """The copies so far. A group that lies within another is left out."""
         copies = [Copy([student], reason) for student, reason in sorted(self._from_master.items())]
+        groups = {frozenset(group) for group in self._groups.values() if len(group) > 1}
+        widest = [sorted(group) for group in groups if not any(group < other for other in groups)]
         reason = "the same code throughout, docstrings and comments too, apart from names"
-        for group in self._widest_groups():
-            teams = {shares.get(student, student) for student in group}
-            if len(teams) > 1:
-                copies.append(Copy(group, reason))
-        return copies
-
-    def _widest_groups(self) -> list[list[str]]:
-        """The students who share a fingerprint, without the groups that lie within another."""
-        groups = {frozenset(group) for group in self._groups.values()}
-        widest = [group for group in groups if not any(group < other for other in groups)]
-        return sorted(sorted(group) for group in widest)
+        return copies + [Copy(group, reason) for group in sorted(widest)]
 
     def _likeness_to_master(
         self, own_code: OwnCode, statements: list[Printed], fingerprints: set[str]
@@ -129,19 +121,6 @@ class Copies:
         if size < SUBSTANTIAL:
             return set()
         return {_digest(with_literal_prose), _digest(with_renamed_prose)}
-
-
-def _as_submission(notebook: NotebookNode) -> Submission:
-    cells = [
-        Cell(
-            cell.source,
-            is_code=cell.cell_type == "code",
-            grade_id=grade_id(cell),
-            id=cell.get("id", ""),
-        )
-        for cell in notebook.cells
-    ]
-    return Submission(cells)
 
 
 def _hidden_tests(model: NotebookNode) -> set[str]:

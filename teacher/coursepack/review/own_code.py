@@ -1,6 +1,8 @@
 """A student's own code as one numbered listing, and the part of it that an exercise needs."""
 
 import ast
+import builtins
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,6 +15,7 @@ from ..code.cell import Code
 from ..masters.cells import grade_id, is_supplied, is_test
 from ..submissions.parsing import Submission
 from ..submissions.rebuild import rebuild
+from .inside.program import word
 
 SUPPLIED_LINE = 1_000_000  # supplied code is numbered from here, and printed without numbers
 _INDENTED_COMMENT = re.compile(r"\s+#")
@@ -74,10 +77,39 @@ class OwnCode:
         above = [statement for statement in self.statements if statement.cell < test_cell]
         parts = top_level.needed([name], _in_effect(above))
         uses = {used for statement in parts for used in statement.code.uses}
-        missing = {name, *uses} - _bound_by(parts)
+        missing = {name, *uses.difference(vars(builtins))} - _bound_by(parts)
         if missing & _bound_by(self.statements):  # it stands below the test
             return top_level.needed([name], _in_effect(self.statements))
         return parts
+
+
+def narrowed(statements: list[Printed], names: set[str]) -> list[Printed]:
+    """Only what these functions, classes and methods are made of: a class loses its others."""
+    parts = [part for statement in statements for part in _parts(statement)]
+    return [part for part in top_level.needed(names, parts) if part.text]
+
+
+def _parts(statement: Printed) -> Iterator[Printed]:
+    """A class as its first line and each statement in it. Any other statement is one part."""
+    node = statement.code.statements[0]
+    if not isinstance(node, ast.ClassDef):
+        yield replace(statement, uses=_words(*statement.code.statements))
+        return
+    lines = statement.text.split("\n")
+    cuts = [first_line(node.body[0]) - 1, *(part.end_lineno or 0 for part in node.body)]
+    head = _words(*node.decorator_list, *node.bases, *node.keywords)
+    yield replace(statement, text="\n".join(lines[: cuts[0]]), uses=head)
+    for part, (start, stop) in zip(node.body, itertools.pairwise(cuts), strict=True):
+        sets = statement.sets
+        if isinstance(part, ast.FunctionDef) and part.name != "__init__":
+            sets = frozenset([part.name])
+        text = "\n".join(lines[start:stop])
+        uses = _words(part) | statement.sets
+        yield Printed(text, sets, uses, statement.cell, line=statement.line + start)
+
+
+def _words(*nodes: ast.AST) -> frozenset[str]:
+    return frozenset(word(part) for node in nodes for part in ast.walk(node))
 
 
 def _printed(code: Code, cell: int, first_number: int) -> Iterator[Printed]:

@@ -1,10 +1,12 @@
 """The review in Dutch: a sheet for each student, and the answers apart from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup, escape
+
+from puzzlekit.render import prose
 
 from .. import dutch
 from .choice import QUESTIONS
@@ -28,42 +30,32 @@ class Worded:
     answer: str
 
 
-@dataclass
 class Sheet:
-    title: str
-    is_readable: bool = False
-    faults: list[Markup] = field(default_factory=list)
-    questions: list[Worded] = field(default_factory=list)
-    code: list[Line] = field(default_factory=list)  # the student's, as far as the questions need it
-    supplied: list[Line] = field(default_factory=list)  # likewise
-    everything: list[Line] = field(default_factory=list)  # all of the student's code
+    """What the page shows of one talk. `submitter` is the title of the one whose code it is."""
 
-
-def sheet(talk: Talk, name: str) -> Sheet:
-    title = talk.student
-    if name and name != talk.student:
-        title = f"{name} ({talk.student})"
-    if not talk.own_code:
-        return Sheet(title)
-    code = _lines([statement for statement in talk.code if statement.is_own])
-    return Sheet(
-        title,
-        is_readable=True,
-        faults=[_with_code(f"`{exercise}` {fault}") for exercise, fault in talk.faults.items()],
-        questions=[_worded(question, code) for question in talk.questions],
-        code=code,
-        supplied=_lines([statement for statement in talk.code if not statement.is_own]),
-        everything=[Line(number, text) for number, text in enumerate(talk.own_code.lines, start=1)],
-    )
+    def __init__(self, talk: Talk, title: str, submitter: str) -> None:
+        self.title = title
+        self.partner = "" if submitter == title else submitter
+        self.is_readable = talk.own_code is not None
+        self.faults = [Markup(prose(f"`{name}` {fault}")) for name, fault in talk.faults.items()]
+        # The student's code and the supplied code, as far as the questions need them.
+        self.code = _lines([statement for statement in talk.code if statement.is_own])
+        self.supplied = _lines([statement for statement in talk.code if not statement.is_own])
+        self.questions = [_worded(question, self.code) for question in talk.questions]
+        all_lines = talk.own_code.lines if talk.own_code else []
+        self.everything = [Line(number, text) for number, text in enumerate(all_lines, start=1)]
 
 
 def _lines(statements: list[Printed]) -> list[Line]:
-    """The lines of these statements, with an empty one after each."""
-    lines = []
+    """The lines of these statements, with an empty one wherever some are left out."""
+    lines: list[Line] = []
+    previous = 0
     for statement in statements:
+        if lines and statement.line != previous + 1:
+            lines.append(Line(None, ""))
         for number, text in enumerate(statement.text.split("\n"), start=statement.line):
             lines.append(Line(number if statement.is_own else None, text))
-        lines.append(Line(None, ""))
+        previous = number
     return lines
 
 
@@ -112,15 +104,6 @@ def _which_line(question: Question) -> str:
 
 def _code(text: str) -> str:
     return f"<code>{escape(text)}</code>"
-
-
-def _with_code(text: str) -> Markup:
-    """The text as HTML, in which what stands between backticks is code."""
-    parts = []
-    for number, part in enumerate(text.split("`")):
-        is_between_backticks = number % 2 == 1
-        parts.append(_code(part) if is_between_backticks else escape(part))
-    return Markup("".join(parts))
 
 
 def render(assignment: str, sheets: list[Sheet]) -> str:

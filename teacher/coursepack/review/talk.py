@@ -17,7 +17,7 @@ from ..submissions.parsing import NotGraded
 from .choice import Candidate, Listing, choose
 from .inside.offer import Inquiry, Offer
 from .inside.questions import Question
-from .own_code import SUPPLIED_LINE, OwnCode, Printed
+from .own_code import SUPPLIED_LINE, OwnCode, Printed, narrowed
 from .visible import VisibleTest
 
 PACKAGES = {"_review": Path(__file__).with_name("inside")}  # for the sandbox
@@ -118,7 +118,8 @@ class Talk:
         chosen = choose(candidates, self._seed)
         self.questions = [candidate.question for candidate in chosen]
         statements = {statement for candidate in chosen for statement in candidate.listing}
-        self.code = sorted(statements, key=lambda statement: statement.line)
+        needs = {name for question in self.questions for name in question.needs}
+        self.code = narrowed(sorted(statements, key=lambda statement: statement.line), needs)
 
 
 def _is_started(name: str, statements: list[Printed]) -> bool:

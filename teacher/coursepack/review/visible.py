@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..assignment import Assignment
 from ..code.cell import Code
-from ..masters.cells import grade_id, is_test
+from ..masters.cells import grade_id, is_test, tested_name
 from ..masters.check_cells import checks_in, is_check
 
 
@@ -21,7 +21,9 @@ class VisibleTest:
 
 def visible_tests(assignment: Assignment) -> list[VisibleTest]:
     """The handout's test cells, except those that check only rules."""
-    owners = {name: exercise.name for exercise in assignment.exercises for name in exercise.points}
+    owners: dict[str, str] = {}
+    for exercise in assignment.exercises:
+        owners |= dict.fromkeys(exercise.points, tested_name(exercise, assignment.model))
     tests = []
     for cell in filter(is_test, assignment.handout.cells):
         name = grade_id(cell)

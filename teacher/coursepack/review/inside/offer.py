@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from puzzlekit import Test, session
 from puzzlekit.limits import TimeLimit, TimeUp, guards
 from puzzlekit.tracer import Trace
 
-from .program import SET_TYPES, Program, is_set
+from .program import SET_TYPES, Program, is_set, word
 from .questions import Question
 from .values import written
 from .walk import Walk, Watcher
@@ -125,7 +125,7 @@ class _Cases:
         self._subject = test.name.partition(".")[0]  # the function or class that is tested
         on_disk = {path.as_posix() for path in Path().rglob("*")}
         self._all_files = on_disk.union(test.files)
-        self._unforeseeable: dict[bool, set[int]] = {}  # by whether a case passes in a set
+        self._unforeseeable = cache(partial(program.unforeseeable, self._all_files))
 
     def _start_afresh(self) -> dict[str, Any]:
         """Starts the student's code anew. Gives the global names for a case."""
@@ -202,32 +202,29 @@ class _Cases:
         }
         if len(files) < len(file_names):  # the sheet can't show them all
             return []
-        unforeseeable = self._unforeseeable_lines(any(is_set(node, SET_TYPES) for node in nodes))
-        if not all(map(self._program.is_in_function, unforeseeable)):
+        unforeseeable = self._unforeseeable(any(is_set(node, SET_TYPES) for node in nodes))
+        if not all(map(self._program.functions_at, unforeseeable)):
             return []
-        questions = self._follow(lines, unforeseeable)
-        return [replace(question, case=case, files=files) for question in questions]
+        questions, lines_run = self._follow(lines, unforeseeable)
+        needs = sorted({*map(word, nodes), *self._program.functions_at(*lines_run)})
+        return [replace(question, case=case, files=files, needs=needs) for question in questions]
 
-    def _unforeseeable_lines(self, is_given_a_set: bool) -> set[int]:
-        if is_given_a_set not in self._unforeseeable:
-            lines = self._program.unforeseeable(self._all_files, is_given_a_set)
-            self._unforeseeable[is_given_a_set] = lines
-        return self._unforeseeable[is_given_a_set]
-
-    def _follow(self, lines: tuple[str, ...], unforeseeable: set[int]) -> list[Question]:
-        """Runs the lines under the tracer, and gives what can be asked about the last."""
+    def _follow(
+        self, lines: tuple[str, ...], unforeseeable: set[int]
+    ) -> tuple[list[Question], list[int]]:
+        """Traces the lines. Gives what can be asked about the last, and the code lines that ran."""
         *set_up, last = lines
         names = self._start_afresh()
         set_up_trace = Trace(TRACED_STEPS, show=lambda _: "")
         set_up_trace.run(partial(exec, "\n".join(set_up), names))
         if set_up_trace.error or unforeseeable.intersection(set_up_trace.lines):
-            return []
+            return [], []
         watcher = Watcher(self._program.bodies)
         trace = Trace(TRACED_STEPS, show=written, look=watcher.look)
         trace.run(partial(exec, last, names))
         is_whole = len(trace.lines) < TRACED_STEPS
         walk = Walk(self._program, trace, watcher.snapshots, unforeseeable, is_whole)
-        return list(walk.questions(has_set_up=bool(set_up)))
+        return list(walk.questions(has_set_up=bool(set_up))), set_up_trace.lines + trace.lines
 
 
 class _WantsInput(BaseException):

@@ -67,8 +67,10 @@ class Program:
                 exec(code, names)
         return names
 
-    def is_in_function(self, line: int) -> bool:
-        return any(line in lines_of(node) for node in self._definitions)
+    def functions_at(self, *lines: int) -> set[str]:
+        """The names of the functions and methods in which any of these lines stands."""
+        wanted = set(lines)
+        return {node.name for node in self._definitions if wanted.intersection(lines_of(node))}
 
     def is_in(self, node: ast.AST, *blocks: type) -> bool:
         """Whether a node lies in one of these kinds of block, within its own function."""
@@ -82,8 +84,8 @@ class Program:
         decorators = {ast.unparse(node) for node in self.functions[name].decorator_list}
         if decorators - {"staticmethod", "classmethod"}:
             return True
-        is_rebound = any(is_stored(node) and _word(node) == name for node in self._nodes)
-        return is_rebound or any("cache" in _word(node) for node in self._nodes)
+        is_rebound = any(is_stored(node) and word(node) == name for node in self._nodes)
+        return is_rebound or any("cache" in word(node) for node in self._nodes)
 
     def unforeseeable(self, unseen_files: set[str], is_given_a_set: bool) -> set[int]:
         """The lines that a reader can't follow: chance, an unseen file, or the order of a set."""
@@ -177,8 +179,8 @@ def is_set(node: ast.AST, set_names: set[str]) -> bool:
     """Whether a node may be a set, given the names that may be one or give one."""
     if isinstance(node, ast.BinOp):  # such as a.keys() & b.keys()
         called = [side.func for side in (node.left, node.right) if isinstance(side, ast.Call)]
-        return any(_word(method) in ("keys", "items") for method in called)
-    return isinstance(node, ast.Set | ast.SetComp) or _word(node) in set_names
+        return any(word(method) in ("keys", "items") for method in called)
+    return isinstance(node, ast.Set | ast.SetComp) or word(node) in set_names
 
 
 def _has_set(node: ast.AST, set_names: set[str]) -> bool:
@@ -190,7 +192,7 @@ def _names_that_get_a_set(
 ) -> Iterator[str]:
     """The names to which an assignment or a definition may pass a set on."""
     if isinstance(node, _ASSIGNMENTS) and _has_set(node, set_names):
-        yield from map(_word, targets_of(node))
+        yield from map(word, targets_of(node))
     elif isinstance(node, ast.FunctionDef):
         returns = [part for part in ast.walk(node) if isinstance(part, ast.Return)]
         if any(_has_set(statement, set_names) for statement in returns):
@@ -200,11 +202,11 @@ def _names_that_get_a_set(
             yield from (part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg))
 
 
-def _word(node: ast.AST) -> str:
+def word(node: ast.AST) -> str:
     """The name of a variable or an attribute. Empty for any other node."""
     match node:
-        case ast.Name(id=word) | ast.Attribute(attr=word):
-            return word
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
     return ""
 
 

@@ -24,4 +24,5 @@ class Question:
     about: str = ""  # the variable, the expression or the parameters
     is_easy: bool = False  # only to be asked if there is nothing better
     case: str = ""  # the lines to run; the question is about the last
+    needs: list[str] = field(default_factory=list)  # the names in the case, and what it calls
     files: dict[str, str] = field(default_factory=dict)  # the content of those that the case names
