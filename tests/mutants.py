@@ -1,15 +1,18 @@
 """Grades small mutations of the model solutions, and lists those that still earn full points.
 
-Run with `make mutants`. It fails on a survivor that mutants.toml does not explain.
+Run with `make mutants`. It fails on a survivor that mutants.toml does not explain,
+and on a mutant of Inventaris whose feedback breaks a promise of steps.py.
 """
 
 import ast
 import copy
+import re
 import sys
 import tempfile
 import tomllib
 from pathlib import Path
 
+import steps
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.init import init
@@ -89,28 +92,58 @@ def mutants(source):
             yield f"{place} {before.splitlines()[0]} -> {after}", comments + ast.unparse(tree)
 
 
+def topics_of(source, description):
+    """The steps of Inventaris that the mutated line is written for."""
+    above = source.split("\n")[: int(description.partition(":")[0])]
+    methods = re.findall(r"def (\w+)", "\n".join(above))
+    method = methods[-1] if methods else "plaats"  # above the class are the numbers' names
+    if method == "__init__":  # it also prepares what the checks read
+        return ["str", "fouten"]
+    if method == "plaats" and re.search("assert|fullmatch|opgelijst", above[-1]):
+        return ["fouten"]
+    return [method.strip("_")]
+
+
+def broken_promises(course, results, names, codes):
+    """A line for each fault in the feedback on the mutants of Inventaris."""
+    source = model_answers(course, "inventaris")["Inventaris"]
+    with tempfile.TemporaryDirectory() as folder:
+        red = steps.red_in_the_notebook(init(Path(folder)), codes)
+    for result in results:
+        name = names[result.student]
+        topics = topics_of(source, name.removeprefix("Inventaris "))
+        for fault in steps.broken_promises(course, result, red[result.student], topics):
+            yield f"{name}: {fault}"
+
+
 def main():
     reasons = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     explained = {name: kind for kind in reasons for g in reasons[kind] for name in g["mutants"]}
     survivors, total = [], 0
+    faults = []
     with tempfile.TemporaryDirectory() as folder:
         course = init(Path(folder))
         for assignment in course.assignments():
             names = {}
+            codes = {}
             for exercise, source in model_answers(course, assignment).items():
                 for description, code in mutants(source):
                     names[student := f"m{len(names):04}"] = f"{exercise} {description}"
+                    codes[student] = code
                     notebook = solved(course, assignment, **{exercise: code})
                     submit(course, student, notebook, assignment)
             total += len(names)
             results = grade(course, assignment, progress=progress_bar)
             survivors += [names[r.student] for r in results if r.points in (r.max_points, None)]
+            if assignment == "inventaris":
+                faults += broken_promises(course, results, names, codes)
     for name in survivors:
         print(f"{explained.get(name, 'UNEXPLAINED'):12} {name}")
     kinds = [explained.get(name, "unexplained") for name in survivors]
     counts = ", ".join(f"{kinds.count(kind)} {kind}" for kind in [*reasons, "unexplained"])
     print(f"{total} mutants, {total - len(survivors)} lose points; survivors: {counts}")
-    return "unexplained" in kinds
+    print(*faults, f"{len(faults)} faults in the feedback on Inventaris", sep="\n")
+    return "unexplained" in kinds or bool(faults)
 
 
 if __name__ == "__main__":

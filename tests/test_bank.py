@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+import steps
 from coursepack.grading import grade
 from coursepack.results import outcomes
 from support import POINTS, ROOT, solved, submit
@@ -30,6 +31,8 @@ def load_bank():
 
 BANK = load_bank()
 WRONG = [entry for entry in BANK if entry["verdict"] != "right"]
+CLASSES = [entry for entry in BANK if entry["exercise"] == "Inventaris"]
+PER_ENTRY = ("test_verdict[", "test_feedback_on_a_class[")
 
 
 def needed(session):
@@ -38,22 +41,29 @@ def needed(session):
     for item in session.items:
         if item.name == "test_visible_checks_catch_four_in_five":
             entries |= {entry["id"]: entry for entry in WRONG}
-        elif item.name.startswith("test_verdict[") and item.path.name == "test_bank.py":
+        elif item.name.startswith(PER_ENTRY) and item.path.name == "test_bank.py":
             entry = item.callspec.params["entry"]
             entries[entry["id"]] = entry
     return list(entries.values())
 
 
 @pytest.fixture(scope="module")
-def failed(copy_course, request):
-    """Grades the bank as one class. Gives the outcomes that cost an entry points, by cell."""
+def graded(copy_course, request):
+    """A course in which the bank is graded as one class, and the result of each entry."""
     course, entries = copy_course(), needed(request.session)
     for entry in entries:
         answers = {entry["exercise"]: entry["code"], **entry.get("with", {})}
         notebook = solved(course, entry["assignment"], **answers)
         submit(course, entry["id"], notebook, entry["assignment"])
     assignments = {entry["assignment"] for entry in entries}
-    points = {result.student: result.points for a in assignments for result in grade(course, a)}
+    return course, {result.student: result for a in assignments for result in grade(course, a)}
+
+
+@pytest.fixture(scope="module")
+def failed(graded):
+    """Gives the outcomes that cost an entry points, by cell."""
+    course, results = graded
+    points = {student: result.points for student, result in results.items()}
 
     def lookup(entry):
         found = outcomes(course, entry["assignment"], entry["id"])
@@ -91,6 +101,30 @@ def test_verdict(entry, failed):
         assert "says" not in entry or entry["says"] in failures[0].message
         first_sentences = {re.split(r"(?<=[.?]) ", f.hint)[0] for f in failures if f.hint}
         assert first_sentences == set(entry.get("tips", []))
+
+
+@pytest.fixture(scope="module")
+def red(graded, copy_course):
+    _, results = graded
+    classes = {entry["id"]: entry["code"] for entry in CLASSES if entry["id"] in results}
+    return steps.red_in_the_notebook(copy_course(), classes)
+
+
+@pytest.mark.parametrize("entry", CLASSES, ids=lambda entry: entry["name"])
+def test_feedback_on_a_class(entry, graded, red):
+    course, results = graded
+    result = results[entry["id"]]
+    topics = entry.get("loses", [])
+    assert list(steps.broken_promises(course, result, red[entry["id"]], topics[:1])) == []
+    if "listed" in entry:
+        assert entry["listed"] in result.concerns[0]
+    elif len(topics) < 2:
+        assert result.concerns == []
+    if "helped" in entry:
+        found = outcomes(course, "inventaris", entry["id"])
+        examples = {name.removeprefix(steps.PREFIX): o.groups[0] for name, o in found.items()}
+        causes = {topic: examples[topic].because for topic in entry["helped"]}
+        assert causes == entry["helped"] and all(examples[topic].helped for topic in causes)
 
 
 def test_visible_checks_catch_four_in_five(failed):

@@ -67,7 +67,7 @@ class Test:
         self._subject = name.partition(".")[0]
         self._visible = _Plan(Group(texts.EXAMPLES, points))
         self._plans = [self._visible]
-        self._filling = self._visible  # the plan that new cases go to
+        self._filling = self._visible  # the plan that new cases, and blame, go to
         self._hints: list[tuple[str, Callable[..., bool]]] = []
         self._banned: set[str] = set()
         self._stand_in: Callable[..., object] | None = None
@@ -161,11 +161,15 @@ class Test:
         """Run each case on `wrap(the student's class)`, which stands in for failed methods."""
         self._support = wrap
 
+    def blame(self, title: str) -> None:
+        """Note that `support` helps or excuses this case for a mistake in the step `title`."""
+        if title not in self._filling.group.because:
+            self._filling.group.because.append(title)
+
     @staticmethod
     def failed(name: str) -> bool:
         """Whether a test cell for the exercise called `name` has failed."""
-        outcomes = session.outcomes.values()
-        return any(outcome.name == name and not outcome.passed for outcome in outcomes)
+        return any(outcome.name == name and not outcome.passed for outcome in _outcomes_so_far())
 
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
@@ -245,12 +249,15 @@ class Test:
         waiting = [plan for plan in plans if not plan.group.failure]
         with suppress(TimeUp), guards(), TimeLimit(self.seconds) as limit:
             while waiting and not limit.expired:
-                plan = waiting[0]
+                plan = self._filling = waiting[0]
                 with _as_grader_fault(plan.group):
                     self._run_group(plan, settings, limit)
                 del waiting[0]
                 if _is_runaway(plan.group.failure):
                     break
+            if self._support:
+                with suppress(Exception):  # such as from a result that can't be compared
+                    self._try_unaided(plans, limit)
         ran_away = any(_is_runaway(plan.group.failure) for plan in plans)
         for plan in waiting:
             not_tried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
@@ -266,7 +273,29 @@ class Test:
                 plan.group.failure = failure
                 plan.group.excused = excused
             if not failure or _is_runaway(failure):
-                return
+                break
+        if self._support:
+            group = plan.group
+            group.because = group.because or [step.title for step in self._failed_steps()]
+            group.helped = not group.failure and bool(group.because or group.excused)
+
+    def _failed_steps(self) -> list[Outcome]:
+        failed = [outcome for outcome in _outcomes_so_far() if not outcome.passed]
+        return [outcome for outcome in failed if outcome.name.partition(".")[0] == self._subject]
+
+    def _try_unaided(self, plans: list[_Plan], limit: TimeLimit) -> None:
+        """Find out which groups needed their support. This comes last, so it costs no points."""
+        groups = [plan.group for plan in plans]
+        groups += [group for step in self._failed_steps() for group in step.groups]
+        if any(_is_runaway(group.failure) for group in groups):
+            return
+        for plan in plans:
+            if plan.group.helped or not (plan.group.hidden or plan.group.failure):
+                failure, excused = self._meet_all(plan.demands, nullcontext, limit)
+                plan.group.helped = bool(failure or excused)
+                if not plan.group.helped:
+                    plan.group.excused = 0
+                    plan.group.because.clear()
 
     def _meet_all(
         self, demands: list[_Demand], setting: Setting, limit: TimeLimit
@@ -282,7 +311,9 @@ class Test:
                 # Only `support` has a reason to raise it; otherwise it is the student's code.
                 excused = excused + 1 if self._support else len(demands)
         if demands and excused >= len(demands):
-            failure = Failure(Kind.BLOCKED, texts.BLOCKED)
+            so_far = [self.title, *(outcome.title for outcome in _outcomes_so_far())]
+            if set(self._filling.group.because).issubset(so_far):  # no later step judges them
+                failure = Failure(Kind.BLOCKED, texts.BLOCKED)
         return failure, excused
 
     def _meet(self, demand: _Demand, setting: Setting, limit: TimeLimit) -> Failure | None:
@@ -332,6 +363,10 @@ class Test:
             elif not outcome.passed and not session.tested[name].outcome.passed:
                 remarks.append(texts.BUILDS_ON.format(name=name))
         return remarks
+
+
+def _outcomes_so_far() -> list[Outcome]:
+    return list(session.outcomes.values())
 
 
 def _is_runaway(failure: Failure | None) -> bool:

@@ -57,6 +57,8 @@ class Group:
     reason: str = ""  # what a hidden group is about, shown in place of its cases
     failure: Failure | None = None
     excused: int = 0  # cases that a mistake in another exercise made impossible to judge
+    helped: bool = False  # it passed with `Test.support`, and not whole on the class itself
+    because: list[str] = field(default_factory=list)  # the steps, by title, that may be the cause
 
 
 @dataclass

@@ -17,6 +17,7 @@ class Look(NamedTuple):
 
 GOOD = Look("✓", "#009e73")
 BAD = Look("✗", "#d55e00")
+HELPED = Look("◐", "#0072b2")
 WAITING = Look("○", "#8a8a8a")
 _PRE = "margin:0;padding:0;border:0;background:none;white-space:pre-wrap;word-break:break-word"
 _MARK = '<mark style="background:#f0e442;color:#000;text-decoration:underline">{}</mark>'
@@ -45,7 +46,8 @@ def box(look: Look, heading: str, body: str = "") -> str:
 
 def status(outcome: Outcome) -> tuple[Look, str]:
     if outcome.passed:
-        return GOOD, texts.ALL_PASSED
+        is_helped = any(group.helped or group.excused for group in outcome.groups)
+        return (HELPED, texts.WITH_HELP) if is_helped else (GOOD, texts.ALL_PASSED)
     kind = outcome.kinds[0]
     look = WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
     return look, texts.KINDS[kind]
@@ -61,13 +63,20 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
         body = "".join(_group_html(group, reveal) for group in outcome.groups)
     else:
         body = "".join(failure_html(group.failure) for group in outcome.groups if group.failure)
-    body += "".join(f"<div><i>{prose(remark)}</i></div>" for remark in outcome.remarks)
+    remarks = list(outcome.remarks)
+    if helped := [group for group in outcome.groups if group.helped or group.excused]:
+        steps = dict.fromkeys(f"‘{title}’" for group in helped for title in group.because)
+        remarks.append(texts.HELPED.format(steps=texts.OR.join(steps) or texts.OTHER_STEP))
+    body += "".join(f"<div><i>{prose(remark)}</i></div>" for remark in remarks)
     return box(look, f"{outcome.title}: {summary}", body)
 
 
 def _group_html(group: Group, reveal: bool) -> str:
     name = escape(f"{texts.HIDDEN}: {group.name}" if group.hidden else group.name)
     points = f"{round(group.points, 2):g}".replace(".", ",")
+    if not group.failure and (group.helped or group.excused):
+        how = texts.SET_ASIDE.format(count=group.excused) if group.excused else texts.WITH_HELP
+        return f"<div>{HELPED.symbol} {name} ({points}/{points}), {how}</div>"
     if not group.failure:
         return f"<div>{GOOD.symbol} {name} ({points}/{points})</div>"
     details = failure_html(group.failure, with_case=reveal or not group.hidden)
@@ -83,6 +92,8 @@ def failure_html(failure: Failure, with_case: bool = True) -> str:
     if shows_case and failure.kind == Kind.WRONG_VALUE:
         code["expected"], code["result"] = _differences(failure.expected, failure.result)
     cells = {field: f'<pre style="{_PRE}">{html}</pre>' for field, html in code.items() if html}
+    if "\n" in code.get("call", ""):  # a wrapped line would pass for the next statement
+        cells["call"] = f'<pre style="{_PRE};white-space:pre;overflow-x:auto">{code["call"]}</pre>'
     for field in cells.keys() & {"note", "hint"}:  # these two are sentences
         cells[field] = f"<div>{prose(getattr(failure, field))}</div>"
     grid = "".join(f"<div>{texts.LABELS[field]}</div>{cell}" for field, cell in cells.items())

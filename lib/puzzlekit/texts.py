@@ -7,6 +7,8 @@ EXAMPLES = "voorbeelden"
 PASSED = "geslaagd"
 ALL_PASSED = "alle controles geslaagd"
 HIDDEN = "verborgen test"
+WITH_HELP = "geslaagd met hulp"
+SET_ASIDE = "overgeslagen gevallen: {count}"
 STOPPED = "Je hebt deze cel gestopt voordat hij klaar was."
 LABELS = {  # for the fields of a Failure, in the order in which they are shown
     "note": "Dit geval",
@@ -152,6 +154,9 @@ CHANGED_ARGUMENT = (
 )
 BUILDS_ON = "Je code gebruikt `{name}`, en de laatste controle daarvan slaagde niet. Begin daar."
 STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
+HELPED = "Door een fout in {steps} zijn hier gevallen overgeslagen of met hulp uitgevoerd."
+OTHER_STEP = "een andere stap"
+OR = " of "
 
 # Rules
 RULES = "spelregels"

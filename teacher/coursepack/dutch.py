@@ -15,6 +15,10 @@ FEEDBACK_TITLE = "Feedback op {assignment}"
 FOR_STUDENT = "Voor {student}"
 FOR_PARTNER = "Voor {student}, samen met {other}"
 TOTAL = Markup("Je hebt <b>{points} van de {most} punten</b>.")
+ABOVE_MAXIMUM = (
+    "Dat is meer dan het maximum, doordat je docent je bonuspunten heeft gegeven. "
+    "Voor het cijfer van deze opdracht telt hoogstens het maximum."
+)
 NO_TOTAL_YET = Markup("<b>Je hebt nog geen eindscore:</b> je docent kijkt een deel nog na.")
 NOT_MARKED_YET = "nog niet nagekeken"
 NOT_GRADED = "Niet beoordeeld."

@@ -18,6 +18,7 @@ FULL = POINTS["caesar"]
 SUBMISSIONS = "formgrader/manage_submissions/caesar"
 COMMENT = "Netjes, maar één <b>geval</b> kan korter."
 MARKUP = "<script>window.ran = true</script><img src=nowhere.png onerror='window.ran = true'>"
+LEFT_EDGES = "line => [...line.querySelectorAll('.k, .n')].map(word => word.offsetLeft)"
 
 
 @pytest.fixture(scope="module")
@@ -185,6 +186,25 @@ def test_the_feedback_page_fits_a_phone(chromium, small):
         page.goto(small.feedback("student-01", "som").as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         assert page.locator("td.score").first.bounding_box()["height"] < 30
+
+
+def test_the_feedback_page_numbers_lines_and_explains_extra_credit(chromium, small):
+    code = f"\n\ndef dubbel(x):\n    return {'x + ' * 60}x / 0"
+    tiny.hand_in(small, "student-01", dubbel=code)
+    grade(small, "som")
+    assert "bonuspunten" not in tiny.page(small, "student-01")
+    with small.gradebook() as book:
+        book.find_grade("kwadraat-test", "som", "som", "student-01").extra_credit = 13
+        book.db.commit()
+    grade(small, "som")
+    with chromium.new_page() as page:
+        page.goto(small.feedback("student-01", "som").as_uri())
+        assert "bonuspunten" in page.locator(".total:has-text('23 van de 20') + p").inner_text()
+        assert "regel 4:  return x" in page.locator(".puzzlekit").first.inner_text()
+        fourth = page.locator("ol.code li").nth(3)
+        assert fourth.inner_text().startswith("    return x")
+        keyword, *others = fourth.evaluate(LEFT_EDGES)
+        assert min(others) > keyword and fourth.bounding_box()["height"] > 30
 
 
 @pytest.fixture(scope="module")

@@ -14,12 +14,13 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+import steps
 from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import outcomes, results
 from programs import run
-from support import POINTS, RESET, run_in_kernel
+from support import POINTS, RESET, cell, run_in_kernel, solved, submit
 
 STORED = {"student-01-1": 80, "student-02-2": 64.5, "student-03-3": None}
 COMMENT = "Bijna: haal het getelde teken uit t."
@@ -65,6 +66,17 @@ def test_an_old_handout_earns_everything_under_the_present_master(course, pristi
     course.master(assignment).write_bytes(pristine.master(assignment).read_bytes())
     result = grade(course, assignment)[0]
     assert (result.points, result.concerns) == (POINTS[assignment], [])
+
+
+def test_an_old_inventaris_forgives_as_it_did_and_says_so(course):
+    model = cell(solved(course, "inventaris"), "Inventaris").source
+    upwards = model.replace("(rij + i, kolom)", "(rij - i, kolom)")
+    submit(course, "student-04", solved(course, "inventaris", Inventaris=upwards), "inventaris")
+    assert grade(course, "inventaris", students=["student-04"])[0].points == 48
+    boxes = steps.boxes(course, "student-04")
+    assert "voorbeelden (1/1), overgeslagen gevallen: 1" in boxes["een zinnetje neerzetten"]
+    assert "volledig: geslaagd met hulp" in boxes["volledig"]
+    assert "een fout in ‘een zinnetje neerzetten’" in boxes["volledig"]
 
 
 def test_an_old_handout_runs_with_the_present_puzzlekit(course, tmp_path):

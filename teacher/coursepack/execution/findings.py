@@ -1,13 +1,15 @@
 """What went wrong in an execution, in words for the teacher."""
 
+import ast
+import difflib
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from puzzlekit import texts
-from puzzlekit.outcome import Failure, Kind, Outcome
+from puzzlekit.outcome import Failure, Group, Kind, Outcome
 
-from ..masters.cells import Exercise, grade_id, is_test
+from ..masters.cells import Exercise, grade_id, is_own_code, is_test
 from ..submissions.parsing import Submission
 from ..words import listed
 from .execute import Execution
@@ -61,9 +63,12 @@ def concerns(
     execution: Execution, submission: Submission, exercises: list[Exercise]
 ) -> Iterator[str]:
     """Why points were lost, where that may not be the student's mistake."""
-    yield from _beyond_judging(execution, exercises)
     yield from _older_handout(execution, submission, exercises)
     yield from _doubtful_losses(execution, exercises)
+    for exercise in exercises:
+        steps = _outcomes_of(execution, [exercise])
+        yield from _misspelt_special_methods(execution, steps)
+        yield from _further_losses(steps)
     yield from _refusals(execution)
     failures = _failures_in(_outcomes_of(execution, exercises))
     if any(failure.kind != Kind.NOT_STARTED for failure in failures):
@@ -71,14 +76,44 @@ def concerns(
         yield from _newer_syntax(execution, submission)
 
 
-def _beyond_judging(execution: Execution, exercises: list[Exercise]) -> Iterator[str]:
-    titles = [
-        outcome.title
-        for outcome in _outcomes_of(execution, exercises)
-        if Kind.BLOCKED in outcome.kinds and any(group.excused for group in outcome.groups)
-    ]
-    if titles:
-        yield f"an earlier mistake left nothing to judge in {listed(titles)}"
+def _further_losses(steps: list[Outcome]) -> Iterator[str]:
+    """Names each step that lost points where the mistake may lie in another step."""
+    failed = [step.title for step in steps if not step.passed]
+    titles_by_cause = defaultdict(list)
+    for step in steps:
+        lost = [group for group in step.groups if group.failure and group.points]
+        suspects = [title for title in failed if title != step.title]
+        if cause := _suspected_step(lost, suspects):
+            titles_by_cause[cause].append(repr(step.title))
+    for cause, titles in titles_by_cause.items():
+        yield f"a mistake in {cause} may also have cost points in {', '.join(titles)}"
+
+
+def _suspected_step(lost: list[Group], suspects: list[str]) -> str:
+    """The first of the `suspects` that may have cost these groups. Empty if none has."""
+    blamed = {title for group in lost for title in group.because}
+    for title in suspects:
+        if title in blamed:
+            return repr(title)
+    return "another step" if any(group.excused for group in lost) else ""
+
+
+def _misspelt_special_methods(execution: Execution, steps: list[Outcome]) -> Iterator[str]:
+    """Names a slip such as `_init_`. No check misses `__init__`, since every class inherits one."""
+    methods = [step.name.partition(".")[2] for step in steps if not step.passed]
+    for method in methods:
+        if method.startswith("__") and method not in (written := _function_names(execution)):
+            by_letters = {name.lower().strip("_"): name for name in written}
+            for match in difflib.get_close_matches(method.strip("_"), by_letters, 1, cutoff=0.65):
+                yield f"points lost to a misspelt name: `{by_letters[match]}` for `{method}`"
+
+
+def _function_names(execution: Execution) -> list[str]:
+    """The names of the functions and methods in the student's own code."""
+    cells = execution.notebook.cells
+    own = [code for index, code in execution.codes.items() if is_own_code(cells[index])]
+    nodes = [node for code in own for top in code.statements for node in ast.walk(top)]
+    return [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
 
 
 def _older_handout(
@@ -106,6 +141,8 @@ def _doubtful_losses(execution: Execution, exercises: list[Exercise]) -> Iterato
         for failure in _failures_in(_outcomes_of(execution, [exercise])):
             if failure.kind == Kind.MISSING and exercise.name in unparsable:
                 exercises_by_cause["a syntax error"].append(exercise.name)
+            elif failure.result == NotImplementedError.__name__:
+                exercises_by_cause["a leftover `raise NotImplementedError`"].append(exercise.name)
             elif failure.kind in _DOUBTFUL:
                 exercises_by_cause[_DOUBTFUL[failure.kind]].append(exercise.name)
     for cause, names in sorted(exercises_by_cause.items()):

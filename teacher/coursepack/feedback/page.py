@@ -24,8 +24,8 @@ from ..masters.cells import Exercise, grade_id, is_own_code
 from ..masters.check_cells import is_check
 from ..results import Result, graded_cells, outcome_of
 
-_FORMATTER = HtmlFormatter(cssclass="code")
-_LEXER = PythonLexer()
+_FORMATTER = HtmlFormatter(nowrap=True)
+_LEXER = PythonLexer(stripnl=False)  # blank lines at the top count in a failure's line number
 
 
 class Part(NamedTuple):
@@ -36,10 +36,17 @@ class Part(NamedTuple):
     worth: float
 
 
+class Line(NamedTuple):
+    """One line of the student's code."""
+
+    html: Markup
+    indent: int  # in characters; where the line wraps, it goes on to the right of this
+
+
 class Listing(NamedTuple):
     """One cell of the student's code."""
 
-    html: Markup
+    lines: list[Line]
     error: str
 
 
@@ -155,8 +162,11 @@ def _listing(cell: NotebookNode) -> Listing:
 
 
 @functools.lru_cache(maxsize=256)  # a class shares its untouched cells
-def _highlighted(source: str) -> Markup:
-    return Markup(highlight(source, _LEXER, _FORMATTER))
+def _highlighted(source: str) -> list[Line]:
+    plain = re.split(r"\r\n?|\n", source.rstrip().expandtabs(4))
+    coloured = highlight("\n".join(plain), _LEXER, _FORMATTER).split("\n")
+    indents = [len(line) - len(line.lstrip(" ")) for line in plain]
+    return [Line(Markup(line), indent) for line, indent in zip(coloured, indents, strict=False)]
 
 
 def _has_code(cell: NotebookNode) -> bool:

@@ -1,0 +1,72 @@
+"""What the feedback on Inventaris promises, for the bank and the mutants alike."""
+
+import html
+import re
+
+import tiny
+from coursepack.grading import grade
+from coursepack.results import outcomes
+from support import blank, cell, solved, submit
+
+PREFIX = "Inventaris-test-"
+NO_METHOD = {"not_started", "missing", "misspelt"}  # then there is no case to show
+
+
+def red_in_the_notebook(course, classes):
+    """Per student, the titles of the steps whose check fails in the handout. Changes `course`."""
+    handout = blank(course, "inventaris")
+
+    def without_hidden_tests(master):
+        for check in handout.cells:
+            if check.id.startswith(PREFIX):
+                cell(master, check.id).source = check.source
+
+    for student, code in classes.items():
+        submit(course, student, solved(course, "inventaris", Inventaris=code), "inventaris")
+    tiny.edit(course, without_hidden_tests, "inventaris")
+    grade(course, "inventaris")
+    found = {student: outcomes(course, "inventaris", student).values() for student in classes}
+    return {student: {o.title for o in found[student] if not o.passed} for student in classes}
+
+
+def boxes(course, student):
+    """The text of each step's box on the feedback page, by the step's title."""
+    page = course.feedback(student, "inventaris").read_text("utf-8")
+    parts = page.partition("<h3>")[0].split('<div class="puzzlekit')[1:]
+    texts = [html.unescape(re.sub("<[^>]*>", "", f"<{part}")) for part in parts]
+    return {text[2:].partition(":")[0]: text for text in texts}
+
+
+def broken_promises(course, result, red, topics):
+    """What is wrong with one student's feedback. A step in `topics` has the (first) mistake."""
+    steps = outcomes(course, "inventaris", result.student)
+    shown = boxes(course, result.student)
+    charged = {step.title: step for step in steps.values() if step.title in shown and step.kinds}
+
+    for step in steps.values():
+        box = shown.get(step.title, "")
+        if step.title in red and ("alle controles geslaagd" in box or "✓ voorbeelden" in box):
+            yield f"{step.title} fails in the notebook, and simply passes on the page"
+        if step.groups[0].helped and step.title not in red:
+            yield f"{step.title} passes in the notebook, and is called helped"
+        for group in step.groups:
+            is_explained = all(title in box for title in group.because) and "◐" in box
+            if group.helped and not (is_explained and charged.keys() & group.because):
+                yield f"{step.title} does not say for which step {group.name} was helped"
+
+    at_fault = [steps[PREFIX + topic] for topic in topics]
+    if charged and not any(_shows_its_mistake(step, shown, red) for step in at_fault):
+        yield f"none of {topics} is charged and shows a failing case"
+    for title, step in list(charged.items())[1:]:
+        if step.kinds[0] not in NO_METHOD and repr(title) not in " ".join(result.concerns):
+            yield f"{title} is charged too, and is not listed"
+
+
+def _shows_its_mistake(step, shown, red):
+    """A hidden case stays hidden, so the page has a call only if the notebook fails as well."""
+    if step.passed:
+        return False
+    if step.kinds[0] in NO_METHOD:
+        return True
+    failure = next(group.failure for group in step.groups if group.failure)
+    return bool(failure.call) and (failure.call in shown[step.title] or not red)
