@@ -66,7 +66,7 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
     remarks = list(outcome.remarks)
     if helped := [group for group in outcome.groups if group.helped or group.excused]:
         steps = dict.fromkeys(f"‘{title}’" for group in helped for title in group.because)
-        remarks.append(texts.HELPED.format(steps=texts.OR.join(steps) or texts.OTHER_STEP))
+        remarks.append(texts.HELPED.format(steps=texts.OR.join(steps) or texts.UNKNOWN_STEP))
     body += "".join(f"<div><i>{prose(remark)}</i></div>" for remark in remarks)
     return box(look, f"{outcome.title}: {summary}", body)
 

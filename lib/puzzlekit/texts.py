@@ -155,7 +155,7 @@ CHANGED_ARGUMENT = (
 BUILDS_ON = "Je code gebruikt `{name}`, en de laatste controle daarvan slaagde niet. Begin daar."
 STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
 HELPED = "Door een fout in {steps} zijn hier gevallen overgeslagen of met hulp uitgevoerd."
-OTHER_STEP = "een andere stap"
+UNKNOWN_STEP = "je klasse"
 OR = " of "
 
 # Rules

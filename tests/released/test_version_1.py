@@ -69,6 +69,7 @@ def test_an_old_handout_earns_everything_under_the_present_master(course, pristi
 
 
 def test_an_old_inventaris_forgives_as_it_did_and_says_so(course):
+    release(course, "inventaris")
     model = cell(solved(course, "inventaris"), "Inventaris").source
     upwards = model.replace("(rij + i, kolom)", "(rij - i, kolom)")
     submit(course, "student-04", solved(course, "inventaris", Inventaris=upwards), "inventaris")

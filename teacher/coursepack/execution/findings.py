@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from puzzlekit import texts
 from puzzlekit.outcome import Failure, Group, Kind, Outcome
 
-from ..masters.cells import Exercise, grade_id, is_own_code, is_test
+from ..masters.cells import Exercise, grade_id, is_test
 from ..submissions.parsing import Submission
 from ..words import listed
 from .execute import Execution
@@ -100,20 +100,25 @@ def _suspected_step(lost: list[Group], suspects: list[str]) -> str:
 
 def _misspelt_special_methods(execution: Execution, steps: list[Outcome]) -> Iterator[str]:
     """Names a slip such as `_init_`. No check misses `__init__`, since every class inherits one."""
-    methods = [step.name.partition(".")[2] for step in steps if not step.passed]
-    for method in methods:
-        if method.startswith("__") and method not in (written := _function_names(execution)):
-            by_letters = {name.lower().strip("_"): name for name in written}
-            for match in difflib.get_close_matches(method.strip("_"), by_letters, 1, cutoff=0.65):
-                yield f"points lost to a misspelt name: `{by_letters[match]}` for `{method}`"
+    failed = [step.name.split(".") for step in steps if "." in step.name and not step.passed]
+    if not failed:
+        return
+    written = _methods_of(execution, class_name=failed[0][0])
+    by_letters = {name.lower().strip("_"): name for name in written}
+    special = {"__init__", *(names[-1] for names in failed if names[-1].startswith("__"))}
+    for method in sorted(special - set(written)):
+        for match in difflib.get_close_matches(method.strip("_"), by_letters, n=1, cutoff=0.65):
+            yield f"points lost to a misspelt name: `{by_letters[match]}` for `{method}`"
 
 
-def _function_names(execution: Execution) -> list[str]:
-    """The names of the functions and methods in the student's own code."""
-    cells = execution.notebook.cells
-    own = [code for index, code in execution.codes.items() if is_own_code(cells[index])]
-    nodes = [node for code in own for top in code.statements for node in ast.walk(top)]
-    return [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
+def _methods_of(execution: Execution, class_name: str) -> list[str]:
+    """The names of the methods that the notebook writes in this class."""
+    names = []
+    for code in execution.codes.values():
+        for node in code.statements:
+            if isinstance(node, ast.ClassDef) and node.name == class_name:
+                names += [item.name for item in node.body if isinstance(item, ast.FunctionDef)]
+    return names
 
 
 def _older_handout(
