@@ -1,18 +1,17 @@
 """One call of a student's code, and what it should give."""
 
 import copy
-import math
-from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from . import session, texts
-from .diagnosis import from_error, from_result, plain_type, same
+from .diagnosis import from_error, from_result
 from .excerpts import cut, first_differences, shown
 from .limits import Capture
 from .outcome import Failure, Kind
+from .values import close, is_changed, is_equal, is_number, plain, plain_type, same
 
 # Given the result and the printed output, what is wrong with them.
 Judge = Callable[[Any, Capture], Failure | None]
@@ -76,17 +75,15 @@ class Case:
         """Expect `expected` or one of the `others`; with `any_order`, a list of its items."""
 
         def judge(result: Any, output: Capture) -> Failure | None:
-            if any_order and isinstance(result, list):
-                if Counter(map(repr, result)) == Counter(map(repr, expected)):
-                    return None
-            elif any(same(result, answer) for answer in (expected, *others)):
+            if any(same(result, answer, any_order) for answer in (expected, *others)):
                 return None
-            if plain_type(result) is plain_type(expected) and result == expected:
+            value = plain(result)
+            if plain_type(value) is plain_type(expected) and is_equal(value, expected):
                 return Failure(Kind.WRONG_TYPE, texts.WRONG_INNER_TYPE, result=shown(result))
             failure = from_result(result, plain_type(expected), output.getvalue())
             if any_order or others:
                 return failure
-            return _narrowed(failure, expected, result)
+            return _narrowed(failure, expected, value)
 
         self.type = plain_type(expected)
         text = texts.ANY_ORDER.format(value=shown(expected)) if any_order else shown(expected)
@@ -100,9 +97,9 @@ class Case:
         """Expect the number or numbers in `expected`, but for rounding or a difference `within`."""
 
         def judge(result: Any, output: Capture) -> Failure | None:
-            if _close(result, expected, within):
+            if close(plain(result), expected, within):
                 return None
-            if _is_number(result) and _is_number(expected):
+            if is_number(result) and is_number(expected):
                 return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE, result=shown(result))
             return from_result(result, plain_type(expected), output.getvalue())
 
@@ -139,7 +136,8 @@ class Case:
         """Expect a `kind` for which `holds(result, *arguments)`. `expected` says so in words."""
 
         def judge(result: Any, output: Capture) -> Failure | None:
-            if plain_type(result) is kind and holds(result, *self.args):
+            value = plain(result)
+            if plain_type(value) is kind and holds(value, *self.args):
                 return None
             return from_result(result, kind, output.getvalue())
 
@@ -181,7 +179,7 @@ class Case:
             # Without its frames, which may take up all the memory there is.
             self.got = error.with_traceback(None)
             return self._described(failure, self._expectations[0], output) if failure else None
-        self.changed_arguments = args != self.args
+        self.changed_arguments = is_changed(args, self.args)
         for expectation in self._expectations:
             if failure := expectation.judge(self.got, output):
                 return self._described(failure, expectation, output)
@@ -205,10 +203,11 @@ class Case:
         if failure.kind == Kind.NOT_STARTED:  # not this exercise, but one that it calls
             return replace(failure, kind=Kind.BLOCKED)
         in_set_up = hasattr(error, "in_set_up")  # `Test.run` marks an error before the last line
-        if in_set_up or not self._error_type or not isinstance(error, self._error_type):
+        if in_set_up or not self._error_type or not issubclass(type(error), self._error_type):
             return failure
-        if str(error) == self._error_message:
-            return None
+        with suppress(Exception):  # its `__str__` is the student's
+            if same(str(error), self._error_message):
+                return None
         message = texts.WRONG_MESSAGE.format(error=self._error_type.__name__)
         return replace(failure, kind=Kind.WRONG_VALUE, message=message)
 
@@ -239,25 +238,3 @@ def _narrowed(failure: Failure, expected: Any, result: Any) -> Failure:
 
 def _tidy(text: str) -> str:
     return "\n".join(line.rstrip() for line in text.rstrip().split("\n"))
-
-
-def _is_number(value: object) -> bool:
-    return plain_type(value) in (int, float)
-
-
-def _close(result: Any, expected: Any, within: float) -> bool:
-    if _is_number(result) and _is_number(expected):
-        try:
-            # A hair more, since 0.31 - 0.3 is itself just over 0.01.
-            return math.isclose(result, expected, abs_tol=within + 1e-12)
-        except OverflowError:  # an int beyond any float
-            return False
-    if plain_type(result) is not plain_type(expected):
-        return False
-    if isinstance(expected, dict) and result.keys() == expected.keys():
-        return all(_close(result[key], expected[key], within) for key in expected)
-    if isinstance(expected, list | tuple) and len(result) == len(expected):
-        return all(
-            _close(item, wanted, within) for item, wanted in zip(result, expected, strict=True)
-        )
-    return same(result, expected)

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 from . import session, standins, texts
 from .cases import Blocked, Case
-from .diagnosis import plain_type, runaway, unavailable
+from .diagnosis import runaway, unavailable
 from .limits import TimeLimit, TimeUp, guards
 from .notebook import brief_stop
 from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
 from .rules import READY_MADE_SORTS, forbidden_use
 from .scratch import Scratch
+from .values import plain_type
 
 Generator = Callable[[random.Random], None]
 # One way to run a case: with some stand-ins in place, or with none.
@@ -147,7 +148,8 @@ class Test:
         def register(generate: Generator) -> None:
             group = Group(name, points, hidden=True, reason=reason)
             self._plans.append(_Plan(group, generate))
-            self._visible.group.points -= points
+            left = self._visible.group.points - points
+            self._visible.group.points = left if abs(left) > 1e-9 else 0  # 1 - 0.8 - 0.2 is not 0
             if self._visible.group.points < 0:
                 raise ValueError(f"The hidden groups of {self.title} are worth more than its cell")
 

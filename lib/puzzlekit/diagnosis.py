@@ -10,6 +10,7 @@ from .excerpts import cut, shown
 from .limits import TimeUp
 from .outcome import Failure, Kind
 from .syntax import has_blank_body, is_skeleton, quoted_line, reachable
+from .values import plain_type
 
 DEEPEST_FRAME = 500
 _LIMIT_ERRORS = {
@@ -156,26 +157,5 @@ def from_result(result: object, wanted: type, printed: str) -> Failure:
     return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE, result=text)
 
 
-def plain_type(value: object) -> type:
-    """The built-in type that a value counts as: a Counter is a dict, but True is no int."""
-    if type(value) in texts.TYPES:  # as nearly always, which saves the search below
-        return type(value)
-    if isinstance(value, frozenset):
-        return set
-    return next((known for known in texts.TYPES if isinstance(value, known)), type(value))
-
-
 def _type_name(kind: type) -> str:
     return texts.TYPES.get(kind) or texts.OTHER_TYPE.format(name=kind.__name__)
-
-
-def same(result: Any, expected: Any) -> bool:
-    """Whether the two are equal, and of the same plain type all the way down."""
-    if plain_type(result) is not plain_type(expected) or expected != result:
-        return False
-    if isinstance(expected, dict):
-        keys = {key: key for key in expected}  # finds the expected 1 for a key 1.0
-        return all(same(key, keys[key]) and same(result[key], expected[key]) for key in result)
-    if isinstance(expected, list | tuple):
-        return all(map(same, result, expected))
-    return True

@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import texts
+from .values import same
 
 LONGEST = 300  # characters
 MOST_LINES = 12  # a whole grid
@@ -32,7 +33,7 @@ def first_differences(expected: Any, result: Any) -> tuple[str, str] | None:
 
 
 def _pairs(value: Any, other: Any) -> str:
-    keys = [key for key in _ordered(value) if key not in other or value[key] != other[key]]
+    keys = [key for key in _ordered(value) if key not in other or not same(value[key], other[key])]
     pairs = [f"{key!r}: {value[key]!r}" for key in keys[:MOST_ITEMS]]
     return _listing("{}", pairs, len(value))
 
@@ -57,7 +58,7 @@ def _characters(value: Any, other: Any) -> str:
 
 def _first_difference(value: Any, other: Any) -> int:
     for index, (item, other_item) in enumerate(zip(value, other, strict=False)):
-        if item != other_item:
+        if not same(item, other_item):
             return index
     return min(len(value), len(other))
 
