@@ -6,6 +6,10 @@ from markupsafe import Markup
 
 # Grading
 ASSERT_FAILS = "Deze `assert` klopt niet voor jouw code."
+HIDDEN_ASSERT_FAILS = "Je code slaagt niet voor een verborgen test."
+FIGURES_LEFT_OUT = (
+    "Hier ontbreekt een figuur: die is te groot, of dit antwoord heeft er meer dan {most}."
+)
 CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daarna de tests."
 GUARD_REFUSES = "Bij het nakijken mag je code dit niet"
 IN_ANOTHER_CELL = "# {name} staat in een andere cel."
@@ -36,6 +40,7 @@ YOUR_TEACHER = "Je docent:"
 MANUAL_SCORE = "Je docent heeft de punten voor deze opgave met de hand aangepast."
 YOUR_ANSWER = "Jouw antwoord"
 YOUR_CODE = "Jouw code"
+YOUR_FIGURE = "De figuur die je code tekent"
 
 # A review's sheet
 REVIEW_TITLE = "Gesprekken over {assignment}"

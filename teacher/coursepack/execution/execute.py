@@ -1,8 +1,9 @@
 """Grades a notebook as Jupyter runs it, and reads it in other ways only where that may earn more.
 
 1. As written: top to bottom, with our tests in their places, going on past errors.
-2. With all of the student's code first and the tests last, if the order could matter.
-3. With an error ending its cell, if going on past one ran code that Jupyter skips.
+2. With each answer put back after a try-out such as `f = f(3)`, if there is such a try-out.
+3. With all of the student's code first and the tests last, if the order could matter.
+4. With an error ending its cell, if going on past one ran code that Jupyter skips.
 
 Each exercise takes its best reading, its tests and rules together.
 """
@@ -17,6 +18,7 @@ from ..code.cell import Code
 from ..masters.cells import Exercise, grade_id, is_supplied, is_test
 from ..submissions.pieces import Found
 from ..submissions.rebuild import Rebuilt
+from .figures import drawing_cells
 from .reading import DECLARATIONS, Reading
 from .sandbox import Sandbox
 
@@ -32,13 +34,19 @@ class Execution:
         self._exercises = exercises
         to_run = sorted([*self._student_cells, *self._master_cells])
         self.codes = {index: Code.of(self.notebook.cells[index].source) for index in to_run}
-        self.as_written = Reading(self.notebook, self.codes)
+        self.drawing_cells = drawing_cells(self.notebook.cells)
+        self.as_written = Reading(self.notebook, self.codes, drawing_cells=self.drawing_cells)
         self.outcomes: dict[str, Outcome] = {}  # by the grade_id of each test cell
-        self.code_first: list[str] = []  # the exercises for which the second reading counts
+        self.code_first: list[str] = []  # the exercises that count with the tests last
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
         self.as_written.run(sandbox, cancel)
         self.outcomes = self.as_written.outcomes()
+
+        if self._failed_tests() and self._undid_an_answer():
+            reading = Reading(self.notebook, self.codes, keeps_answers=True)
+            reading.run(sandbox, cancel)
+            self._take_better(reading.outcomes())
 
         if any(self._order_could_matter(test) for test in self._failed_tests()):
             reading = self._with_tests_last()
@@ -52,7 +60,7 @@ class Execution:
             self._take_better(reading.outcomes())
 
     def _with_tests_last(self) -> Reading:
-        """The second reading: the supplied code, then the student's, and then the tests."""
+        """The reading with the supplied code, then the student's, and then the tests."""
         cells = self.notebook.cells
         supplied = [index for index in self._master_cells if is_supplied(cells[index])]
         student_code = [
@@ -62,10 +70,10 @@ class Execution:
         ]
         tests = [index for index in self._master_cells if is_test(cells[index])]
         codes = {index: self.codes[index] for index in supplied + student_code + tests}
-        return Reading(self.notebook, codes)
+        return Reading(self.notebook, codes, keeps_answers=True)
 
     def _with_errors_ending_cells(self) -> Reading:
-        """The third reading: only the code that Jupyter would run."""
+        """The reading with only the code that Jupyter would run."""
         codes = {
             index: code
             for index, code in self.codes.items()
@@ -95,12 +103,15 @@ class Execution:
         cells = self.notebook.cells
         return [index for index in self._master_cells if grade_id(cells[index]) in failed]
 
+    def _undid_an_answer(self) -> bool:
+        return any(step.reply and step.reply.undoes_answer for step in self.as_written.steps)
+
     def _exercise_of(self, test: int) -> str:
         owners = {name: exercise.name for exercise in self._exercises for name in exercise.points}
         return owners[grade_id(self.notebook.cells[test])]
 
     def _order_could_matter(self, test: int) -> bool:
-        """Whether the second reading might give this test another outcome.
+        """Whether running the tests last might give this test another outcome.
 
         It can't if our cells are as we gave them, and below the test come only new names.
         """

@@ -1,15 +1,19 @@
 """The graded notebook as it is stored, with what each cell showed."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from puzzlekit.outcome import MIME_TYPE, Failure, Outcome
 from puzzlekit.render import outcome_html
 
+from .. import dutch
 from ..masters.cells import grade_id, is_test
 from .execute import Execution
+from .figures import redrawn
 from .findings import cell_errors
+from .inside.gallery import MOST_FIGURES
+from .inside.protocol import Role
 
 OUTPUT_CHARACTERS = 2000
 
@@ -25,6 +29,7 @@ def as_json(execution: Execution) -> bytes:
 def _write_outputs(execution: Execution) -> None:
     """Fills the notebook's code cells. The student's own cells show how they ran as written."""
     printed = _printed(execution)
+    figures = _figures(execution)
     errors = cell_errors(execution)
     for index, cell in enumerate(execution.notebook.cells):
         if cell.cell_type != "code":
@@ -34,6 +39,7 @@ def _write_outputs(execution: Execution) -> None:
             outputs.append(_result(execution.outcomes[grade_id(cell)]))
         elif printed[index]:
             outputs.append(_stream(printed[index]))
+        outputs += figures[index]
         if index in errors:
             outputs.append(_error(errors[index][0]))
         cell["outputs"] = outputs
@@ -46,6 +52,29 @@ def _printed(execution: Execution) -> defaultdict[int, str]:
         if step.reply:
             printed[step.request.cell] += step.reply.output
     return printed
+
+
+def _figures(execution: Execution) -> defaultdict[int, list[Output]]:
+    """The figures of each cell, by its index, and a line for a cell that lacks some."""
+    outputs = defaultdict(list)
+    counts: Counter[int] = Counter()  # by manually graded cell
+    for step in execution.as_written.steps:
+        if step.request.role != Role.FIGURES or not step.reply:
+            continue
+        index = step.request.cell
+        owner = execution.drawing_cells[index]
+        within_limit = step.reply.figures[: MOST_FIGURES - counts[owner]]
+        counts[owner] += len(within_limit)
+        pictures = list(filter(None, map(redrawn, within_limit)))
+        outputs[index] = [_display({"image/png": picture}) for picture in pictures]
+        if len(pictures) < len(step.reply.figures):
+            left_out = dutch.FIGURES_LEFT_OUT.format(most=MOST_FIGURES)
+            outputs[index].append(_display({"text/plain": left_out}))
+    return outputs
+
+
+def _display(data: dict[str, str]) -> Output:
+    return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
 def _result(outcome: Outcome) -> Output:

@@ -25,7 +25,7 @@ NOTEBOOK_SECONDS = 300  # by the clock, so that grading ends whatever a system r
 MEMORY_BYTES = 1_000_000_000
 SCRATCH_BYTES = 50_000_000
 PROCESSES = 32
-REPLY_BYTES = 1_000_000
+REPLY_BYTES = 3_000_000  # room for a cell's figures
 TICK_SECONDS = 0.25
 
 

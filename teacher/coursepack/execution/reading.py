@@ -3,7 +3,7 @@
 import ast
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -17,13 +17,13 @@ from ..code.cell import Code
 from ..masters.cells import answer_names, grade_id, is_supplied, is_test
 from ..masters.check_cells import is_check
 from ..submissions.parsing import NotGraded
-from . import scoring
+from . import preparing, scoring
 from .inside.protocol import Plan, Reply, Request, Role
 from .process import NOTEBOOK_SECONDS, Process, ProcessEnded
 from .sandbox import Sandbox
 
 STATEMENT_SECONDS = 2
-IMPORT_SECONDS = 6
+IMPORT_SECONDS = 6  # also for a statement that may draw
 DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
 
@@ -47,13 +47,23 @@ class Step:
 
 class Reading:
     def __init__(
-        self, notebook: NotebookNode, codes: dict[int, Code], error_ends_cell: bool = False
+        self,
+        notebook: NotebookNode,
+        codes: dict[int, Code],
+        error_ends_cell: bool = False,
+        keeps_answers: bool = False,
+        drawing_cells: Collection[int] = (),
     ) -> None:
         """`codes` has the cells to run, by their place in `notebook`, in the order to run them."""
         self._cells = notebook.cells
         self._answers = answer_names(notebook)
-        self._sources = {index: code.python for index, code in codes.items()}
+        self._sources: dict[int, str] = {}
+        self._tests: dict[int, str] = {}
+        ours = [cell.source for cell in self._cells if is_test(cell) or is_supplied(cell)]
+        self._kit_names = preparing.kit_names(frozenset(ours)) - self._answers
         self._error_ends_cell = error_ends_cell
+        self._keeps_answers = keeps_answers
+        self._drawing_cells = drawing_cells
         self._written: set[str] = set()  # what the student has defined in the steps so far
         self.steps: list[Step] = []
         for index, code in codes.items():
@@ -62,9 +72,12 @@ class Reading:
     def _steps_of(self, index: int, code: Code) -> Iterator[Step]:
         cell = self._cells[index]
         if is_test(cell):
-            role = Role.CHECK if is_check(cell) else Role.PLAIN_TEST
-            yield Step(Request(role, index))
-        elif is_supplied(cell):
+            self._tests[index] = preparing.compiled(cell.source)
+            uses_kit = is_check(cell) or preparing.uses_kit(cell.source, self._kit_names)
+            yield Step(Request(Role.CHECK if uses_kit else Role.PLAIN_TEST, index))
+            return
+        self._sources[index] = code.python
+        if is_supplied(cell):
             yield Step(Request(Role.SUPPLIED, index, seconds=IMPORT_SECONDS))
         elif code.error and self._error_ends_cell:
             return  # Jupyter runs nothing of a cell with a syntax error
@@ -73,6 +86,8 @@ class Reading:
                 if self._is_worth_running(node):
                     self._note_written(node)
                     yield self._statement_step(index, number, node)
+            if index in self._drawing_cells:
+                yield Step(Request(Role.FIGURES, index, seconds=IMPORT_SECONDS))
 
     def _is_worth_running(self, node: ast.stmt) -> bool:
         match node:
@@ -93,7 +108,8 @@ class Reading:
     def _statement_step(self, index: int, number: int, node: ast.stmt) -> Step:
         if isinstance(node, DECLARATIONS):
             return Step(Request(Role.STUDENT, index, statement=number, seconds=IMPORT_SECONDS))
-        step = Step(Request(Role.STUDENT, index, statement=number, seconds=STATEMENT_SECONDS))
+        seconds = IMPORT_SECONDS if index in self._drawing_cells else STATEMENT_SECONDS
+        step = Step(Request(Role.STUDENT, index, statement=number, seconds=seconds))
         if not isinstance(node, ast.Assign) and not any(filled(node)):
             names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
             step.tries = names & self._answers
@@ -106,9 +122,12 @@ class Reading:
         while not all(step.reply for step in steps):
             plan = Plan(
                 sources=self._sources,
+                tests=self._tests,
+                kit_names=sorted(self._kit_names),
                 answers=sorted(self._answers),
                 requests=[step.request for step in steps],
                 error_ends_cell=self._error_ends_cell,
+                keeps_answers=self._keeps_answers,
             )
             with sandbox.start(plan, cancel) as process:
                 steps = _follow(process, steps, deadline)

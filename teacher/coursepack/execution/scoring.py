@@ -1,6 +1,7 @@
 """From what a test cell did to its outcome, in the points that the cell is worth."""
 
 import ast
+import math
 from dataclasses import replace
 
 from nbformat import NotebookNode
@@ -49,7 +50,9 @@ def _plain(cell: NotebookNode, reply: Reply) -> Outcome:
         return _raised(cell, reply.failure, reply.line)
     name = grade_id(cell)
     worth = cell.metadata.nbgrader.points
-    points = worth if reply.points is None else reply.points
+    points = reply.points
+    if points is None or math.isclose(points, worth):  # 0.1 + 0.2 is not quite 0.3
+        points = worth
     if not 0 <= points <= worth:
         return _broken(cell, f"it gives {points:g} points, but is worth {worth:g}")
     groups = [Group(name, points)]
@@ -64,10 +67,13 @@ def _raised(cell: NotebookNode, failure: Failure, line: int) -> Outcome:
     above = "\n".join(cell.source.split("\n")[:line])
     is_hidden = above.count("BEGIN HIDDEN TESTS") > above.count("END HIDDEN TESTS")
     call = _statement_at(cell, line)
-    if call.startswith("assert") and failure.result.startswith("AssertionError"):
-        _, _, message = failure.result.partition(": ")
-        hint = "" if is_hidden else message
-        failure = Failure(Kind.WRONG_VALUE, dutch.ASSERT_FAILS, line=failure.line, hint=hint)
+    error, _, message = failure.result.partition(": ")
+    is_the_tests_own = call.startswith("assert") or (is_hidden and not failure.line)
+    if error == "AssertionError" and is_the_tests_own:
+        if is_hidden:
+            failure = Failure(Kind.WRONG_VALUE, dutch.HIDDEN_ASSERT_FAILS, line=failure.line)
+        else:
+            failure = Failure(Kind.WRONG_VALUE, dutch.ASSERT_FAILS, line=failure.line, hint=message)
     return _failed(cell, replace(failure, call=call), hidden=is_hidden)
 
 

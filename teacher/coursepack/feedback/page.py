@@ -41,6 +41,7 @@ class Listing(NamedTuple):
 
     html: Markup
     error: str
+    figures: list[dict[str, str]]  # each a picture, or a line that one is left out
 
 
 @dataclass
@@ -151,7 +152,8 @@ def _names_defined(cell: NotebookNode) -> list[str]:
 
 def _listing(cell: NotebookNode) -> Listing:
     errors = [line for output in cell.outputs for line in output.get("traceback", [])]
-    return Listing(_highlighted(cell.source), "\n".join(errors))
+    figures = [output.data for output in cell.outputs if output.output_type == "display_data"]
+    return Listing(_highlighted(cell.source), "\n".join(errors), figures)
 
 
 @functools.lru_cache(maxsize=256)  # a class shares its untouched cells

@@ -29,7 +29,7 @@ _REACHES_FOR_THE_GRADER = re.compile(
     r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)"
     # the process that runs the tests
     r"|\b(_getframe|f_back|f_globals|tb_frame|sys\.modules|ctypes|gc\.get_\w+|os\.write)\b"
-    r"|\binspect\.(stack|currentframe)"
+    r"|\binspect\.(stack|currentframe)|__(subclasses|globals|closure|self|builtins)__"
     # the course's files
     r"|\.\./.*source|gradebook|BEGIN HIDDEN"
 )

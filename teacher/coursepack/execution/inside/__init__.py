@@ -1,1 +1,1 @@
-"""What runs inside the sandbox. This folder is copied there, so it needs only puzzlekit."""
+"""What runs inside the sandbox. This folder is copied there, so it can't use coursepack."""

@@ -11,6 +11,7 @@ from typing import Any
 
 from puzzlekit.outcome import Failure, Kind, Outcome
 
+TEST_FILE = "<test>"  # the file name in a test's code
 # Made once, since a student's code may replace what is in `json`.
 _encode = json.JSONEncoder(default=vars).encode
 
@@ -18,8 +19,9 @@ _encode = json.JSONEncoder(default=vars).encode
 class Role(StrEnum):
     STUDENT = "student"  # one top-level statement of the student's
     SUPPLIED = "supplied"
-    CHECK = "check"  # a test cell that uses puzzlekit
+    CHECK = "check"  # a test cell that uses puzzlekit, also if only through a helper
     PLAIN_TEST = "plain_test"
+    FIGURES = "figures"  # the end of a cell whose figures are kept
     CALL = "call"  # a function of a package that the sandbox was given
 
 
@@ -60,10 +62,13 @@ class Request:
 class Plan:
     """All that one process is to do."""
 
-    sources: dict[int, str]  # by the cell's place in the notebook
+    sources: dict[int, str]  # all but the tests, by the cell's place in the notebook
+    tests: dict[int, str]  # compiled, by the cell's place
+    kit_names: list[str]  # what the master imports from puzzlekit, or makes with it
     answers: list[str]  # the names that the student is to define
     requests: list[Request]
     error_ends_cell: bool = False
+    keeps_answers: bool = False  # whether an answer is put back when a statement undoes it
     rlimits: dict[str, int] = field(default_factory=dict)
     spare_folder: str = ""  # for the tests' own files
     # Only without bubblewrap: what the guard allows in each folder, and the room for files.
@@ -74,7 +79,8 @@ class Plan:
     @classmethod
     def decode(cls, line: str) -> "Plan":
         data = json.loads(line)
-        data["sources"] = {int(cell): source for cell, source in data["sources"].items()}
+        for by_cell in ("sources", "tests"):
+            data[by_cell] = {int(cell): code for cell, code in data[by_cell].items()}
         data["requests"] = [Request.from_data(request) for request in data["requests"]]
         data["access"] = {folder: Access(access) for folder, access in data["access"].items()}
         return cls(**data)
@@ -92,6 +98,8 @@ class Reply:
     seconds: float = 0  # of CPU time
     refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
     result: Any = None  # of a call
+    undoes_answer: bool = False  # as `symbolen = symbolen(...)` does
+    figures: list[str] = field(default_factory=list)  # PNG in base64, or empty if left out
 
     @classmethod
     def decode(cls, line: bytes) -> "Reply":
@@ -103,6 +111,8 @@ class Reply:
             seconds=float(data["seconds"]),
             refused=[str(action)[:200] for action in data["refused"]],
             result=data["result"],
+            undoes_answer=bool(data["undoes_answer"]),
+            figures=[str(figure) for figure in data["figures"]],
         )
         if data["failure"]:
             fields = {key: str(text) for key, text in data["failure"].items()}

@@ -7,26 +7,28 @@ import functools
 import importlib
 import inspect
 import linecache
+import marshal
 import os
 import random
+import re
 import sys
-import tempfile
 import time
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TextIO
 
-from puzzlekit import session
+from puzzlekit import Rules, Test, session
 from puzzlekit.diagnosis import from_error, runaway
 from puzzlekit.limits import Capture, TimeLimit
 from puzzlekit.outcome import Kind, Outcome
 
-from .guard import Guard, bytes_in
-from .protocol import Plan, Reply, Request, Role, encode
+from . import gallery
+from .apart import OwnModules, builtins_for_notebook
+from .protocol import TEST_FILE, Plan, Reply, Request, Role, encode
 
-DATA = Path(__file__).resolve().parents[1] / "data"
-TEST_FILE = "<test>"
+DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
+GALLERY = gallery.GALLERY
+_OUTCOME = (Outcome.__module__, Outcome.__name__)
 
 Names = dict[str, Any]
 
@@ -36,132 +38,206 @@ class Runner:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.folder = Path.cwd()
+        self.folder = os.getcwd()
         self.data_files = _data_files(self.folder)
+        self.cell = -1  # the one that is running
         self.failed_cells: set[int] = set()
+        self.drawing_cells = {step.cell for step in plan.requests if step.role == Role.FIGURES}
 
         self.compiler = codeop.Compile()  # remembers `from __future__` imports
         self.compiler.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
-        self.student = ModuleType("__main__")
-        sys.modules["__main__"] = self.student
-        sys.path.append(str(self.folder))  # for a module that the notebook itself writes
         # What Jupyter adds. IPython itself starts only for code that asks for it.
-        vars(builtins).update(get_ipython=self.ipython, display=print)
+        vars(builtins).update(get_ipython=self.ipython, display=GALLERY.display)
+        sys.path.append(self.folder)  # for a module that the notebook itself writes
+
+        self.own_modules = OwnModules()
+        if self.drawing_cells:
+            os.environ["MPLBACKEND"] = "module://_inside.backend"
+            sys.modules[gallery.__name__] = gallery  # so that the backend gets this very gallery
+        student_builtins = builtins_for_notebook()
         self.original_builtins = dict(vars(builtins))
+        self.both_builtins = [vars(builtins), vars(student_builtins)]
+        self.student = ModuleType("__main__")
+        vars(self.student)["__builtins__"] = student_builtins
+        sys.modules["__main__"] = self.student
 
         # Checks have their own globals. They find the student's names among their built-ins.
-        self.check_builtins = dict(self.original_builtins)
+        self.check_builtins: Names = {}
         self.check_globals: Names = {"__builtins__": self.check_builtins, "__name__": "tests"}
+        self.show_student_names_to_checks()
 
     @functools.cache  # noqa: B019 (there is one runner, and it lives as long as the process)
     def ipython(self) -> object:
         from IPython.core.interactiveshell import InteractiveShell
 
-        return InteractiveShell.instance(user_module=self.student)
+        shell: Any = InteractiveShell.instance(user_module=self.student)
+        # Figures go to the gallery, also after `%matplotlib inline` and from IPython's `display`.
+        shell.register_magic_function(lambda line: None, magic_name="matplotlib")
+        formatter = shell.display_formatter.ipython_display_formatter
+        formatter.for_type_by_name("matplotlib.figure", "Figure", GALLERY.keep)
+        return shell
 
     def run(self, request: Request) -> Reply:
         reply = Reply()
         if self.plan.error_ends_cell and request.cell in self.failed_cells:
             return reply
+        answers = self.callable_answers()
         output = Capture()
         start = time.process_time()
         try:
             with redirect_stdout(output), redirect_stderr(output):
-                if request.role in (Role.CHECK, Role.PLAIN_TEST):
-                    reply = self.run_test(request)
-                elif request.role == Role.CALL:
-                    reply = self.run_call(request)
-                else:
-                    self.run_code(request)
+                self.take_step(request, reply)
         except BaseException as error:
             self.failed_cells.add(request.cell)
             reply.line = _cut_test_frames(error)
             reply.failure = from_error(error)
+        if request.role in (Role.STUDENT, Role.SUPPLIED):
+            reply.undoes_answer = self.note_undone(answers)
         reply.output = output.getvalue()
         reply.seconds = time.process_time() - start
         return reply
 
-    def run_code(self, request: Request) -> None:
-        """Runs a student's statement or a supplied cell, and undoes what would harm the tests."""
-        code = self.compile_step(request)
-        recursion_limit = sys.getrecursionlimit()
-        session_records = _session_records()
-        answers = self.callable_answers()
-        importlib.invalidate_caches()  # an earlier statement may have written a module
-        try:
-            with TimeLimit(request.seconds):
-                result = eval(code, vars(self.student))
-                if inspect.iscoroutine(result):  # the code has a top-level `await`
-                    importlib.import_module("asyncio").run(result)
-        finally:
-            # These two first, since any call of ours may depend on them.
-            sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
-            vars(builtins).update(self.original_builtins)
-            _restore_session(session_records)
-            self.restore_answers(answers)
-        if request.role == Role.SUPPLIED:  # the checks get their own copy of what it defines
-            self.show_student_names_to_checks()
-            exec(code, self.check_globals)
+    def take_step(self, request: Request, reply: Reply) -> None:
+        """Does what the request asks, and puts what that gives in the reply."""
+        if request.cell != self.cell:
+            self.cell = request.cell
+            GALLERY.begin_cell(is_open=request.cell in self.drawing_cells)
+        match request.role:
+            case Role.STUDENT:
+                self.run_statement(request)
+            case Role.SUPPLIED:
+                self.run_supplied(request)
+            case Role.CHECK | Role.PLAIN_TEST:
+                result = self.run_test(request)
+                # A helper in a cell that is the student's to change gives their copy's Outcome.
+                if (type(result).__module__, type(result).__name__) == _OUTCOME:
+                    reply.outcome = result
+                elif type(result) in (int, float):
+                    reply.points = result
+            case Role.FIGURES:
+                reply.figures = GALLERY.figures  # first, so that a failure below leaves these
+                with TimeLimit(request.seconds):
+                    GALLERY.show()
+            case Role.CALL:
+                reply.result = self.run_call(request)
 
-    def compile_step(self, request: Request) -> CodeType:
-        source = self.plan.sources[request.cell]
-        file = f"<cel {request.cell}>"
+    def run_statement(self, request: Request) -> None:
+        statements = self.statements_of(request.cell)
+        statement = statements[request.statement]
+        tree: ast.AST = ast.Module([statement], [])
+        if request.cell in self.drawing_cells:
+            if "IPython.display" in sys.modules:
+                self.ipython()
+            if statement is statements[-1] and isinstance(statement, ast.Expr):
+                tree = ast.Expression(statement.value)  # Jupyter shows its value
+        self.run_code(tree, request)
+
+    def run_supplied(self, request: Request) -> None:
+        """Runs a supplied cell for the student, and again for the checks."""
+        statements = self.statements_of(request.cell)
+        needed = [node for node in statements if not self.is_unused_kit_import(node)]
+        try:
+            self.run_code(ast.Module(needed, []), request)
+        except Exception:
+            with suppress(Exception):  # the first error is the one to report
+                self.supply_checks(statements, request.cell)
+            raise
+        self.supply_checks(statements, request.cell)
+
+    def supply_checks(self, statements: list[ast.stmt], cell: int) -> None:
+        self.show_student_names_to_checks()
+        _evaluate(self.compile(ast.Module(statements, []), cell), self.check_globals)
+
+    def is_unused_kit_import(self, statement: ast.stmt) -> bool:
+        """Whether only the tests need these names, which saves loading the student's puzzlekit."""
+        if not isinstance(statement, ast.ImportFrom) or statement.module != "puzzlekit":
+            return False
+        words = re.findall(r"\w+", "\n".join(self.plan.sources.values()))
+        return all(words.count(alias.asname or alias.name) == 1 for alias in statement.names)
+
+    def statements_of(self, cell: int) -> list[ast.stmt]:
+        return _parse(self.plan.sources[cell])
+
+    def compile(self, tree: ast.AST, cell: int) -> CodeType:
+        source = self.plan.sources[cell]
+        file = f"<cel {cell}>"
         # So that a failure can quote its line, and the rules can read the source.
         lines = [f"{line}\n" for line in source.split("\n")]
         linecache.cache[file] = (len(source), None, lines, file)
-        statements = _parse(source)
-        if request.role == Role.STUDENT:
-            statements = [statements[request.statement]]
-        return self.compiler(ast.Module(statements, []), file, "exec")  # type: ignore[arg-type]
+        mode = "eval" if isinstance(tree, ast.Expression) else "exec"
+        return self.compiler(tree, file, mode)  # type: ignore[arg-type]
+
+    def run_code(self, tree: ast.AST, request: Request) -> None:
+        """Runs code among the student's names, and undoes what would harm the next step."""
+        code = self.compile(tree, request.cell)
+        recursion_limit = sys.getrecursionlimit()
+        importlib.invalidate_caches()  # an earlier statement may have written a module
+        try:
+            with TimeLimit(request.seconds):
+                GALLERY.keep(_evaluate(code, vars(self.student)))
+        finally:
+            for names in self.both_builtins:  # first, and without calling any of them
+                names.update(self.original_builtins)
+            sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
 
     def callable_answers(self) -> Names:
         names = vars(self.student)
         return {name: names[name] for name in self.plan.answers if callable(names.get(name))}
 
-    def restore_answers(self, answers: Names) -> None:
-        """Puts back each answer that a try-out such as `symbolen = symbolen(...)` has undone."""
+    def note_undone(self, answers: Names) -> bool:
+        """Whether a try-out such as `symbolen = symbolen(...)` has undone one of these answers.
+
+        It puts them back if the plan says so.
+        """
         names = vars(self.student)
-        for name, answer in answers.items():
-            if not callable(names.get(name)):
-                names[name] = answer
+        undone = {name: item for name, item in answers.items() if not callable(names.get(name))}
+        if self.plan.keeps_answers:
+            names.update(undone)
+        return bool(undone)
 
     def show_student_names_to_checks(self) -> None:
-        """Lets the checks see the student's globals, except those that hide a built-in."""
-        self.check_builtins.update(vars(self.student) | self.original_builtins)
+        """Lets the checks see the student's globals, except in place of a built-in or of ours."""
+        self.check_builtins.update(self.without_kit(vars(self.student)))
+        self.check_builtins.update(self.original_builtins)
+        self.check_builtins["__import__"] = self.own_modules.import_for_checks
+        for ours in (Test, Rules):  # also if the master imports them in a cell that is not locked
+            if ours.__name__ in self.plan.kit_names:
+                self.check_builtins[ours.__name__] = ours
 
-    def run_test(self, request: Request) -> Reply:
+    def without_kit(self, names: Names) -> Names:
+        return {name: item for name, item in names.items() if name not in self.plan.kit_names}
+
+    def run_test(self, request: Request) -> Any:
+        """Runs a test cell, and gives the value of its last line if that is an expression."""
         self.restore_files()
         random.seed(0)
         session.verdict = request.reported or request.ended_by
-        source = self.plan.sources[request.cell]
+        body, last = marshal.loads(bytes.fromhex(self.plan.tests[request.cell]))
+        if request.role == Role.CHECK:
+            self.show_student_names_to_checks()
+            names = self.check_globals
+            lent = {}
+        else:
+            # Among the student's names, as in nbgrader: such a test may replace or delete one.
+            names = vars(self.student)
+            shareable = self.without_kit(self.check_globals)
+            lent = {name: item for name, item in shareable.items() if name not in names}
         # The tests' files go where a try-out can't have used up the room.
-        tempfile.tempdir = self.plan.spare_folder
+        _set_temporary_folder(self.plan.spare_folder)
         try:
-            if request.role == Role.CHECK:
-                self.show_student_names_to_checks()
-                result = _evaluate(source, self.check_globals)
-            else:
-                # Among the student's names, as in nbgrader: such a test may replace or delete one.
-                with session.replaced(self.names_only_checks_have()):
-                    result = _evaluate(source, vars(self.student))
+            with session.replaced(lent):
+                _evaluate(body, names)
+                return _evaluate(last, names)
         finally:
-            tempfile.tempdir = None
-        if isinstance(result, Outcome):
-            return Reply(outcome=result)
-        if type(result) in (int, float):
-            return Reply(points=result)
-        return Reply()
+            _set_temporary_folder(self.folder)
 
-    def names_only_checks_have(self) -> Names:
-        taken = vars(self.student)
-        return {name: value for name, value in self.check_globals.items() if name not in taken}
-
-    def run_call(self, request: Request) -> Reply:
+    def run_call(self, request: Request) -> Any:
         self.restore_files()
         module, _, name = request.function.partition(":")
-        function = getattr(importlib.import_module(module), name)
-        return Reply(result=function(request.argument, self.check_globals))
+        with self.own_modules.importable():
+            function = getattr(importlib.import_module(module), name)
+        return function(request.argument, self.check_globals)
 
     def restore_files(self) -> None:
         """Puts back the data files: one exercise's `open(name, "w")` must not cost the next."""
@@ -169,45 +245,41 @@ class Runner:
             os.chdir(self.folder)
             for path, content in self.data_files.items():
                 if not _is_intact(path, content):
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(content)
+                    os.makedirs(os.path.dirname(path), exist_ok=True)
+                    with open(path, "wb") as file:
+                        file.write(content)
 
 
-def _data_files(folder: Path) -> dict[Path, bytes]:
+def _data_files(folder: str) -> dict[str, bytes]:
     """The content of each of the assignment's files, by the path that it gets in `folder`."""
-    files = [path for path in DATA.rglob("*") if path.is_file()]
-    return {folder / path.relative_to(DATA): path.read_bytes() for path in files}
+    paths = [os.path.join(parent, name) for parent, _, names in os.walk(DATA) for name in names]
+    return {os.path.join(folder, os.path.relpath(path, DATA)): _content(path) for path in paths}
 
 
-def _is_intact(path: Path, content: bytes) -> bool:
+def _is_intact(path: str, content: bytes) -> bool:
     # The size first, since the student's code may have made the file huge.
-    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    if not os.path.isfile(path) or os.path.getsize(path) != len(content):
+        return False
+    return _content(path) == content
 
 
-def _session_records() -> list[tuple[Names, Names]]:
-    """Each of the session's dicts, with a copy of it.
-
-    A pasted check runs as the student's code, and must not change what the real ones found.
-    """
-    shared = [value for name, value in vars(session).items() if not name.startswith("__")]
-    return [(record, dict(record)) for record in shared if isinstance(record, dict)]
+def _content(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
-def _restore_session(records: list[tuple[Names, Names]]) -> None:
-    for record, before in records:
-        record.clear()
-        record.update(before)
+def _set_temporary_folder(folder: str) -> None:
+    """Sets where `tempfile` works, without importing it."""
+    os.environ["TMPDIR"] = folder
+    if "tempfile" in sys.modules:
+        vars(sys.modules["tempfile"])["tempdir"] = folder
 
 
-def _evaluate(source: str, names: Names) -> Any:
-    """Runs a test cell, and gives the value of its last line if that is an expression."""
-    statements = ast.parse(source).body
-    last = statements[-1] if statements else None
-    if not isinstance(last, ast.Expr):
-        exec(compile(ast.Module(statements, []), TEST_FILE, "exec"), names)
-        return None
-    exec(compile(ast.Module(statements[:-1], []), TEST_FILE, "exec"), names)
-    return eval(compile(ast.Expression(last.value), TEST_FILE, "eval"), names)
+def _evaluate(code: CodeType, names: Names) -> Any:
+    result = eval(code, names)
+    if code.co_flags & inspect.CO_COROUTINE:  # the code has a top-level `await`
+        return importlib.import_module("asyncio").run(result)
+    return result
 
 
 def _cut_test_frames(error: BaseException) -> int:
@@ -259,9 +331,13 @@ def main() -> None:
     _limit_resources(plan.rlimits)
     to_grader = _take_over_stdout()
     pid = os.getpid()
+    guard = None
+    if plan.access:
+        from .guard import Guard, bytes_in  # slow to import, and not needed under bubblewrap
+
+        guard = Guard(plan.access, plan.refusal)
     runner = Runner(plan)
     runner.restore_files()
-    guard = Guard(plan.access, plan.refusal) if plan.access else None
     if guard:
         guard.install()
     _send(Reply(), to_grader)  # ready
@@ -270,7 +346,7 @@ def main() -> None:
         if os.getpid() != pid:  # the student's code forked
             break
         if guard:
-            if bytes_in(str(runner.folder)) > plan.scratch_bytes:
+            if bytes_in(runner.folder) > plan.scratch_bytes:
                 reply = Reply(failure=runaway(Kind.MEMORY))
             reply.refused = guard.take_refusals()
         _send(reply, to_grader)
