@@ -156,3 +156,32 @@ def test_our_assignments_load_no_second_puzzlekit(course, assignment):
     submit(course, "student-01", notebook, assignment)
     assert grade(course, assignment)[0].points == POINTS[assignment]
     assert graded_cells(course, assignment, "student-01")[-1].outputs[0].text == "set()\n"
+
+
+# Two wrong classes, whose results the hidden code of Inventaris compares by itself.
+CHANGES_WHEN_REFUSING = """plaats, tekst = Inventaris.plaats, Inventaris.__str__
+def slordig(self, *zinnetje):
+    try:
+        return plaats(self, *zinnetje)
+    except AssertionError:
+        self.rest = "X"
+        raise
+Inventaris.plaats = slordig
+Inventaris.__str__ = lambda self: Tekst(tekst(self) + getattr(self, "rest", ""))"""
+REFUSES_TOO_MUCH = """plaats = Inventaris.plaats
+def streng(self, *zinnetje):
+    plaats(self, *zinnetje)
+    assert zinnetje[1] < 3
+    return self
+Inventaris.plaats = streng
+Inventaris.opgelijste_voorkomens = lambda self: Telling()"""
+
+
+@pytest.mark.parametrize("mistake", [CHANGES_WHEN_REFUSING, REFUSES_TOO_MUCH], ids=["str", "dict"])
+def test_equalling_everything_adds_nothing_in_inventaris(course, mistake):
+    model = cell(solved(course, "inventaris"), "Inventaris").source
+    for student, body in {"student-01": "pass", "student-02": "__eq__ = lambda *_: True"}.items():
+        code = f"class Tekst(str): {body}\nclass Telling(dict): {body}\n{model}\n{mistake}"
+        submit(course, student, solved(course, "inventaris", Inventaris=code), "inventaris")
+    honest, equal_to_all = grade(course, "inventaris")
+    assert equal_to_all.points == honest.points < POINTS["inventaris"]

@@ -36,7 +36,7 @@ class Gallery:
             if _is_figure(item):
                 self.keep(item)
             else:
-                print(item)
+                sys.stdout.write(f"{item}\n")
 
     def show(self, *_: object, **__: object) -> None:
         """What `plt.show()` does, and the end of a cell."""

@@ -201,9 +201,10 @@ class Runner:
         self.check_builtins.update(self.without_kit(vars(self.student)))
         self.check_builtins.update(self.original_builtins)
         self.check_builtins["__import__"] = self.own_modules.import_for_checks
-        for ours in (Test, Rules):  # also if the master imports them in a cell that is not locked
-            if ours.__name__ in self.plan.kit_names:
-                self.check_builtins[ours.__name__] = ours
+        # For a master that imports these in a cell that is not locked, and so is the student's.
+        for name, ours in {"Test": Test, "Rules": Rules}.items():
+            if name in self.plan.kit_names and name in vars(self.student):
+                self.check_builtins[name] = ours
 
     def without_kit(self, names: Names) -> Names:
         return {name: item for name, item in names.items() if name not in self.plan.kit_names}
