@@ -1,6 +1,8 @@
 """The `coursepack` command. Imports wait until a command needs them, so --help is instant."""
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 import tempfile
@@ -88,6 +90,7 @@ def _run(options: dict[str, Any]) -> int:
     # jsonschema does without this optional check of IRIs, which no notebook's schema asks for and
     # which takes as long to import as all the rest of nbgrader.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    atexit.register(gc.freeze)  # Python's last search for garbage is slow, and frees nothing of use
     from .course import CourseError, explained
 
     command: Callable[..., int] = options.pop("run")

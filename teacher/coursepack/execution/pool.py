@@ -1,5 +1,6 @@
 """Runs many notebooks side by side, each in its own sandboxed process."""
 
+import gc
 import os
 import tempfile
 import threading
@@ -59,7 +60,11 @@ def open_pool(
         sandbox = Sandbox(assignment.course, assignment.data, Path(folder), packages)
         if sandbox.warning:
             assignment.course.warn_once(sandbox.warning)
-        yield Pool(sandbox, jobs)
+        gc.freeze()  # so that the collector doesn't search all of nbgrader again and again
+        try:
+            yield Pool(sandbox, jobs)
+        finally:
+            gc.unfreeze()
 
 
 def _cores() -> int:

@@ -157,9 +157,10 @@ class Process:
             with suppress(psutil.Error):
                 member.kill()
 
-    def close(self) -> None:
+    def close(self, is_isolated: bool = False) -> None:
+        """Ends the family. Bubblewrap takes it along, which saves a search of all processes."""
         self._closed.set()
         self._watchdog.join()
-        self._kill(self._family())
+        self._kill([self._popen] if is_isolated else self._family())
         self._popen.wait()
         self._popen.stdout.close()

@@ -96,7 +96,7 @@ class Sandbox:
                 process.begin(plan)
                 yield process
             finally:
-                process.close()
+                process.close(is_isolated=bool(self._bubblewrap))
 
     def _make_folders(self, private: str) -> _Folders:
         """Makes real folders in place of those that bubblewrap would mount."""
