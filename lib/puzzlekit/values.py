@@ -77,7 +77,7 @@ def _named_tuple(*fields: str) -> Any:
     return namedtuple("Tuple", fields, rename=True)
 
 
-def _trusted(value: object) -> object:
+def _trusted(value: Any) -> Any:
     """The object itself. Raises ValueError if it, or anything in it, is equal to a decoy."""
     parts = [value]
     seen = set()
@@ -86,6 +86,8 @@ def _trusted(value: object) -> object:
             continue
         seen.add(id(part))
         parts += gc.get_referents(part)
+        if is_equal(getattr(part, "dtype", None), object):  # `gc` can't see into an array
+            parts.append(part.tolist())
         if any(is_equal(part, decoy) for decoy in _DECOYS):
             raise ValueError("a value is equal to anything")
     return value

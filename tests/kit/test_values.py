@@ -179,6 +179,7 @@ def test_satisfies_gets_the_content(passes):
         assert not meets(wrong, str, lambda r: r == "a")
         assert not meets([{1: wrong}], list, lambda r: r == [{1: "a"}])
         assert not meets(Node(wrong), Node, lambda r: r.value == "a")
+    assert not meets(numpy.array([liar(object)] * 2), numpy.ndarray, lambda r: all(r == 1))
     assert meets([Pair(1, 2)], list, lambda r: r[0].y == 2)
     assert meets(Node(Node(1)), Node, lambda r: r.value.value == 1)
     assert meets(defaultdict(list, a=[1]), dict, lambda r: r == {"a": [1]})

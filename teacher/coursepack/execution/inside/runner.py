@@ -24,9 +24,9 @@ from puzzlekit.outcome import Kind, Outcome
 
 from . import gallery
 from .apart import OwnModules, builtins_for_notebook
+from .folders import DataFiles, set_temporary_folder
 from .protocol import TEST_FILE, Plan, Reply, Request, Role, encode
 
-DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 GALLERY = gallery.GALLERY
 _OUTCOME = (Outcome.__module__, Outcome.__name__)
 
@@ -39,7 +39,7 @@ class Runner:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.folder = os.getcwd()
-        self.data_files = _data_files(self.folder)
+        self.data_files = DataFiles(self.folder)
         self.cell = -1  # the one that is running
         self.failed_cells: set[int] = set()
         self.drawing_cells = {step.cell for step in plan.requests if step.role == Role.FIGURES}
@@ -211,7 +211,7 @@ class Runner:
 
     def run_test(self, request: Request) -> Any:
         """Runs a test cell, and gives the value of its last line if that is an expression."""
-        self.restore_files()
+        self.data_files.restore()
         random.seed(0)
         session.verdict = request.reported or request.ended_by
         body, last = marshal.loads(bytes.fromhex(self.plan.tests[request.cell]))
@@ -225,55 +225,20 @@ class Runner:
             shareable = self.without_kit(self.check_globals)
             lent = {name: item for name, item in shareable.items() if name not in names}
         # The tests' files go where a try-out can't have used up the room.
-        _set_temporary_folder(self.plan.spare_folder)
+        set_temporary_folder(self.plan.spare_folder)
         try:
             with session.replaced(lent):
                 _evaluate(body, names)
                 return _evaluate(last, names)
         finally:
-            _set_temporary_folder(self.folder)
+            set_temporary_folder(self.folder)
 
     def run_call(self, request: Request) -> Any:
-        self.restore_files()
+        self.data_files.restore()
         module, _, name = request.function.partition(":")
         with self.own_modules.importable():
             function = getattr(importlib.import_module(module), name)
         return function(request.argument, self.check_globals)
-
-    def restore_files(self) -> None:
-        """Puts back the data files: one exercise's `open(name, "w")` must not cost the next."""
-        with suppress(OSError):
-            os.chdir(self.folder)
-            for path, content in self.data_files.items():
-                if not _is_intact(path, content):
-                    os.makedirs(os.path.dirname(path), exist_ok=True)
-                    with open(path, "wb") as file:
-                        file.write(content)
-
-
-def _data_files(folder: str) -> dict[str, bytes]:
-    """The content of each of the assignment's files, by the path that it gets in `folder`."""
-    paths = [os.path.join(parent, name) for parent, _, names in os.walk(DATA) for name in names]
-    return {os.path.join(folder, os.path.relpath(path, DATA)): _content(path) for path in paths}
-
-
-def _is_intact(path: str, content: bytes) -> bool:
-    # The size first, since the student's code may have made the file huge.
-    if not os.path.isfile(path) or os.path.getsize(path) != len(content):
-        return False
-    return _content(path) == content
-
-
-def _content(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
-
-
-def _set_temporary_folder(folder: str) -> None:
-    """Sets where `tempfile` works, without importing it."""
-    os.environ["TMPDIR"] = folder
-    if "tempfile" in sys.modules:
-        vars(sys.modules["tempfile"])["tempdir"] = folder
 
 
 def _evaluate(code: CodeType, names: Names) -> Any:
@@ -338,7 +303,7 @@ def main() -> None:
 
         guard = Guard(plan.access, plan.refusal)
     runner = Runner(plan)
-    runner.restore_files()
+    runner.data_files.restore()
     if guard:
         guard.install()
     _send(Reply(), to_grader)  # ready
