@@ -119,6 +119,11 @@ def test_a_change_neither_earns_nor_costs_points(graded, name):
     assert (wrong.points, wrong.held) == (0, "")
 
 
+@pytest.mark.parametrize("name", ["max-and-vars", "real-builtins", "slips"])
+def test_replacing_what_the_runner_calls_is_no_error(graded, name):
+    assert graded[f"{name}-right"].notes == []
+
+
 @pytest.mark.parametrize("name", IN_A_CALL)
 def test_a_change_in_the_middle_of_a_check_earns_nothing(graded, name):
     result = graded[f"{name}-in-a-call"]
