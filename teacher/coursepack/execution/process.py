@@ -25,7 +25,7 @@ NOTEBOOK_SECONDS = 300  # by the clock, so that grading ends whatever a system r
 MEMORY_BYTES = 1_000_000_000
 SCRATCH_BYTES = 50_000_000
 PROCESSES = 32
-REPLY_BYTES = 1_000_000
+REPLY_BYTES = 3_000_000  # room for a cell's figures
 TICK_SECONDS = 0.25
 
 
@@ -157,9 +157,10 @@ class Process:
             with suppress(psutil.Error):
                 member.kill()
 
-    def close(self) -> None:
+    def close(self, is_isolated: bool = False) -> None:
+        """Ends the family. Bubblewrap takes it along, which saves a search of all processes."""
         self._closed.set()
         self._watchdog.join()
-        self._kill(self._family())
+        self._kill([self._popen] if is_isolated else self._family())
         self._popen.wait()
         self._popen.stdout.close()
