@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 from coursepack.plugin import plug_in
@@ -13,14 +14,15 @@ c.ClearSolutions.text_stub = "Schrijf hier je antwoord."
 # An exchange inside the course lets one person try nbgrader's whole route on one machine.
 # On a JupyterHub, replace this block with the hub's shared exchange.
 exchange, fetched = root / "exchange", root / "fetched"
-exchange.mkdir(exist_ok=True)
-fetched.mkdir(exist_ok=True)
 c.Exchange.root = str(exchange)
 c.Exchange.cache = str(exchange / ".cache")
 c.Exchange.assignment_dir = str(fetched)
-# The Assignment List reads its settings from the folder that it fetches into.
-if not (pointer := fetched / "nbgrader_config.py").exists():
-    pointer.write_text('load_subconfig("../nbgrader_config.py")\n')
+if sys.argv[1:2] != ["status"]:  # `coursepack status` changes nothing
+    exchange.mkdir(exist_ok=True)
+    fetched.mkdir(exist_ok=True)
+    # The Assignment List reads its settings from the folder that it fetches into.
+    if not (pointer := fetched / "nbgrader_config.py").exists():
+        pointer.write_text('load_subconfig("../nbgrader_config.py")\n')
 
 # nbgrader's commands and the Formgrader now release, grade and give feedback as coursepack does.
 plug_in(c)

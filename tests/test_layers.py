@@ -18,7 +18,7 @@ FRONT_DOORS = "__main__ cli plugin lms puzzle master report terminal"
 # From the top down. A part imports only from its own line and the lines below it.
 LAYERS = [
     FRONT_DOORS,
-    "init demo release grading",
+    "init demo release grading status",
     "puzzle_maker collecting exporting review check",
     "feedback results gradebook",
     "execution",

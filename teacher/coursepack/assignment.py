@@ -94,5 +94,6 @@ class Assignment:
     def autograded(self, student: str) -> Path:
         return self.course.autograded(student, self.name)
 
-    def graded_notebook(self, student: str) -> Path:
+    def live_notebook(self, student: str) -> Path:
+        """The graded notebook that the Formgrader shows, and that a teacher may change there."""
         return self.autograded(student) / f"{self.name}.ipynb"

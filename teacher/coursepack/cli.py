@@ -48,6 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", metavar="DIR", type=Path, help="a new or empty folder")
     add = command(_demo)
     add("folder", metavar="DIR", type=Path, nargs="?", help="default: a new temporary folder")
+    add = command(_status)
+    add("assignment", metavar="ASSIGNMENT", nargs="?", help="also name its students who need you")
     add = command(_release)
     add("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all of them")
     add("--unchecked", action="store_true", help="also release a master that fails `check`")
@@ -141,6 +143,22 @@ def _chosen(course: "Course", assignments: list[str]) -> list[str]:
     return course.assignments()
 
 
+def _status(assignment: str | None) -> int:
+    """Show where the course stands, and what to do next. It changes nothing."""
+    from .status import statuses
+    from .terminal.status import print_assignment, print_course
+
+    course = _course()
+    if assignment:
+        print_assignment(*statuses(course, [assignment]))
+        return 0
+    names = _chosen(course, [])
+    if not names:
+        course.require("")  # which says how to add an assignment
+    print_course(statuses(course, names))
+    return 0
+
+
 def _release(assignments: list[str], unchecked: bool) -> int:
     """Check each assignment, and write its student version and its handout."""
     from .course import CourseError
@@ -193,13 +211,15 @@ def _grade(
 ) -> int:
     """Grade the hand-ins that are new or changed, and write the feedback pages."""
     from .grading import grade
+    from .results import Standing
     from .terminal.grading import print_summary, progress_bar
 
     course = course or _course()
     results = grade(course, assignment, jobs, force, progress=progress_bar)
     print_summary(assignment, results)
     say(f"Feedback: {course.feedback('<student>', assignment)}")
-    return 0
+    has_mishap = any(result.standing == Standing.UNKNOWN or result.page_fault for result in results)
+    return 1 if has_mishap else 0
 
 
 def _export(

@@ -133,9 +133,6 @@ class Course:
         folders = (self.root / self.directory.submitted_directory).glob("*")
         everyone = sorted(folder.name for folder in folders)
         names = [name for name in everyone if self.submitted(name, assignment).is_dir()]
-        for name in names:
-            if name.encode(errors="replace").decode() != name:
-                raise CourseError(f"The name of student folder {name!a} is not UTF-8. Rename it.")
         excluded = self.directory.student_id_exclude.split(",")
         return [name for name in names if name not in excluded]
 

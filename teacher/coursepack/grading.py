@@ -20,12 +20,15 @@ from .execution.sandbox import Sandbox
 from .files import write_together
 from .gradebook import Ledger, save_master
 from .gradebook.manual import marked_work
-from .gradebook.report import Report, Standing, standing
+from .gradebook.report import AS_GRADED, Report, Standing, notebook_digest, standing
 from .masters.cells import grade_id
 from .results import Cohort, Result, adopt, settle_in
+from .results.stored import remove_notebook
 from .submissions import folder as submission_folder
+from .submissions.mishaps import Mishaps
 from .submissions.parsing import NotGraded
 from .submissions.rebuild import rebuild
+from .submissions.untouched import UNTOUCHED, is_untouched
 from .unhonoured import warn_of_unhonoured
 
 Progress = Callable[[int, int], None]
@@ -48,17 +51,23 @@ def grade(
         raise CourseError(
             f"Nobody has handed in {assignment}. Run `coursepack collect {assignment} PATH` first."
         )
+    unstored = Mishaps()
     with course.lock():
         with course.gradebook() as book:
             save_master(book, assignment, loaded.master)
             ledger = Ledger(course, book, assignment)
-            todo = everyone if force else _outdated(loaded, ledger, everyone)
+            todo = _to_grade(loaded, ledger, everyone, force, unstored)
             progress(0, len(todo))
             if todo:
-                _grade_all(loaded, ledger, todo, jobs, progress)
+                _grade_all(loaded, ledger, todo, jobs, progress, unstored)
             results = settle_in(book, loaded, students)
-        feedback.publish(loaded, results, is_everyone=students is None)
-    return results
+        results = [_unless_unstored(result, unstored) for result in results]
+        return feedback.publish(loaded, results, is_everyone=students is None)
+
+
+def _unless_unstored(result: Result, unstored: Mishaps) -> Result:
+    cause = unstored.get(result.shares or result.student)
+    return result.failed(cause) if cause else result
 
 
 def _warn(assignment: Assignment) -> None:
@@ -70,15 +79,19 @@ def _warn(assignment: Assignment) -> None:
         log.warning("%s is in no assignment's folder, so it is not graded.", stray)
 
 
-def _outdated(assignment: Assignment, ledger: Ledger, students: list[str]) -> list[str]:
+def _to_grade(
+    assignment: Assignment, ledger: Ledger, students: list[str], force: bool, mishaps: Mishaps
+) -> list[str]:
     """The students whose grade is not current, or may be too low by a fault on our side."""
     marks = ledger.marks()
     todo = []
     for student in students:
-        state, report = standing(assignment, ledger, student, marks.get(student))
-        may_be_fixed_now = report.reason or report.broken or report.lacks_package
-        if state != Standing.CURRENT or may_be_fixed_now:
-            todo.append(student)
+        with mishaps.of(student):
+            state, report = standing(assignment, ledger, student, marks.get(student))
+            may_be_fixed_now = report.reason or report.broken or report.lacks_package
+            is_shown = assignment.live_notebook(student).is_file()
+            if force or state != Standing.CURRENT or may_be_fixed_now or not is_shown:
+                todo.append(student)
     return todo
 
 
@@ -88,6 +101,7 @@ def _grade_all(
     students: list[str],
     jobs: int | None,
     progress: Progress,
+    unstored: Mishaps,
 ) -> None:
     with open_pool(assignment, jobs) as pool:
         cohort = Cohort(assignment, ledger)
@@ -96,7 +110,10 @@ def _grade_all(
         for done, job in enumerate(pool.run(waiting), start=1):
             if not model and job.has_failure():  # the fault may be ours
                 model = _grade_model(assignment, pool)
-            job.store(ledger, model)
+            with unstored.of(job.student):
+                job.store(ledger, model)
+            if job.student in unstored:
+                ledger.roll_back()
             # Now, while the other cores are busy: afterwards only this one would be.
             feedback.publish(assignment, cohort.refreshed(job.student), is_everyone=False)
             progress(done, len(students))
@@ -112,13 +129,15 @@ def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
 
 
 class _Job:
-    """One submission on its way: repaired, run and stored. No submission stops the class."""
+    """One submission on its way: repaired, run and stored."""
 
     def __init__(self, assignment: Assignment, student: str) -> None:
         self.student = student
         self._assignment = assignment
-        self._report = Report.begin(assignment, student)
-        try:
+        self._mishaps = Mishaps()  # after one, the submission is stored as not graded
+        self._report = Report()
+        with self._mishaps.of(student):
+            self._report = Report.begin(assignment, student)
             self._submission = submission_folder.read(
                 assignment.submitted(student),
                 assignment.name,
@@ -127,19 +146,15 @@ class _Job:
             )
             rebuilt = rebuild(assignment.master, self._submission)
             self._execution = Execution(rebuilt, assignment.exercises)
-        except Exception as error:
-            self._report.reason = _reason(error)
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
-        try:
-            if not self._report.reason:
+        if not self._mishaps:
+            with self._mishaps.of(self.student):
                 self._execution.run(sandbox, cancel)
-        except Exception as error:
-            self._report.reason = _reason(error)
 
     def has_failure(self) -> bool:
         """Whether it could not be graded, or an answer that was attempted failed a test."""
-        if self._report.reason:
+        if self._mishaps:
             return True
         return any(map(_failed_groups, self._execution.outcomes.values()))
 
@@ -148,20 +163,26 @@ class _Job:
         folder = self._assignment.autograded(self.student)
         adopt(self._assignment, ledger, self.student)
         Report().save(folder)  # a run that is killed from here on leaves this student to do
-        if self._report.reason:
+        if not self._mishaps:
+            with self._mishaps.of(self.student):
+                self._fill_report(model)
+                self._store_notebook()
+                self._store_scores(ledger)
+        if self._mishaps:
+            self._report.reason = self._mishaps[self.student]
+            ledger.roll_back()
             ledger.withdraw(self.student)
-            self._assignment.graded_notebook(self.student).unlink(missing_ok=True)
-        else:
-            self._fill_report(model)
-            self._store_notebook()
-            self._store_scores(ledger)
+            remove_notebook(self._assignment, self.student)
         self._report.save(folder)
 
     def _store_notebook(self) -> None:
         assignment = self._assignment
+        notebook = outputs.as_json(self._execution)
+        self._report.notebook = notebook_digest(notebook)
         receipts = submission_folder.receipts(assignment.submitted(self.student))
         files = assignment.data | receipts
-        files[f"{assignment.name}.ipynb"] = outputs.as_json(self._execution)
+        files[f"{assignment.name}.ipynb"] = notebook
+        files[AS_GRADED] = notebook
         folder = assignment.autograded(self.student)
         write_together({folder / name: content for name, content in files.items()})
 
@@ -178,6 +199,8 @@ class _Job:
         report.notes = [*submission.notes, *findings.notes(execution)]
         concerns = findings.concerns(execution, submission, self._assignment.exercises)
         report.concerns = [*submission.concerns, *concerns]
+        if is_untouched(submission, self._assignment.master, self._assignment.skeletons):
+            report.concerns.append(UNTOUCHED)
         report.lacks_package = findings.lacks_package(execution)
         for cell, outcome in execution.outcomes.items():
             if Kind.GRADER_FAULT in outcome.kinds:
@@ -207,7 +230,3 @@ def _failed_groups(outcome: Outcome) -> set[str]:
         for group in outcome.groups
         if group.failure and group.failure.kind not in _NOT_JUDGED
     }
-
-
-def _reason(error: BaseException) -> str:
-    return str(error) if isinstance(error, NotGraded) else f"the grader failed on it: {error!r}"

@@ -10,6 +10,7 @@ ANONYMOUS = "anon_"  # starts the id of a student whom Canvas hides
 DEFAULT_GROUP = "default-group"  # the id that we give Moodle's folder for students without a group
 # How the name of each file in a Blackboard attempt starts. The `id` is <title>_<username>.
 BLACKBOARD_ATTEMPT = r"(?P<id>[^/]+?)_(attempt|poging)_(?P<time>\d{4}(-\d\d){5})"
+_MOODLE_ID = r"identifier|identificatie|nummer \(id\)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ BRIGHTSPACE = Platform(
     own_files=("index.html",),
     gives_times=True,
     id_differs_per_assignment=True,
-    telltale_headings=("org ?defined ?id|end-of-line indicator|.*points grade.*",),
+    telltale_headings=("org ?defined ?id|end-of-line indicator|.*(points grade|scheme symbol).*",),
     grade_heading=r".*points grade.*|.*<.*>",  # caesar Points Grade <Numeric MaxPoints:10>
 )
 
@@ -86,8 +87,8 @@ MOODLE = Platform(
         r"(?P<file>.*)"
     ),
     id_differs_per_assignment=True,
-    telltale_headings=("identifier|identificatie",),
-    id_heading="identifier|identificatie",
+    telltale_headings=(_MOODLE_ID,),
+    id_heading=_MOODLE_ID,
 )
 
 # These stand in where there is no platform.

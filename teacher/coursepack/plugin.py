@@ -180,9 +180,9 @@ def _publish(app: Any, course: Course, assignment: str) -> list[Result]:
             f"No hand-in of {assignment} is there to give feedback on. Collect first."
         )
     for result in graded:
-        if result.held:
+        if why := result.page_fault or result.held:
             page = "has a page without a grade" if has_page(result) else "gets no page"
-            app.log.warning("%s %s: %s", result.student, page, result.held)
+            app.log.warning("%s %s: %s", result.student, page, why)
     return graded
 
 

@@ -36,6 +36,23 @@ TEMPLATE = """\
 _KEYS = ("due", "late_penalty", "reveal", "extension", "together")
 _FOLDER_NAME = re.compile(r"\w[^/\\:*?\"<>|]*")  # a partner's name may become a feedback folder
 _A_TIME = "a date and a time, without quotes, such as 2026-10-09T23:59:00"
+_A_PERCENTAGE = "a number from 0 to 100, such as 10 or 7.5, without % or quotes"
+_A_SWITCH = "true or false, in lower case and without quotes"
+# What an editor or a browser makes of the file's name.
+_MISNAMED = re.compile(r"courses?(\.toml)?( ?\(\d+\))?(\.(txt|rtf|to?ml))+", re.IGNORECASE)
+# Advice for a line that is no TOML. The first pattern that is found in it counts.
+_ADVICE = {
+    r"^[^\"#]*[“”„‘]|[“”„]\s*[=,\]]|[“”„]$": 'Use straight "quotes", not curly ones.',
+    "\xa0": "Type its spaces again: one of them is a no-break space.",
+    r"^late_penalty\s*=": f"Write {_A_PERCENTAGE}.",
+    r"^reveal\s*=": f"Write {_A_SWITCH}.",
+    r"^timezone\s*=": 'Write the name in "quotes", such as "Europe/Amsterdam".',
+    r"^due\s*=": f"Write {_A_TIME}.",
+    r"^\[": "Write a table's name alone on its line, such as [caesar] or [caesar.extension].",
+    r"=\s*\[": 'Write a group as "student 01" = ["student 02", "student 03"].',
+    r"=": 'Write a time as 2026-10-09T23:59:00, and put a name with spaces in "quotes".',
+    r"": "Write a setting as name = value, and start a remark with #.",
+}
 
 
 @dataclass(frozen=True)
@@ -60,6 +77,16 @@ def read(course: Course, assignment: str) -> Settings:
     return by_assignment.get(assignment, Settings(zone))
 
 
+def misnamed(course: Course) -> list[str]:
+    """A warning for each file that was probably meant to be the settings."""
+    real = course.root / FILE
+    return [
+        f"{path.name} is not read: the settings must be in {FILE}. Rename it, or remove it."
+        for path in sorted(course.root.iterdir())
+        if _MISNAMED.fullmatch(path.name) and not (real.exists() and path.samefile(real))
+    ]
+
+
 def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
@@ -68,7 +95,9 @@ def _parse(text: str) -> dict[str, Any]:
         place = re.search(r"line (\d+)", str(error))  # or else it is at the end of the file
         number = int(place[1]) if place else len(lines)
         line = lines[number - 1].strip()
-        advice = 'Write a time as 2026-10-09T23:59:00, and put a name with spaces in "quotes".'
+        advice = next(text for pattern, text in _ADVICE.items() if re.search(pattern, line))
+        if re.search("twice|overwrite", str(error)):
+            advice = "It is there already: keep one of the two."
         raise CourseError(f"{FILE} can't be read at `{line}`: {error}. {advice}") from None
 
 
@@ -100,9 +129,9 @@ def _settings(name: str, table: Any, zone: tzinfo | None) -> Settings:
     due = _utc(table["due"], f"{name}.due", zone) if "due" in table else None
     penalty = table.get("late_penalty")
     is_percent = type(penalty) in (int, float) and 0 <= penalty <= 100
-    _demand(penalty is None or is_percent, f"{name}.late_penalty", "a number from 0 to 100")
+    _demand(penalty is None or is_percent, f"{name}.late_penalty", _A_PERCENTAGE)
     reveal = table.get("reveal", False)
-    _demand(isinstance(reveal, bool), f"{name}.reveal", "true or false, without quotes")
+    _demand(isinstance(reveal, bool), f"{name}.reveal", _A_SWITCH)
     return Settings(
         timezone=zone,
         due=due,

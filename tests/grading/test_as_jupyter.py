@@ -254,7 +254,7 @@ def test_a_hand_in_that_lacks_a_package_is_tried_again(graded):
 
 def test_a_script_beside_a_blank_notebook_is_graded(graded):
     result = graded[1]["script"]
-    assert (result.points, result.remarks) == (80, ["graded caesar.py as one cell"])
+    assert (result.points, result.remarks) == (80, ["graded caesar.py"])
 
 
 def test_the_student_reads_when_the_second_reading_counted(graded):

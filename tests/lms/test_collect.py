@@ -228,7 +228,7 @@ def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
     assert out.count("leaves the folder") == 3
     for line in ("02-2: the hand-in holds no", "zip: not unpacked", "tells no student", "a link"):
         assert line in out
-    assert "04-4: the hand-in can't be stored" in out
+    assert "04-4: the submission can't be stored" in out
     assert notebooks(course) == {"student-01-1": b"1", "student-03-3": None}
     assert not list(course.root.parent.rglob("escaped.txt"))
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from coursepack.course import Course, CourseError
+from coursepack.course import Course
 from coursepack.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, PLAIN
 from coursepack.students.roster import Record, Roster, denotes
 from platforms import bare_course
@@ -73,5 +73,4 @@ def test_a_damaged_record_is_named(tmp_path, text):
     course = bare_course(tmp_path)
     (tmp_path / "submitted/a").mkdir(parents=True)
     (tmp_path / "submitted/a/caesar.json").write_text(text)
-    with pytest.raises(CourseError, match="caesar.json is damaged"):
-        Roster(course, "caesar")
+    assert "caesar.json is damaged" in Roster(course, "caesar").unreadable["a"]

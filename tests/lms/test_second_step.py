@@ -146,7 +146,7 @@ def test_a_held_grade_goes_nowhere_and_no_old_file_stays(course, capsys):
     master.cells[-1].source += "\nassert dubbel(1) == 2"
     nbformat.write(master, course.master("caesar"))
     assert export(course, "caesar") == 1
-    assert [path.name for path in Path("export").iterdir()] == ["caesar.csv"]
+    assert {path.name for path in Path("export").iterdir()} == {"caesar.csv", "history.csv"}
     assert [row["points"] for row in table("export/caesar.csv")] == ["", ""]
 
 

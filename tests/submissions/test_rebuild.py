@@ -119,7 +119,7 @@ def test_a_script_counts_alone_and_beside_a_blank_notebook(read):
     for files in ({"werk.py": DUBBEL}, {"som.ipynb": notebook()}):
         submission = read(files)
         assert [cell.source for cell in submission.cells] == [DUBBEL]
-        assert submission.notes == ["graded werk.py as one cell"]
+        assert submission.notes == ["graded werk.py"]
         assert submission.concerns == []
 
 

@@ -27,7 +27,7 @@ _IPYTHON_SYNTAX = re.compile(
     re.M | re.VERBOSE,
 )
 _DEFINED_NAME = re.compile(r"^\s*(?:def|class) (\w+)", re.M)
-_STAR_IMPORT = re.compile(r"^from .* import \*", re.M)
+_STAR_IMPORT = re.compile(r"^from .* import *\*", re.M)
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,14 @@ class Code:
         if error:
             return _analyse_broken(python, error)
         return _analyse(python)
+
+    def part(self, statement: ast.stmt) -> "Code":
+        """One statement by itself. It is cut out, as `ast.unparse` fails on some valid code."""
+        lines = self.python.encode().split(b"\n")  # a node's columns count bytes
+        lines = lines[statement.lineno - 1 : statement.end_lineno]
+        lines[-1] = lines[-1][: statement.end_col_offset]
+        lines[0] = lines[0][statement.col_offset :]
+        return Code.of(b"\n".join(lines).decode())
 
     def without(self, statements: Iterable[ast.stmt]) -> str:
         """The Python source without the lines of these statements."""

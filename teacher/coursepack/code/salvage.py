@@ -14,7 +14,7 @@ from collections import Counter
 MOST_ERRORS = 20
 MOST_BLOCKS_JOINED = 200
 # A line of code that does not go on with the statement above it, as `else:` or `)` does.
-_OPENS_BLOCK = re.compile(r"\s*(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+OPENS_BLOCK = re.compile(r"\s*(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _METHOD = re.compile(r"(?P<indent>[ \t]+)def \w+ ?\( ?self\b")
 
 
@@ -62,7 +62,7 @@ class _Cell:
 
     def _starts_block(self, number: int, indent: str) -> bool:
         line = self.lines[number]
-        if not _OPENS_BLOCK.match(line):
+        if not OPENS_BLOCK.match(line):
             return False
         if _depth(line) <= _depth(indent):
             return True
@@ -71,7 +71,7 @@ class _Cell:
 
     def _compiles(self, first: int, end: int, indent: str) -> bool:
         block = self.lines[first:end]
-        if indent and _OPENS_BLOCK.match(block[0]) and _depth(block[0]) != _depth(indent):
+        if indent and OPENS_BLOCK.match(block[0]) and _depth(block[0]) != _depth(indent):
             return False
         context = ["class C:", f"{indent}pass"] if indent else []
         return not syntax_error("\n".join([*context, *block, ""]))
@@ -121,7 +121,7 @@ class _Cell:
         body_depth = None
         for number in range(first + 1, end):
             line = self.lines[number]
-            if not _OPENS_BLOCK.match(line):
+            if not OPENS_BLOCK.match(line):
                 continue
             if body_depth is None:
                 body_depth = _depth(line)
@@ -131,7 +131,9 @@ class _Cell:
 
     def _drop(self, first: int, end: int, indent: str) -> int:
         self._errors += 1
-        self.lines[first:end] = [""] * (end - first)
+        for number in range(first, end):
+            if not self.lines[number].startswith("#"):  # a comment may be about the next function
+                self.lines[number] = ""
         if indent:
             self.lines[first] = f"{indent}pass"  # a class may not be empty
         return end

@@ -6,12 +6,15 @@ import re
 import stat
 import zipfile
 import zlib
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
 from ..course import CourseError
 from ..files import Files, is_junk
 from ..students.names import legible
+from ..submissions.mishaps import Mishaps
+from ..submissions.parsing import NotGraded
 from .filenames import unused
 
 # The limits for the whole download, unpacked.
@@ -37,6 +40,7 @@ class Download:
         self.files: Files = {}
         self.refused: list[str] = []  # a line for each file that was left out or not unpacked
         self._size = 0
+        self._mishaps = Mishaps()  # by file, as we don't know yet whose it is
         if not path.exists():
             raise CourseError(f"{path} does not exist. Give the zip or folder of hand-ins.")
         try:
@@ -45,11 +49,14 @@ class Download:
             raise CourseError(
                 f"{path} can't be read ({error}). Download it again, or give the unzipped folder."
             ) from error
+        self.refused += [f"{name}: {cause}" for name, cause in self._mishaps.items()]
 
     def _read(self, path: Path) -> None:
         if path.is_dir():
             for file in sorted(path.rglob("*")):
-                self._read_from_disk(file, file.relative_to(path).as_posix())
+                name = file.relative_to(path).as_posix()
+                with self._mishaps.of(name):
+                    self._read_from_disk(file, name)
         elif path.suffix.lower() in (".ipynb", ".py"):
             self._read_from_disk(path.resolve(), path.name)
         else:
@@ -88,10 +95,8 @@ class Download:
             elif path_in_zip.endswith("/"):
                 self._add_folder(name)
             else:
-                try:
+                with self._mishaps.of(name):
                     self._add_file(name, _content(archive, entry), depth)
-                except UNREADABLE:
-                    self.refused.append(f"{name}: damaged, encrypted or packed in an unusual way")
 
     def _add_file(self, name: str, content: bytes, depth: int) -> None:
         self._check_limits()
@@ -155,7 +160,7 @@ def _unpacked_size(archive: zipfile.ZipFile) -> int:
 
 def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     # Only with these two methods does zipfile stop at the stated size if the zip lies about it.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise zipfile.BadZipFile
-    with archive.open(entry) as stream:
-        return stream.read(entry.file_size + 1)
+    if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with suppress(*UNREADABLE), archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+    raise NotGraded("damaged, encrypted or packed in an unusual way")

@@ -26,10 +26,7 @@ class Attempt:
     late: bool = False  # Canvas says so, without a time
     files: Files = field(default_factory=dict)
     username: str = ""
-
-    @property
-    def has_work(self) -> bool:
-        return bool(gradable(self.files))
+    has_work: bool = False  # see work.py
 
     @property
     def clock(self) -> str:

@@ -7,16 +7,21 @@ from pathlib import Path
 from ..assignment import Assignment
 from ..course import Course, CourseError, log
 from ..feedback import publish
+from ..files import files_in
+from ..gradebook import is_in_gradebook
 from ..platforms import ANONYMOUS, CANVAS, DEFAULT_GROUP, DOWNLOAD_ORDER, PLAIN, Platform
 from ..results import Result, settle
 from ..students.roster import Record, Roster
+from ..submissions.mishaps import Mishaps
+from ..submissions.untouched import UNTOUCHED
 from .archive import Download
 from .attempts import Attempt, gradable, laid_out
 from .choices import choices
 from .folders import student_for
 from .report import Collected
 from .sorting import sort_out
-from .store import Store
+from .store import Store, content_in
+from .work import WorkFinder
 
 
 def collect_hand_ins(course: Course, assignment: str, path: Path) -> Collected:
@@ -26,17 +31,24 @@ def collect_hand_ins(course: Course, assignment: str, path: Path) -> Collected:
     """
     loaded = Assignment.load(course, assignment)
     timezone = loaded.settings.timezone
+    mishaps = Mishaps()
     with course.lock():
         roster = Roster(course, assignment)
         store = _store_with_earlier_attempt(roster, path, timezone)
         if store:
             report = _choose_earlier_attempt(store, assignment, path)
         else:
-            report = _place_download(roster, path, timezone)
+            report = _place_download(loaded, roster, path, mishaps)
         for student in roster.records:
-            Store(roster, student, timezone).follow_timezone()
+            with mishaps.of(student):
+                Store(roster, student, timezone).follow_timezone()
         results = _withdraw_outdated(loaded)
         report.choices = choices(loaded, roster, results)
+    for student, cause in mishaps.items():
+        report.problems.append(f"{student}: the submission can't be stored, as {cause}")
+    for result in results:
+        if result.lateness.replaced and not result.shares:
+            report.remarks.append(f"{result.student}: {result.late}")
     without_times = [platform.name for platform in DOWNLOAD_ORDER if not platform.gives_times]
     if report.platform in without_times and any(result.lateness.is_unknown for result in results):
         report.remarks.append(f"{report.platform} gives no times, so no late penalty is charged.")
@@ -45,7 +57,7 @@ def collect_hand_ins(course: Course, assignment: str, path: Path) -> Collected:
 
 def _withdraw_outdated(assignment: Assignment) -> list[Result]:
     """Take the scores of replaced work out of the Formgrader and the pages; give the results."""
-    if not _is_in_gradebook(assignment):
+    if not is_in_gradebook(assignment.course, assignment.name):
         return []
     try:
         results = settle(assignment)
@@ -54,14 +66,6 @@ def _withdraw_outdated(assignment: Assignment) -> list[Result]:
         log.warning("The hand-ins are stored, but the Formgrader may show old scores. %s", error)
         return []
     return results
-
-
-def _is_in_gradebook(assignment: Assignment) -> bool:
-    scheme, _, file = assignment.course.directory.db_url.partition(":///")
-    if scheme == "sqlite" and not Path(file).exists():
-        return False  # opening a gradebook would make one
-    with assignment.course.gradebook() as book:
-        return any(entry.name == assignment.name and entry.notebooks for entry in book.assignments)
 
 
 def _store_with_earlier_attempt(
@@ -84,7 +88,9 @@ def _choose_earlier_attempt(store: Store, assignment: str, path: Path) -> Collec
     return report
 
 
-def _place_download(roster: Roster, path: Path, timezone: tzinfo | None) -> Collected:
+def _place_download(
+    assignment: Assignment, roster: Roster, path: Path, mishaps: Mishaps
+) -> Collected:
     if roster.course.root.is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course itself. Give the zip or folder of hand-ins.")
     download = Download(path)
@@ -103,31 +109,38 @@ def _place_download(roster: Roster, path: Path, timezone: tzinfo | None) -> Coll
             "Collect a download with names before you export."
         )
 
-    for attempt in attempts:
-        attempt.files = laid_out(attempt.files, roster.assignment)
-    for student, their_attempts in _enrol(roster, platform, attempts).items():
-        store = Store(roster, student, timezone)
-        _place_student(store, platform, their_attempts, report)
+    finder = WorkFinder(assignment)
+    for student, their_attempts in _enrol(roster, platform, attempts, mishaps).items():
+        with mishaps.of(student):
+            for attempt in their_attempts:
+                attempt.files = laid_out(attempt.files, assignment.name)
+                attempt.has_work = finder.has_work(attempt.files)
+            store = Store(roster, student, assignment.settings.timezone)
+            had_work = finder.has_work(content_in(store.folder))
+            _place_student(store, platform, their_attempts, had_work, report)
     return report
 
 
-def _enrol(roster: Roster, platform: Platform, attempts: list[Attempt]) -> dict[str, list[Attempt]]:
+def _enrol(
+    roster: Roster, platform: Platform, attempts: list[Attempt], mishaps: Mishaps
+) -> dict[str, list[Attempt]]:
     """Give each new student a record, and return every student's attempts, newest first."""
     ids_in_download = {attempt.id for attempt in attempts}
     by_student = defaultdict(list)
     for attempt in sorted(attempts, key=lambda attempt: (attempt.id, -attempt.order)):
-        student = student_for(roster, platform, attempt, ids_in_download)
-        if student not in roster.records:
-            record = Record(platform, id=attempt.id, name=attempt.name, label=attempt.label)
-            roster.save(student, record)
-        by_student[student].append(attempt)
+        with mishaps.of(attempt.name or attempt.id):
+            student = student_for(roster, platform, attempt, ids_in_download)
+            if student not in roster.records:
+                record = Record(platform, id=attempt.id, name=attempt.name, label=attempt.label)
+                roster.save(student, record)
+            by_student[student].append(attempt)
     for their_attempts in by_student.values():  # one student may have several ids
         their_attempts.sort(key=lambda attempt: -attempt.order)
     return by_student
 
 
 def _place_student(
-    store: Store, platform: Platform, attempts: list[Attempt], report: Collected
+    store: Store, platform: Platform, attempts: list[Attempt], had_work: bool, report: Collected
 ) -> None:
     """Store one student's attempts, given newest first, and add what happened to the report."""
     student = store.student
@@ -135,17 +148,14 @@ def _place_student(
         report.problems.append(f"{student}: {problem}")
         return
     is_their_platform = platform is store.record.platform and platform is not PLAIN
-    try:
-        fate = store.place(attempts)
-        if is_their_platform and fate != "outdated":
-            store.rename(attempts[0])
-    except OSError as error:
-        report.problems.append(f"{student}: the hand-in can't be stored ({error.strerror})")
-        return
+    fate = store.place(attempts, had_work)
+    if is_their_platform and fate != "outdated":
+        store.rename(attempts[0])
     report.outcomes[fate] += 1
     if store.shelf.is_dir():
         report.has_earlier = True
-    report.remarks += [f"{student}: {remark}" for remark in _remarks(store, fate)]
+    has_work = had_work or any(attempt.has_work for attempt in attempts)
+    report.remarks += [f"{student}: {remark}" for remark in _remarks(store, fate, has_work)]
 
 
 def _why_not_placed(attempts: list[Attempt]) -> str:
@@ -161,13 +171,14 @@ def _why_not_placed(attempts: list[Attempt]) -> str:
     return ""
 
 
-def _remarks(store: Store, fate: str) -> list[str]:
+def _remarks(store: Store, fate: str, has_work: bool) -> list[str]:
     record = store.record
     remarks = []
     if fate == "outdated":
         remarks.append("a hand-in that replaced this one stays")
-    if not store.has_work():
-        remarks.append("no notebook or Python file")
+    if not has_work:
+        has_notebook = gradable(files_in(store.folder))
+        remarks.append(UNTOUCHED if has_notebook else "no notebook or Python file")
     if record.note:
         remarks.append(record.note)
     if record.late:

@@ -1,7 +1,7 @@
 """One student's attempts in submitted/: the one that counts, and the others on a shelf.
 
-The shelf is the folder <assignment>.earlier. Work is what can be graded: a notebook or a Python
-file. A fate is what a download did to the submission: "new", "replaced", "unchanged" or "outdated".
+The shelf is the folder <assignment>.earlier. A fate is what a download did to the submission:
+"new", "replaced", "unchanged" or "outdated".
 """
 
 import shutil
@@ -15,6 +15,7 @@ from ..submissions.folder import timestamp
 from .attempts import TIMESTAMP, Attempt, gradable
 
 NO_NOTEBOOK = "the last attempt holds no notebook, so an earlier one counts"
+NO_ANSWERS = "the last attempt is the untouched handout, so an earlier one counts"
 
 
 class Store:
@@ -29,13 +30,13 @@ class Store:
         self.student = student
         self.record = roster.records[student]
         self.folder = roster.course.submitted(student, roster.assignment)
-        self.shelf = self.folder.with_name(f"{self.folder.name}.earlier")
+        self.shelf = roster.shelf(student)
 
-    def has_work(self) -> bool:
-        return bool(gradable(files_in(self.folder)))
+    def place(self, attempts: list[Attempt], had_work: bool) -> str:
+        """Store attempts, given newest first, and give the fate. The newest with work counts.
 
-    def place(self, attempts: list[Attempt]) -> str:
-        """Store attempts, given newest first, and give the fate. The newest with work counts."""
+        `had_work` says whether the present submission contains work.
+        """
         record = self.record
         if not self.folder.is_dir():  # a new student, or the teacher starts afresh for them
             record.order = 0
@@ -45,7 +46,7 @@ class Store:
         # These are judged by the record as it is before this download.
         to_shelve = [attempt for attempt in attempts if attempt.fingerprint not in record.seen]
         newest_is_new = self._is_new(newest)
-        takes_over = self._takes_over(best)
+        takes_over = self._takes_over(best, had_work)
 
         if takes_over:
             fate = "replaced" if self.folder.is_dir() else "new"
@@ -54,8 +55,9 @@ class Store:
         else:
             fate = "outdated" if self._is_outdated(best) else "unchanged"
         self._fill_in_clock(best)
-        if (takes_over or newest_is_new) and self.has_work() and not newest.has_work:
-            record.note = NO_NOTEBOOK
+        has_work = had_work or best.has_work
+        if (takes_over or newest_is_new) and has_work and not newest.has_work:
+            record.note = NO_ANSWERS if gradable(newest.files) else NO_NOTEBOOK
         for attempt in to_shelve:
             if attempt.files:
                 self._shelve(attempt)
@@ -76,7 +78,7 @@ class Store:
         """Let an attempt on the shelf count until the student submits again, and give the fate."""
         earlier = self.record.earlier.get(name, {})
         changed = self._replace_submission(
-            _content(self.shelf / name),
+            content_in(self.shelf / name),
             clock=earlier.get("clock", ""),
             late=earlier.get("late", False),
         )
@@ -98,19 +100,16 @@ class Store:
         is_older = attempt.order > 0 and attempt.order < self.record.order
         return not is_older and attempt.fingerprint not in self.record.seen
 
-    def _takes_over(self, attempt: Attempt) -> bool:
+    def _takes_over(self, attempt: Attempt, had_work: bool) -> bool:
         """Whether an attempt must count from now on. Work beats no work; else a new one wins."""
-        has_stored_work = self.has_work()
-        if attempt.has_work and not has_stored_work:
-            return True
-        if has_stored_work and not attempt.has_work:
-            return False
+        if attempt.has_work != had_work:
+            return attempt.has_work
         return self._is_new(attempt)
 
     def _is_outdated(self, attempt: Attempt) -> bool:
         """Whether an attempt that does not take over was overtaken by a later one."""
         counts_already = self.record.seen[-1:] == [attempt.fingerprint]
-        was_passed_over = not attempt.has_work and self.record.note == NO_NOTEBOOK
+        was_passed_over = not attempt.has_work and self.record.note in (NO_NOTEBOOK, NO_ANSWERS)
         return not (counts_already or was_passed_over or self._is_new(attempt))
 
     def _let_count(self, attempt: Attempt) -> None:
@@ -137,7 +136,7 @@ class Store:
         """Make these files the submission, and say whether that changed it."""
         record = self.record
         files = self._with_timestamp(files, clock)
-        changed = _content(self.folder) != files
+        changed = content_in(self.folder) != files
         shelved_as = self._write(self.folder, files)
         if shelved_as:
             record.earlier[shelved_as] = {"clock": record.clock, "late": record.late}
@@ -157,7 +156,7 @@ class Store:
 
     def _write(self, folder: Path, files: Files) -> str:
         """Fill a folder in one step. Other content goes to the shelf: give its name there."""
-        if _content(folder) == files:
+        if content_in(folder) == files:
             return ""
         draft = self.folder.with_name(f".{self.folder.name}.part")
         shutil.rmtree(draft, ignore_errors=True)
@@ -184,7 +183,7 @@ class Store:
         self._roster.save(self.student, self.record)
 
 
-def _content(folder: Path) -> Files:
+def content_in(folder: Path) -> Files:
     """A folder's files, without links: one could point at the solutions or at another's work."""
     paths = files_in(folder)
     return {name: path.read_bytes() for name, path in paths.items() if not path.is_symlink()}

@@ -26,6 +26,9 @@ _MAXIMUM_IN_HEADING = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# Brightspace's columns that show a grade, but from which it imports no points.
+_NOT_FOR_POINTS = re.compile(r" (scheme symbol|weighted grade)\b", re.IGNORECASE)
+EXCUSED = re.compile(r"ex|excused|exempt(ed)?|vr|vrijgesteld|vrijstelling", re.IGNORECASE)
 _PLAIN_NUMBER = r"\d+([.,]\d+)?"
 _ONES_OR_THOUSANDS = r"[1-9][.,]000"
 _DECIMAL_NUMBER = r"\d{1,3}(?P<mark>[.,])\d+"
@@ -62,9 +65,24 @@ def grade_column(
     [number] = candidates
     if number in file.columns(PERSON):
         raise CourseError(f"{file.header[number]!r} names students. Give a grade column.")
+    if _takes_no_numbers(file, number):
+        raise CourseError(
+            f"{file.header[number]!r} is no column for points. Download the grades as points (in "
+            "Brightspace: Export, Grade Values, Points grade), or give another --column."
+        )
     return GradeColumn(
-        file, number, maximum=_maximum(file, number), decimal_mark=_decimal_mark(file)
+        file, number, maximum=_maximum(file, number), decimal_mark=decimal_mark(file)
     )
+
+
+def _takes_no_numbers(file: GradeFile, column: int) -> bool:
+    """Whether the heading says so, or the column has only words such as Pass and no maximum."""
+    if _NOT_FOR_POINTS.search(file.header[column]):
+        return True
+    cells = [row[column] for row in file.rows if not EXCUSED.fullmatch(row[column])]
+    text = " ".join(cells)
+    has_only_words = re.search(r"[^\W\d]", text) and not re.search(r"\d", text)
+    return bool(has_only_words) and not _stated_maximum(file, column)
 
 
 def _columns_titled(file: GradeFile, title: str) -> list[int]:
@@ -151,7 +169,7 @@ def _points_possible(file: GradeFile, column: int) -> str:
     return ""
 
 
-def _decimal_mark(file: GradeFile) -> str:
+def decimal_mark(file: GradeFile) -> str:
     """The mark that most of the file's numbers have. Without any, a comma goes with semicolons."""
     texts = []
     for row in file.body:

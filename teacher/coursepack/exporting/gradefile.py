@@ -23,7 +23,7 @@ NAME_PART = "(first|last|sur) ?name|voornaam|achternaam|tussenvoegsel"
 PERSON = "|".join([ANY_ID, MOODLE.id_heading, FULL_NAME, NAME_PART])
 GROUP = "group|groep"
 SCALE = "scale|schaal"
-CHANGEABLE = "grade can be changed|(cijfer|beoordeling) kan .*"
+CHANGEABLE = "grade can be changed|((het|de) )?(cijfer|beoordeling) kan .*"
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 20  # a title may stand above it
@@ -152,9 +152,21 @@ class GradeFile:
         """Write a value into a cell, in quotes if it needs them or the cell had them."""
         while len(row.cells) <= column:
             row.cells.append("")
-        if self.delimiter in value or row.cells[column].startswith('"'):
-            value = f'"{value}"'
+        if self.delimiter in value or '"' in value or row.cells[column].startswith('"'):
+            value = '"' + value.replace('"', '""') + '"'
         row.cells[column] = value
+
+    def append(self, values: dict[int, str]) -> None:
+        """Add a last row, with these values by the number of their column."""
+        line_end = self._all_rows[0].line_end or "\r\n"
+        last = self._all_rows[-1]
+        if last.cells == [""] and not last.line_end:  # it is only what follows the last line end
+            self._all_rows.pop()
+        self._all_rows[-1].line_end = self._all_rows[-1].line_end or line_end
+        row = Row([""] * len(self.header), line_end)
+        for column, value in values.items():
+            self.set(row, column, value)
+        self._all_rows.append(row)
 
     def content(self) -> bytes:
         """The file with the cells that were set, in the encoding that it came in."""

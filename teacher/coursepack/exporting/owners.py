@@ -73,17 +73,24 @@ class Owners:
 
 
 def remember_rows(file: GradeFile, roster: Roster) -> None:
-    """Keep the ids and the name in each student's row, so that course.toml may use those too."""
+    """Keep the ids and the name in each row, so that course.toml may use any of them."""
     individuals = {
         student: record
         for student, record in roster.records.items()
         if not _group_members(file, record)
     }
-    for student, row in match(file, individuals).rows.items():
+    rows = match(file, individuals).rows
+    for student, row in rows.items():
         record = roster.records[student]
-        aliases = [*file.ids(row), file.name(row)]
-        record.aliases = list(dict.fromkeys(aliases))
-        roster.save(student, record)
+        record.aliases = _aliases(file, row)
+        with roster.unreadable.of(student):
+            roster.save(student, record)
+    taken = set(rows.values())
+    roster.save_others([_aliases(file, row) for row in file.rows if row not in taken])
+
+
+def _aliases(file: GradeFile, row: Row) -> list[str]:
+    return list(dict.fromkeys([*file.ids(row), file.name(row)]))
 
 
 def _claims(file: GradeFile, records: dict[str, Record], givers: set[str]) -> dict[str, _Claim]:

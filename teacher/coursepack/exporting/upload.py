@@ -6,14 +6,13 @@ from pathlib import Path
 from ..platforms import CANVAS
 from ..results import Result
 from ..students.names import same_name
-from .column import GradeColumn
+from .column import EXCUSED, GradeColumn
 from .csv_rows import Row
 from .gradefile import GradeFile
 from .owners import Owners
 from .report import Upload
 from .scale import Scale
 
-_EXCUSED = re.compile(r"ex|excused|exempt(ed)?|vr|vrijgesteld|vrijstelling", re.IGNORECASE)
 _TRAILING_ZEROS = r"(\.\d*?)0*$"  # 7.50 and 7.00, but not 70
 
 
@@ -31,41 +30,43 @@ def fill(
         rows=len(file.rows),
     )
     for row, student in owners.by_row.items():
-        _fill_cell(column, row, grades[student], who=owners.describe(row), report=report)
+        if _fill_cell(column, row, grades[student], who=owners.describe(row), report=report):
+            report.written += 1
+            report.values[student] = grades[student]
     report.remarks = _canvas_groups(file, owners)
     for student, person, reason in owners.unmatched:
         grade = grades[student] or "no grade"
         report.unmatched.append(f"{student} ({person.name or person.id}), {grade}: {reason}")
     for row in owners.rows_without_submission():
-        if _EXCUSED.fullmatch(column.read(row)):
+        if EXCUSED.fullmatch(column.read(row)):
             report.excused.append(file.describe(row))
         else:
             report.absent.append(file.describe(row))
     return report
 
 
-def _fill_cell(column: GradeColumn, row: Row, grade: str, *, who: str, report: Upload) -> None:
-    """Write one grade, unless the cell must stay as it is, and report what the teacher must know.
+def _fill_cell(column: GradeColumn, row: Row, grade: str, *, who: str, report: Upload) -> bool:
+    """Write one grade unless the cell must stay as it is, report on it, and say if it was written.
 
     `grade` is empty if it may not go out.
     """
     old = column.read(row)
-    if _EXCUSED.fullmatch(old):
+    if EXCUSED.fullmatch(old):
         report.excused.append(f"{who}, {grade or 'no grade'}: {old} stays")
-        return
+        return False
     if not grade:
         if old:
             report.changed.append(f"{who}: {old} stays")
-        return
+        return False
     differs = _as_we_write_it(old) != grade
     if reason := column.file.why_skipped(row, grade):
         if differs:
             report.refused.append(f"{who}, {grade}: {reason}")
-        return
+        return False
     if old and differs:
         report.changed.append(f"{who}: {old} becomes {grade}")
     column.write(row, grade)
-    report.written += 1
+    return True
 
 
 def _canvas_groups(file: GradeFile, owners: Owners) -> list[str]:

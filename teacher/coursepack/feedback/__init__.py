@@ -1,6 +1,7 @@
 """The students' pages: which are written, and which are taken away."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 
 from puzzlekit.render import prose
@@ -9,9 +10,10 @@ from puzzlekit.texts import KINDS
 from ..assignment import Assignment
 from ..course import Course
 from ..files import write_together
-from ..gradebook.report import Standing, grader_digest
+from ..gradebook.report import AS_GRADED, Standing, grader_digest
 from ..results import Result, settle
 from ..submissions import folder as submission_folder
+from ..submissions.mishaps import Mishaps
 from .page import render
 
 # The class overview words a mistake as the student's page does, with KINDS and prose.
@@ -22,30 +24,50 @@ def write_pages(course: Course, assignment: str, students: list[str] | None = No
     """Bring the pages up to date with the teacher's latest scores and comments."""
     loaded = Assignment.load(course, assignment)
     results = settle(loaded, students)
-    publish(loaded, results, is_everyone=students is None)
-    return results
+    return publish(loaded, results, is_everyone=students is None)
 
 
 def has_page(result: Result) -> bool:
     """Whether the student gets a page: with the grade, or saying why there is none yet."""
-    return result.standing == Standing.CURRENT and not result.broken and not result.marks.too_high
+    is_unsure = result.broken or result.marks.in_doubt
+    return result.standing == Standing.CURRENT and not is_unsure and not result.page_fault
 
 
-def publish(assignment: Assignment, results: list[Result], is_everyone: bool = True) -> None:
-    """Write these students' pages, and remove each page that would no longer be true."""
+def publish(
+    assignment: Assignment, results: list[Result], is_everyone: bool = True
+) -> list[Result]:
+    """Write these students' pages, and remove each page that would no longer be true.
+
+    It gives the results again, with a `page_fault` where a page could not be written.
+    """
     course = assignment.course
-    with_page = {result.student: result for result in results if has_page(result)}
+    mishaps = Mishaps()
+    for result in filter(has_page, results):
+        with mishaps.of(result.student):
+            _write(assignment, result, course.feedback(result.student, assignment.name))
+    results = [_with_fault(result, mishaps.get(result.student)) for result in results]
+
     students = {result.student for result in results}
     if is_everyone:
         folders = (course.root / course.directory.feedback_directory).glob("*")
         students |= {folder.name for folder in folders}
+    _remove_pages(assignment, students - {result.student for result in filter(has_page, results)})
+    return results
+
+
+def _with_fault(result: Result, cause: str | None) -> Result:
+    return replace(result, page_fault=f"no feedback page, as {cause}") if cause else result
+
+
+def _remove_pages(assignment: Assignment, students: set[str]) -> None:
+    course = assignment.course
+    mishaps = Mishaps()
     for student in students:
-        path = course.feedback(student, assignment.name)
-        if student in with_page:
-            _write(assignment, with_page[student], path)
-        else:
-            for old in path.parent.glob("*.html"):
+        with mishaps.of(student):
+            for old in course.feedback(student, assignment.name).parent.glob("*.html"):
                 old.unlink()
+    for student, cause in mishaps.items():
+        course.warn_once(f"{student}: an outdated feedback page may be left, as {cause}")
 
 
 def _write(assignment: Assignment, result: Result, path: Path) -> None:
@@ -75,7 +97,9 @@ def _stamp(assignment: Assignment, result: Result, receipts: dict[str, bytes]) -
     made_from = [
         grader_digest(),
         result.student,
+        result.name,
         result.shares,
+        result.submitter_name,
         result.points,
         result.max_points,
         result.lateness,
@@ -88,7 +112,7 @@ def _stamp(assignment: Assignment, result: Result, receipts: dict[str, bytes]) -
         receipts,
     ]
     total = hashlib.sha256(repr(made_from).encode())
-    graded = assignment.graded_notebook(result.shares or result.student)
+    graded = assignment.autograded(result.shares or result.student) / AS_GRADED
     if graded.is_file():
         total.update(graded.read_bytes())
     return f"\n<!-- {total.hexdigest()[:20]} -->\n".encode()

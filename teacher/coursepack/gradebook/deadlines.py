@@ -14,6 +14,8 @@ from sqlalchemy import select, update
 
 from ..assignment import Assignment
 from ..course import CourseError
+from ..settings import FILE
+from ..words import counted
 from .ledger import Ledger
 from .tables import ASSIGNMENTS, SUBMISSIONS, Memos
 
@@ -25,12 +27,20 @@ _DUE = ""  # the key of the due date, among the students' extensions
 class Lateness:
     seconds: float = 0
     is_unknown: bool = False  # there is a deadline, but the submission has no time
+    replaced: "Lateness | None" = None  # if it is unknown: that of the attempt before it
 
     def parts(self) -> tuple[int, int, int]:
         """The time in days, hours and minutes begun."""
         hours, minutes = divmod(math.ceil(self.seconds / 60), 60)
         days, hours = divmod(hours, 24)
         return days, hours, minutes
+
+    def in_words(self) -> str:
+        """Such as "1 day 5 minutes late", or "on time"."""
+        if not self.seconds:
+            return "on time"
+        parts = zip(self.parts(), ("day", "hour", "minute"), strict=True)
+        return " ".join(counted(number, unit) for number, unit in parts if number) + " late"
 
 
 class Deadlines:
@@ -108,12 +118,31 @@ class Deadlines:
         penalties.init_plugin()
         return penalties.plugin_inst
 
-    def write_through(self) -> None:
-        """Make the gradebook's due date and extensions agree with ours. The caller commits."""
+    def _from_settings(self) -> dict[str, float | None]:
+        """The due date and the extensions that course.toml sets."""
         from_settings = {_DUE: _seconds(self._assignment.settings.due)}
         if self.due:
             for student, until in self._extensions.items():
                 from_settings[student] = _seconds(until - self.due)
+        return from_settings
+
+    def overruled(self) -> list[str]:
+        """A warning for each date that was set in nbgrader, and that ours will write over."""
+        warnings = []
+        for key, ours in self._from_settings().items():
+            stored = self._stored.get(key)
+            written_before = self._memos.all.get(key, {}).get("ours")
+            if ours is not None and stored not in (ours, written_before):
+                what = f"extension of {key}" if key else "due date"
+                warnings.append(
+                    f"{self._assignment.name}: the {what} that was saved in the Formgrader or the "
+                    f"gradebook is not used, as {FILE} has another. Change it in {FILE}."
+                )
+        return warnings
+
+    def write_through(self) -> None:
+        """Make the gradebook's due date and extensions agree with ours. The caller commits."""
+        from_settings = self._from_settings()
         for key in self._stored:
             ours = from_settings.get(key)
             theirs = self._nbgraders_own(key)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from nbgrader import api
@@ -11,6 +12,7 @@ from sqlalchemy import Table, insert, select, update
 
 from ..course import Course, CourseError
 from .manual import Mark, MarkedWork
+from .reweighed import Reweighed
 from .tables import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Memos
 
 
@@ -24,6 +26,14 @@ class Marks:
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0
     too_high: set[str] = field(default_factory=set)  # its manual score is more than its worth
+    # Its manual score was given when it had this other worth, and is not confirmed yet.
+    reweighed: dict[str, float] = field(default_factory=dict)
+    flagged: set[str] = field(default_factory=set)  # the Formgrader says "needs manual grading"
+
+    @property
+    def in_doubt(self) -> set[str]:
+        """The cells with a manual score that does not fit what they are worth now."""
+        return self.too_high | self.reweighed.keys()
 
     @property
     def has_scores(self) -> bool:
@@ -62,7 +72,16 @@ class Ledger:
             COMMENTS: {cell.name: cell.id for cell in commented},
         }
         self._names = {cell.id: cell.name for cell in graded + commented}
-        self._work = Memos(self.db, assignment, "work")
+        self._read_memos()
+
+    def _read_memos(self) -> None:
+        self._work = Memos(self.db, self.assignment, "work")
+        self._reweighed = Reweighed(self.db, self.assignment)
+
+    def roll_back(self) -> None:
+        """Undo what a change that failed has done so far."""
+        self.db.rollback()
+        self._read_memos()
 
     def work(self, student: str) -> MarkedWork | None:
         """What the student's entries are about. None if nbgrader or release 1.0 stored them."""
@@ -99,15 +118,20 @@ class Ledger:
         grades = self._rows(GRADES, notebook)
         comments = self._rows(COMMENTS, notebook)
         earlier = self.work(student) or MarkedWork()
-        kept = {mark.cell: mark for mark in work.take_over(earlier, _entered(grades, comments))}
+        entered = self._entered(student, grades, comments)
+        kept = {mark.cell: mark for mark in work.take_over(earlier, entered)}
+        unconfirmed = {name for name, mark in kept.items() if self._is_for_other_worth(mark)}
+        for name in unconfirmed:
+            self._reweighed.note(student, kept[name])
 
         def grade_values(name: str) -> dict[str, Any]:
             mark = kept.get(name, Mark(name))
+            is_unscored = scores.get(name) is None and mark.score is None
             return {
                 "auto_score": scores.get(name),
                 "manual_score": mark.score,
                 "extra_credit": mark.extra,
-                "needs_manual_grade": scores.get(name) is None and mark.score is None,
+                "needs_manual_grade": is_unscored or name in unconfirmed,
             }
 
         def comment_values(name: str) -> dict[str, Any]:
@@ -117,6 +141,23 @@ class Ledger:
         self._write(COMMENTS, notebook, comments, comment_values)
         self.remember(student, work)
         self.db.commit()
+
+    def _entered(
+        self, student: str, grades: dict[str, Any], comments: dict[str, Any]
+    ) -> list[Mark]:
+        """What the teacher entered in these rows."""
+        marks: dict[str, Mark] = {}
+        for name, row in grades.items():
+            if _is_manual(row):
+                worth = self._reweighed.given_for(student, name, row, self.worth[name])
+                marks[name] = Mark(name, row.manual_score, row.extra_credit, worth=worth)
+        for name, row in comments.items():
+            if row.manual_comment:
+                marks.setdefault(name, Mark(name)).comment = row.manual_comment
+        return list(marks.values())
+
+    def _is_for_other_worth(self, mark: Mark) -> bool:
+        return mark.score is not None and mark.worth not in (None, self.worth.get(mark.cell))
 
     def _rows(self, table: Table, notebook: str) -> dict[str, Any]:
         """One notebook's rows in this table, by grade_id."""
@@ -189,6 +230,17 @@ class Ledger:
             marks.to_review.add(name)
         if row.manual_score is not None and row.manual_score > self.worth[name]:
             marks.too_high.add(name)
+        if row.needs_manual_grade:
+            marks.flagged.add(name)
+            worth = self._reweighed.given_for(row.student_id, name, row, self.worth[name])
+            if worth != self.worth[name]:
+                marks.reweighed[name] = worth
+
+    def flag(self, student: str, cells: set[str]) -> None:
+        """Let the Formgrader ask for a manual score in just these cells. The caller commits."""
+        for row in self._entries(GRADES, student).all():
+            flag = {"needs_manual_grade": self._names[row.cell_id] in cells}
+            self.db.execute(update(GRADES).where(GRADES.c.id == row.id), flag)
 
     def charge(self, student: str, penalty: float) -> None:
         """Store a late penalty. The caller commits."""
@@ -204,21 +256,24 @@ class Ledger:
             for row in self.db.execute(select(STUDENTS))
         }
 
+    def names(self) -> dict[str, str]:
+        """Each student's name under Manage Students; empty if none was entered."""
+        return {row.id: _full_name(row) for row in self.db.execute(select(STUDENTS))}
+
+
+def is_in_gradebook(course: Course, assignment: str) -> bool:
+    """Whether there is a `Ledger` to open. Asking makes no gradebook."""
+    scheme, _, file = course.directory.db_url.partition(":///")
+    if scheme == "sqlite" and not (Path(file).is_file() and Path(file).stat().st_size):
+        return False
+    with course.gradebook() as book:
+        notebooks = select(api.Notebook.id).join(api.Assignment)
+        notebooks = notebooks.where(api.Assignment.name == assignment)
+        return book.db.execute(notebooks).first() is not None
+
 
 def _is_manual(grade: Any) -> bool:
     return grade.manual_score is not None or bool(grade.extra_credit)
-
-
-def _entered(grades: dict[str, Any], comments: dict[str, Any]) -> list[Mark]:
-    """What the teacher entered in these rows."""
-    marks: dict[str, Mark] = {}
-    for name, row in grades.items():
-        if _is_manual(row):
-            marks[name] = Mark(name, score=row.manual_score, extra=row.extra_credit)
-    for name, row in comments.items():
-        if row.manual_comment:
-            marks.setdefault(name, Mark(name)).comment = row.manual_comment
-    return list(marks.values())
 
 
 def _full_name(student: Any) -> str:

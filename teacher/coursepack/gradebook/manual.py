@@ -28,6 +28,7 @@ class Mark:
     comment: str | None = None
     hand_in: str = ""  # a digest of the submitted files
     code: str = ""  # a digest of the exercise's code
+    worth: float | None = None  # of the cell, when the score was given
 
     def __str__(self) -> str:
         parts = []
@@ -136,7 +137,7 @@ def _statements(source: str) -> list[Statement]:
         while first and lines[first - 1].startswith("#"):
             first -= 1
         text = "\n".join(lines[first : node.end_lineno])
-        sets = _names_set(node)
+        sets = _names_set(code, node)
         if isinstance(node, ast.Expr) and "writefile" in text:
             sets.add(ANYTHING)
         mentioned = code.uses.intersection(re.findall(r"\w+", text))
@@ -144,7 +145,7 @@ def _statements(source: str) -> list[Statement]:
     return found
 
 
-def _names_set(node: ast.stmt) -> set[str]:
+def _names_set(code: Code, node: ast.stmt) -> set[str]:
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         return {node.name}
-    return {*Code.of(ast.unparse(node)).binds, *filled(node)}
+    return {*code.part(node).binds, *filled(node)}

@@ -9,6 +9,7 @@ from sqlalchemy import delete, or_, select
 
 from ..course import CourseError
 from ..masters.cells import grade_id
+from .reweighed import Reweighed
 from .tables import COMMENTS, GRADES
 
 # For each table, which of its rows have something that a teacher entered.
@@ -24,10 +25,13 @@ def save_master(book: api.Gradebook, assignment: str, master: NotebookNode) -> N
     notebook.kernelspec = json.dumps(master.metadata.get("kernelspec", {}))
     rows = [*notebook._base_cells, *notebook.source_cells]
     unused = {(type(row), row.name): row for row in rows}
+    reweighed = Reweighed(book.db, assignment)
     for cell in filter(grade_id, master.cells):
         name = grade_id(cell)
         for model, values in _rows_for(cell).items():
             row = unused.pop((model, name), None) or model(name=name, notebook=notebook)
+            if "max_score" in values and row.max_score not in (None, values["max_score"]):
+                reweighed.before_change(row, values["max_score"])
             for column, value in values.items():
                 setattr(row, column, value)
             book.db.add(row)

@@ -14,7 +14,11 @@ import puzzlekit
 from ..assignment import Assignment
 from ..files import files_in, write_whole
 from ..submissions import folder as submission_folder
+from ..submissions.parsing import NotGraded
 from .ledger import Ledger, Marks
+
+# Our own copy of the graded notebook, as JupyterLab autosaves the one that the Formgrader opens.
+AS_GRADED = "as-graded.json"
 
 
 class Standing(Enum):
@@ -25,11 +29,12 @@ class Standing(Enum):
     OTHER_WORK = "the hand-in has changed, or its grading was interrupted"
     OTHER_TESTS = "the tests have changed"
     OTHER_GRADER = "graded by another version of coursepack, or without it"
+    UNKNOWN = "its files can't be read or written"
 
     @property
     def is_this_work(self) -> bool:
         """Whether what is stored is about the present submission."""
-        return self not in (Standing.NEW, Standing.OTHER_WORK)
+        return self not in (Standing.NEW, Standing.OTHER_WORK, Standing.UNKNOWN)
 
 
 @dataclass
@@ -45,6 +50,7 @@ class Report:
     tests: str = ""  # a digest of the master; version 1 had this inside `grader`
     broken: dict[str, str] = field(default_factory=dict)  # the cause, for each test that broke
     lacks_package: bool = False  # which the teacher may yet install
+    notebook: str = ""  # a digest of AS_GRADED, which the releases up to 1.1.0 did not store
 
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":
@@ -70,14 +76,27 @@ def standing(
     assignment: Assignment, ledger: Ledger, student: str, marks: Marks | None
 ) -> tuple[Standing, Report]:
     """What a student's stored grade is worth, and its report. `marks` is what `ledger` has."""
-    if not assignment.graded_notebook(student).is_file():
-        marks = None  # scores without their notebook are as good as none
+    if student.encode(errors="replace").decode() != student:
+        raise NotGraded("the name of the student's folder is not UTF-8; rename it")
     report = Report.load(assignment.autograded(student))
+    if not _has_notebook(assignment, student, report):
+        marks = None  # scores without their notebook are as good as none
     if report:
         return _standing_of(report, assignment, ledger, student, marks), report
     if marks and marks.has_scores:  # plain nbgrader writes no report
         return Standing.OTHER_GRADER, Report()
     return Standing.NEW, Report()
+
+
+def _has_notebook(assignment: Assignment, student: str, report: Report | None) -> bool:
+    if not report or not report.notebook:
+        return assignment.live_notebook(student).is_file()
+    path = assignment.autograded(student) / AS_GRADED
+    return path.is_file() and notebook_digest(path.read_bytes()) == report.notebook
+
+
+def notebook_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _standing_of(

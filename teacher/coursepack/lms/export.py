@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ..course import Course
 from ..exporting.export import export_grades
-from ..exporting.listing import as_text
 from ..exporting.scale import rescale
+from ..exporting.spreadsheet import as_text
 from ..terminal.lms import print_exported
 
 __all__ = ["as_text", "export", "export_grades", "rescale"]

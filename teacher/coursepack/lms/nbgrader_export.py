@@ -12,12 +12,15 @@ from nbgrader.plugins import ExportPlugin
 
 from ..assignment import Assignment
 from ..course import Course, CourseError, explained
-from ..exporting.listing import as_text
-from ..files import write_whole
-from ..results import settle
+from ..exporting.entries import Entry
+from ..exporting.history import History
+from ..exporting.paths import check_output
+from ..exporting.scale import rounded
+from ..exporting.spreadsheet import as_text
+from ..results import Standing, settle_for_export
 from ..students.roster import Roster
 from ..terminal import warnings_shown
-from ..terminal.lms import print_held, print_refusal
+from ..terminal.lms import print_doubts, print_refusal
 
 PERSON = ["last_name", "first_name", "email"]
 COLUMNS = [
@@ -33,6 +36,7 @@ COLUMNS = [
     "not_graded",
 ]
 NOTHING = "nothing handed in"
+ENTRY = "entry"  # no column: the history's entry for a line with a score
 
 # Some or all of the values in one line of the file, by column.
 Fields = dict[str, object]
@@ -40,12 +44,18 @@ Fields = dict[str, object]
 
 class Export(ExportPlugin):
     def export(self, gradebook: api.Gradebook) -> None:
-        """Write the file. If a grade is held back, write the others and exit with 1."""
+        """Write the file and the history. If a grade is held back or in doubt, exit with 1."""
         course = Course(self.parent.coursedir, self.config)
+        target = Path(self.to or "grades.csv")
+        unused: list[str] = []
         try:
             with explained(), warnings_shown(), course.lock():
-                lines = list(self._lines(course, gradebook))
-                write_whole(Path(self.to or "grades.csv"), _as_csv(lines))
+                check_output(course, target, "--to")
+                lines = list(self._lines(course, gradebook, unused))
+                entries = [entry for line in lines if isinstance(entry := line.get(ENTRY), Entry)]
+                history = History(course)
+                went_down = history.went_down(entries)
+                history.send(entries, {target: _as_csv(lines)})
         except CourseError as error:
             print_refusal(error)
             sys.exit(1)
@@ -54,12 +64,17 @@ class Export(ExportPlugin):
             for line in lines
             if line["not_graded"] not in ("", NOTHING)
         ]
-        if held:
-            print_held(held)
+        print_doubts(went_down=went_down, held=held, unused=unused)
+        if held or unused:
             sys.exit(1)
 
-    def _lines(self, course: Course, gradebook: api.Gradebook) -> Iterator[Fields]:
-        """A line for each assignment and student, or for those that the command names."""
+    def _lines(
+        self, course: Course, gradebook: api.Gradebook, unused: list[str]
+    ) -> Iterator[Fields]:
+        """A line for each assignment and student, or for those that the command names.
+
+        It adds to `unused` the settings that reach nobody.
+        """
         wanted_assignments = [str(name) for name in self.assignment]
         wanted_students = [str(student) for student in self.student]
         people = {student.id: _person(student) for student in gradebook.students}
@@ -67,7 +82,7 @@ class Export(ExportPlugin):
             if wanted_assignments and entry.name not in wanted_assignments:
                 continue
             if entry.name in course.assignments() and entry.notebooks:
-                scores = _scores_from_results(Assignment.load(course, entry.name))
+                scores = _scores_from_results(Assignment.load(course, entry.name), unused)
                 gradebook.db.refresh(entry)  # its due date may have followed course.toml
             else:
                 scores = _scores_from_gradebook(entry)
@@ -77,7 +92,7 @@ class Export(ExportPlugin):
                 "max_score": entry.max_score,
             }
             everyone = people.keys() | scores.keys()
-            for student in sorted(wanted_students or everyone):
+            for student in sorted(set(wanted_students) or everyone):
                 person = people.get(student, {})
                 score = scores.get(student, {"not_graded": NOTHING})
                 yield {**about_assignment, "student_id": student, **person, **score}
@@ -87,17 +102,22 @@ def _person(student: api.Student) -> Fields:
     return {column: getattr(student, column) for column in PERSON}
 
 
-def _scores_from_results(assignment: Assignment) -> dict[str, Fields]:
+def _scores_from_results(assignment: Assignment, unused: list[str]) -> dict[str, Fields]:
     roster = Roster(assignment.course, assignment.name)
     scores = {}
-    for result in settle(assignment):
+    settled = settle_for_export(assignment)
+    unused += [line for line in settled.unused if line not in unused]
+    for result in settled.results:
         submitter = result.shares or result.student
+        is_readable = result.standing != Standing.UNKNOWN
         scores[result.student] = _score(
-            time=roster.time_of(submitter, assignment.settings.timezone),
+            time=roster.time_of(submitter, assignment.settings.timezone) if is_readable else None,
             held=result.held,
             earned=result.marks.earned,
             penalty=result.marks.penalty,
         )
+        if not result.held:
+            scores[result.student][ENTRY] = Entry.of(assignment, result)
     return scores
 
 
@@ -112,7 +132,24 @@ def _scores_from_gradebook(entry: api.Assignment) -> dict[str, Fields]:
             earned=submission.score,
             penalty=submission.late_submission_penalty,
         )
+        if not held:
+            scores[submission.student.id][ENTRY] = _entry_from_gradebook(submission)
     return scores
+
+
+def _entry_from_gradebook(submission: api.SubmittedAssignment) -> Entry:
+    penalty = submission.late_submission_penalty
+    return Entry(
+        submission.assignment.name,
+        submission.student.id,
+        points=rounded(max(0, submission.score - penalty), 2),
+        max_points=rounded(submission.assignment.max_score, 2),
+        basis={
+            "the submission": str(submission.timestamp),
+            "a score in the gradebook": f"{submission.score}/{submission.assignment.max_score}",
+            "lateness": str(penalty),
+        },
+    )
 
 
 def _score(time: datetime | None, held: str, earned: float, penalty: float) -> Fields:
@@ -126,7 +163,7 @@ def _score(time: datetime | None, held: str, earned: float, penalty: float) -> F
 
 def _as_csv(lines: list[Fields]) -> bytes:
     text = io.StringIO()
-    writer = csv.DictWriter(text, COLUMNS)
+    writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
     writer.writeheader()
     for line in lines:
         writer.writerow({column: _as_cell(value) for column, value in line.items()})

@@ -8,7 +8,7 @@ from ..gradebook import Ledger
 from ..gradebook.report import Report, Standing
 from .cohort import Cohort
 from .result import Result
-from .settling import adopt, settle, settle_in
+from .settling import adopt, settle, settle_for_export, settle_in
 from .stored import graded_cells, outcome_of, outcomes
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "present",
     "results",
     "settle",
+    "settle_for_export",
     "settle_in",
 ]
 

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+from .. import settings
 from ..assignment import Assignment
 from ..gradebook import Ledger, Marks
-from ..gradebook.deadlines import Deadlines
+from ..gradebook.deadlines import Deadlines, Lateness
 from ..gradebook.manual import MarkedWork
 from ..gradebook.report import Report, standing
 from ..students.people import People
 from ..students.roster import Roster
+from ..submissions.mishaps import Mishaps
 from ..words import listed
 from .result import Result
 
@@ -22,6 +24,7 @@ class Cohort:
         self._submitters = assignment.course.students(assignment.name)
         self._people = People(assignment, ledger.people(), self._submitters)
         self._roster = Roster(assignment.course, assignment.name)
+        self._names = ledger.names()
         self.marks = ledger.marks()
         self.deadlines = Deadlines(assignment, ledger, self._people.extensions)
         self._reveal = assignment.settings.reveal and self.deadlines.have_passed()
@@ -29,16 +32,30 @@ class Cohort:
         self.own: dict[str, Result] = {}
 
     def warnings(self) -> list[str]:
-        """The settings in course.toml that have no effect."""
-        settings = self._assignment.settings
-        warnings = list(self._people.warnings)
-        needs_deadline = settings.late_penalty or settings.extension
+        """All that the teacher should know about the settings."""
+        return self.unused() + self.cautions()
+
+    def unused(self) -> list[str]:
+        """The settings that reach nobody, so that somebody's grade may be wrong."""
+        own = self._assignment.settings
+        unused = settings.misnamed(self._assignment.course) + self._people.unused
+        needs_deadline = own.late_penalty or own.extension
         if needs_deadline and not self.deadlines.due:
-            name = self._assignment.name
-            warnings.append(f"course.toml: {name} has no `due`, so nobody is late.")
-        if settings.reveal and not self._reveal:
-            warnings.append("course.toml: `reveal` waits for the deadline and the last extension.")
-        return warnings
+            unused.append(f"course.toml: {self._assignment.name} has no `due`, so nobody is late.")
+        return unused
+
+    def cautions(self) -> list[str]:
+        """The settings that may do something else than the teacher expects."""
+        own = self._assignment.settings
+        cautions = self._people.cautions + self.deadlines.overruled()
+        if own.late_penalty and own.late_penalty < 1:
+            cautions.append(
+                f"course.toml: {self._assignment.name}.late_penalty is only {own.late_penalty:g}% "
+                f"a day. If you mean {own.late_penalty * 100:g}%, write {own.late_penalty * 100:g}."
+            )
+        if own.reveal and not self._reveal:
+            cautions.append("course.toml: `reveal` waits for the deadline and the last extension.")
+        return cautions
 
     def results(self, students: list[str] | None) -> list[Result]:
         """The results of these students, and then those of their partners. None is everyone."""
@@ -50,7 +67,7 @@ class Cohort:
         submitters = {shares[student] for student in wanted if student in shares}
         for student in submitters.union(wanted):
             if student not in shares or student in self._submitters:
-                self.own[student] = self._own_result(student)
+                self.own[student] = self._guarded_result(student)
         return [self._result_that_counts(student) for student in wanted]
 
     def refreshed(self, student: str) -> list[Result]:
@@ -70,21 +87,33 @@ class Cohort:
         if student in self.own:
             concerns.append(f"handed in too, but the work of {submitter} counts")
         notes = [f"together with {submitter}"]
-        return replace(result, student=student, shares=submitter, notes=notes, concerns=concerns)
-
-    def _own_result(self, student: str) -> Result:
-        assignment = self._assignment
-        state, report = standing(assignment, self._ledger, student, self.marks.get(student))
-        submitted_at = self._roster.time_of(student, assignment.settings.timezone)
-        stale = f"{state.value}; run `coursepack grade {assignment.name}`" if state.value else ""
-        ungraded = Result(
-            student,
-            points=None,
-            max_points=self._ledger.max_points,
-            held=stale,
-            standing=state,
-            lateness=self.deadlines.lateness(student, submitted_at),
+        return replace(
+            result,
+            student=student,
+            name=self._names.get(student, ""),
+            shares=submitter,
+            submitter_name=result.name,
+            notes=notes,
+            concerns=concerns,
         )
+
+    def _guarded_result(self, student: str) -> Result:
+        """The result of the student's own submission, or else what kept us from knowing it."""
+        name = self._names.get(student, "")
+        blank = Result(student, points=None, max_points=self._ledger.max_points, name=name)
+        if cause := self._roster.unreadable.get(student):
+            return blank.failed(cause)
+        mishaps = Mishaps()
+        with mishaps.of(student):
+            return self._own_result(blank)
+        return blank.failed(mishaps[student])
+
+    def _own_result(self, blank: Result) -> Result:
+        assignment = self._assignment
+        student = blank.student
+        state, report = standing(assignment, self._ledger, student, self.marks.get(student))
+        stale = f"{state.value}; run `coursepack grade {assignment.name}`" if state.value else ""
+        ungraded = replace(blank, held=stale, standing=state, lateness=self._lateness(student))
         if not state.is_this_work:
             return replace(ungraded, reason=stale)
         if report.reason:
@@ -93,6 +122,17 @@ class Cohort:
             return replace(ungraded, reason=report.reason, held=held, concerns=concerns)
         return self._with_scores(ungraded, report)
 
+    def _lateness(self, student: str) -> Lateness:
+        timezone = self._assignment.settings.timezone
+        lateness = self.deadlines.lateness(student, self._roster.time_of(student, timezone))
+        if not lateness.is_unknown:
+            return lateness
+        # Such as a file that came by e-mail.
+        earlier_times = self._roster.times_on_shelf(student, timezone).values()
+        if not earlier_times:
+            return lateness
+        return replace(lateness, replaced=self.deadlines.lateness(student, max(earlier_times)))
+
     def _with_scores(self, ungraded: Result, report: Report) -> Result:
         student = ungraded.student
         marks = self.marks[student]
@@ -100,12 +140,16 @@ class Cohort:
         marks = replace(marks, penalty=penalty)
         broken = {cell: why for cell, why in report.broken.items() if cell in marks.to_review}
         held = ungraded.held or _why_unfinished(marks, broken)
+        concerns = [*report.concerns, *self._set_aside(student)]
+        if ungraded.lateness.replaced:
+            concerns.append(ungraded.late)
         result = replace(
             ungraded,
+            hand_in=report.hand_in,
             marks=marks,
             held=held,
             notes=[*self._roster.notes(student), *report.notes],
-            concerns=[*report.concerns, *self._set_aside(student)],
+            concerns=concerns,
             reveal=self._reveal,
         )
         if broken:
@@ -139,4 +183,10 @@ def _why_unfinished(marks: Marks, broken: dict[str, str]) -> str:
     if marks.too_high:
         cells = listed(sorted(marks.too_high))
         return f"your score for {cells} is more than it is worth; change it in the Formgrader"
+    if marks.reweighed:
+        cells = listed(f"{cell} (out of {worth:g})" for cell, worth in marks.reweighed.items())
+        return (
+            f"the points have changed since your score for {cells}; "
+            "change it in the Formgrader, or press Resolve there"
+        )
     return ""

@@ -23,22 +23,41 @@ class Result:
     lateness: Lateness = Lateness()
     shares: str = ""  # for a partner: whose submission this is
     reveal: bool = False  # whether the page shows the failing call of a hidden group
+    name: str = ""  # as entered under Manage Students
+    submitter_name: str = ""  # likewise, for `shares`
+    hand_in: str = ""  # a digest of the files that were graded
+    page_fault: str = ""  # why the feedback page could not be written just now
+
+    def failed(self, cause: str) -> "Result":
+        """The result of this student after a mishap with their files."""
+        return Result(
+            self.student,
+            points=None,
+            max_points=self.max_points,
+            reason=cause,
+            held=cause,
+            standing=Standing.UNKNOWN,
+            shares=self.shares,
+            name=self.name,
+        )
 
     @property
     def late(self) -> str:
         """How late the work came and what that costs. Empty if it was on time."""
+        if replaced := self.lateness.replaced:
+            return (
+                f"has no time, so no late penalty; it replaced one that was {replaced.in_words()}"
+            )
         if self.lateness.is_unknown:
             return "no time of hand-in is known, so no late penalty"
         if not self.lateness.seconds:
             return ""
-        parts = zip(self.lateness.parts(), ("day", "hour", "minute"), strict=True)
-        how_late = " ".join(counted(number, unit) for number, unit in parts if number)
         if not self.marks.penalty:
-            return f"{how_late} late, no penalty"
-        return f"{how_late} late, costs {counted(self.marks.penalty, 'point')}"
+            return f"{self.lateness.in_words()}, no penalty"
+        return f"{self.lateness.in_words()}, costs {counted(self.marks.penalty, 'point')}"
 
     @property
     def remarks(self) -> list[str]:
         """All that there is to tell the teacher, each thing once."""
-        everything = [self.held, self.late, *self.concerns, *self.notes]
+        everything = [self.held, self.page_fault, self.late, *self.concerns, *self.notes]
         return [remark for remark in dict.fromkeys(everything) if remark]

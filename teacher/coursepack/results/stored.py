@@ -1,4 +1,4 @@
-"""Reads a graded notebook in autograded/."""
+"""A graded notebook in autograded/."""
 
 import json
 
@@ -6,19 +6,28 @@ from nbformat import NotebookNode
 
 from puzzlekit.outcome import MIME_TYPE, Outcome
 
+from ..assignment import Assignment
 from ..course import Course
+from ..gradebook.report import AS_GRADED
 from ..masters.cells import grade_id, is_test
 
 
 def graded_cells(course: Course, assignment: str, student: str) -> list[NotebookNode]:
     """The cells of a student's notebook as it was run. Empty if it is not graded."""
-    path = course.autograded(student, assignment) / f"{assignment}.ipynb"
+    path = course.autograded(student, assignment) / AS_GRADED
+    if not path.is_file():  # an earlier release graded it, or nbgrader did
+        path = path.with_name(f"{assignment}.ipynb")
     if not path.is_file():
         return []
     cells: list[NotebookNode] = json.loads(path.read_bytes(), object_hook=NotebookNode)["cells"]
     for cell in cells:
         cell.source = "".join(cell.source)
     return cells
+
+
+def remove_notebook(assignment: Assignment, student: str) -> None:
+    assignment.live_notebook(student).unlink(missing_ok=True)
+    (assignment.autograded(student) / AS_GRADED).unlink(missing_ok=True)
 
 
 def outcome_of(cell: NotebookNode) -> Outcome | None:

@@ -12,7 +12,7 @@ from ..gradebook import Ledger
 from ..students.people import People
 from ..students.roster import Roster
 from ..submissions import folder as submission_folder
-from ..submissions.parsing import NotGraded
+from ..submissions.mishaps import Mishaps
 from . import page
 from .copies import Copies, Copy
 from .own_code import OwnCode
@@ -47,7 +47,7 @@ def review(
     copies = Copies(loaded)
     scripts = Files()
     sheets: dict[str, page.Sheet] = {}
-    unread: dict[str, str] = {}
+    unread = Mishaps()
     with course.lock():
         shares = _shares(loaded, submitters)
         submitter_for = shares | {student: student for student in submitters}
@@ -56,10 +56,13 @@ def review(
             for talk in pool.run(_talks(loaded, submitter_for, unread)):
                 student = talk.student
                 name = roster[student].name if student in roster else ""
-                sheets[student] = page.sheet(talk, name)
-                if student in submitters and talk.own_code and talk.own_code.lines:
-                    copies.add(student, talk.own_code)
-                    scripts[f"{student}.py"] = talk.own_code.as_script().encode()
+                sheets[student] = page.Sheet(student)
+                with unread.of(student):
+                    sheets[student] = page.sheet(talk, name)
+                    if student in submitters and talk.own_code and talk.own_code.lines:
+                        script = talk.own_code.as_script().encode()
+                        scripts[f"{student}.py".encode(errors="replace").decode()] = script
+                        copies.add(student, talk.own_code)
                 progress(len(sheets), len(submitter_for))
         sheets = dict(sorted(sheets.items()))
         html = page.render(assignment, list(sheets.values()))
@@ -84,17 +87,15 @@ def _shares(assignment: Assignment, submitters: list[str]) -> dict[str, str]:
 
 
 def _talks(
-    assignment: Assignment, submitter_for: dict[str, str], unread: dict[str, str]
+    assignment: Assignment, submitter_for: dict[str, str], unread: Mishaps
 ) -> Iterator[Talk]:
     """A talk for each student, read only when it is due. Notes in `unread` what can't be read."""
     tests = visible_tests(assignment)
     for student, submitter in sorted(submitter_for.items()):
-        try:
+        own_code = None
+        with unread.of(submitter):
             own_code = _read(assignment, submitter)
-        except Exception as error:  # no submission stops the class
-            unread[submitter] = str(error) if isinstance(error, NotGraded) else repr(error)
-            own_code = None
-        yield Talk(assignment, tests, student, own_code)
+        yield Talk(assignment, tests, student, own_code, unread)
 
 
 def _read(assignment: Assignment, student: str) -> OwnCode:

@@ -13,6 +13,7 @@ from ..execution.inside.protocol import Reply, Request, Role
 from ..execution.reading import Reading, Step
 from ..execution.sandbox import Sandbox
 from ..masters.cells import is_supplied
+from ..submissions.mishaps import Mishaps
 from ..submissions.parsing import NotGraded
 from .choice import Candidate, Listing, choose
 from .inside.offer import Inquiry, Offer
@@ -33,6 +34,7 @@ class Talk:
         tests: list[VisibleTest],
         student: str,
         own_code: OwnCode | None,
+        mishaps: Mishaps,
     ) -> None:
         self.student = student
         self.own_code = own_code
@@ -41,9 +43,14 @@ class Talk:
         self.faults: dict[str, str] = {}  # by exercise, in Dutch
         self._supplied = [cell for cell in assignment.handout.cells if is_supplied(cell)]
         self._tests = tests
+        self._mishaps = mishaps
         self._seed = f"{assignment.name}/{student}"
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
+        with self._mishaps.of(self.student):
+            self._prepare(sandbox, cancel)
+
+    def _prepare(self, sandbox: Sandbox, cancel: threading.Event) -> None:
         if not self.own_code:
             return
         listings = self._listings(self.own_code)

@@ -9,7 +9,7 @@ from ..settings import FILE
 from ..words import listed
 from .roster import Roster, denotes
 
-_NOBODY = "matches nobody who handed in"
+_NOBODY = "matches nobody who has submitted"
 
 
 class _Pair(NamedTuple):
@@ -27,7 +27,8 @@ class People:
         self, assignment: Assignment, in_gradebook: dict[str, list[str]], handed_in: list[str]
     ) -> None:
         """`in_gradebook` has the ids and names by which nbgrader knows each student."""
-        self.warnings: list[str] = []
+        self.unused: list[str] = []  # a line for each setting that reaches nobody
+        self.cautions: list[str] = []
         self.shares: dict[str, str] = {}  # for each partner, whose submission counts
         self.extensions: dict[str, datetime] = {}
         settings = assignment.settings
@@ -37,8 +38,15 @@ class People:
         self._in_gradebook = in_gradebook
         self._handed_in = set(handed_in)
         self._roster = Roster(assignment.course, assignment.name)
+        self._others = self._roster.others()
+        self._partner_keys: dict[str, str] = {}  # how `together` spells each partner
+        self._strangers: list[str] = []  # the partners of whom we know only that spelling
         self._share_grades(settings.together)
         self._grant_extensions(settings.extension)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.unused + self.cautions
 
     def _matches(self, key: str) -> list[str]:
         """The students whom a key denotes. Those who handed in go before all others."""
@@ -52,8 +60,18 @@ class People:
         with_submission = students & self._handed_in
         return sorted(with_submission or students)
 
+    def _other_words(self, key: str) -> list[str]:
+        """All else that the grade file and the course call a student without a submission."""
+        rows = [row for row in self._others or [] if denotes(key, *row)]
+        words = list(rows[0]) if len(rows) == 1 else []
+        for student in self._matches(key):
+            record = self._roster.elsewhere(student)
+            words += self._in_gradebook.get(student, [student])
+            words += record.known_as if record else []
+        return [word for word in words if word]
+
     def _share_grades(self, together: dict[str, list[str]]) -> None:
-        pairs, unknown_keys = self._find_pairs(together)
+        pairs = self._find_pairs(together)
         mentions = Counter(pair.partner for pair in pairs)
         mentions.update({pair.giver for pair in pairs})  # once, however many partners they have
         table = f"{self._assignment_name}.together"
@@ -61,41 +79,52 @@ class People:
             if mentions[partner] == 1:
                 self.shares[partner] = giver
             else:
-                self._warn(f"{partner} stands twice in {table}, so shares no grade.")
-        if unknown_keys:
-            self._warn(
-                f"nobody is known here as {', '.join(unknown_keys)} ({table}). "
-                "`export --into` looks for them in the grade file."
-            )
+                self.unused.append(
+                    f"{FILE}: {partner} stands twice in {table}, so shares no grade."
+                )
+        if self._strangers:
+            unknown = f"{FILE}: nobody is known here as {', '.join(self._strangers)} ({table})"
+            if self._others is None:
+                self.cautions.append(
+                    f"{unknown}. `export --into` looks for them in the grade file."
+                )
+            else:
+                self.unused.append(f"{unknown}, nor in the last grade file.")
 
-    def _find_pairs(self, together: dict[str, list[str]]) -> tuple[list[_Pair], list[str]]:
-        """The pairs, and the partners among them whom we know only by their key."""
+    def _find_pairs(self, together: dict[str, list[str]]) -> list[_Pair]:
         pairs = []
-        unknown_keys = []
         for giver_key, partner_keys in together.items():
             giver = self._find_giver(giver_key)
             if not giver:
                 continue
             for key in partner_keys:
-                matches = self._matches(key)
-                if not matches:  # as is usual for one who submitted nothing on a platform
-                    unknown_keys.append(key)
-                    pairs.append(_Pair(giver, key))
-                elif len(matches) == 1:
-                    pairs.append(_Pair(giver, matches[0]))
-                else:
-                    self._warn_unused(key, "together", f"fits {listed(matches)}")
-        return pairs, unknown_keys
+                if partner := self._find_partner(key):
+                    self._partner_keys[partner] = key
+                    pairs.append(_Pair(giver, partner))
+        return pairs
 
-    def _find_giver(self, key: str) -> str:
-        """The one student with a submission whom the key denotes; else empty, with a warning."""
+    def _find_partner(self, key: str) -> str:
+        """The one student whom the key denotes, or the key itself. Empty if several fit."""
         matches = self._matches(key)
         if len(matches) > 1:
-            self._warn_unused(key, "together", f"fits {listed(matches)}")
+            self._note_unused(key, "together", f"fits {listed(matches)}")
+            return ""
+        if matches:
+            return matches[0]
+        # A platform's download says nothing of one who submitted nothing.
+        if not any(denotes(key, *row) for row in self._others or []):
+            self._strangers.append(key)
+        return key
+
+    def _find_giver(self, key: str) -> str:
+        """The one student with a submission whom the key denotes; else empty."""
+        matches = self._matches(key)
+        if len(matches) > 1:
+            self._note_unused(key, "together", f"fits {listed(matches)}")
         elif matches and matches[0] in self._handed_in:
             return matches[0]
         else:
-            self._warn_unused(key, "together", _NOBODY)
+            self._note_unused(key, "together", _NOBODY)
         return ""
 
     def _grant_extensions(self, extensions: dict[str, datetime]) -> None:
@@ -109,25 +138,38 @@ class People:
             self.extensions[giver] = max(until, granted)
 
     def _find_for_extension(self, key: str) -> str:
-        """The one partner or other student whom the key denotes; else empty, with a warning."""
-        without_submission = [partner for partner in self.shares if partner not in self._handed_in]
-        partners = [partner for partner in without_submission if denotes(key, partner)]
+        """The one partner or submitter whom the key denotes; else empty."""
+        matches = self._matches(key)
+        if self._handed_in.isdisjoint(matches):
+            return self._find_without_submission(key)
+        if len(matches) > 1:
+            self._note_unused(key, "extension", f"fits {listed(matches)}")
+            return ""
+        return matches[0]
+
+    def _find_without_submission(self, key: str) -> str:
+        """The partner whom an extension's key denotes, however `together` spells them."""
+        words = self._other_words(key)
+        partners = [
+            partner
+            for partner in self.shares.keys() - self._handed_in
+            if denotes(partner, key, *words) or denotes(self._partner_keys[partner], key, *words)
+        ]
         if len(partners) == 1:
             return partners[0]
-        matches = self._matches(key)
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            reason = f"fits {listed(matches)}"
-        elif self.shares:
-            reason = f"{_NOBODY}, nor a partner as `together` spells them"
-        else:
-            reason = _NOBODY
-        self._warn_unused(key, "extension", reason)
+        if partners:
+            self._note_unused(key, "extension", f"fits {listed(sorted(partners))}")
+        elif not self._has_yet_to_submit(words):
+            nor_partner = ", nor a partner as `together` spells them" if self.shares else ""
+            self._note_unused(key, "extension", _NOBODY + nor_partner)
         return ""
 
-    def _warn_unused(self, key: str, table: str, reason: str) -> None:
-        self._warn(f"{key!r} in {self._assignment_name}.{table} {reason}, so it is not used.")
+    def _has_yet_to_submit(self, words: list[str]) -> bool:
+        """Whether these words are those of a real student, who surely has no grade here yet."""
+        if not words or self._strangers:
+            return False
+        return all(self._handed_in.isdisjoint(self._matches(word)) for word in words)
 
-    def _warn(self, text: str) -> None:
-        self.warnings.append(f"{FILE}: {text}")
+    def _note_unused(self, key: str, table: str, reason: str) -> None:
+        place = f"{self._assignment_name}.{table}"
+        self.unused.append(f"{FILE}: {key!r} in {place} {reason}, so it is not used.")

@@ -1,15 +1,19 @@
 """Who each folder in submitted/ is on the platform, kept in <student>/<assignment>.json."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from ..course import Course, CourseError
+from ..course import Course
 from ..files import write_whole
 from ..platforms import BRIGHTSPACE, Platform, platform_named
-from ..submissions.folder import timestamp
+from ..submissions.mishaps import Mishaps
+from ..submissions.parsing import NotGraded
+from ..submissions.stamps import stamped_time
 from .names import plain_id, same_name
 
 
@@ -71,17 +75,35 @@ class Roster:
         self.course = course
         self.assignment = assignment
         self.records: dict[str, Record] = {}
+        self.unreadable = Mishaps()
         submitted = course.root / course.directory.submitted_directory
+        self._others_path = submitted / f".{assignment}-others.json"
         for folder in submitted.glob("*"):
-            if record := self._load(folder.name, assignment):
-                self.records[folder.name] = record
+            with self.unreadable.of(folder.name):
+                if record := self._load(folder.name, assignment):
+                    self.records[folder.name] = record
 
     def elsewhere(self, student: str) -> Record | None:
         """This student's record for any of the course's assignments."""
         for assignment in self.course.assignments():
-            if record := self._load(student, assignment):
-                return record
+            with suppress(NotGraded, OSError):  # that assignment names it
+                if record := self._load(student, assignment):
+                    return record
         return None
+
+    def others(self) -> list[list[str]] | None:
+        """The ids and the name of each student in the last grade file who had no submission.
+
+        None if no grade file has been seen.
+        """
+        try:
+            rows: list[list[str]] = json.loads(self._others_path.read_bytes())
+        except (OSError, ValueError):  # the next `export --into` writes it anew
+            return None
+        return rows
+
+    def save_others(self, rows: list[list[str]]) -> None:
+        write_whole(self._others_path, json.dumps(rows).encode())
 
     def find(self, key: str) -> list[str]:
         """The student folders that a teacher's key denotes. A folder's exact name is only that."""
@@ -104,17 +126,41 @@ class Roster:
         record = self.records.get(student)
         if record and record.clock and record.timezone != zone_name(timezone):
             return in_utc(record.clock, timezone)
-        return timestamp(self.course.submitted(student, self.assignment))
+        return self._stamped(self.course.submitted(student, self.assignment), timezone)
+
+    def shelf(self, student: str) -> Path:
+        """The folder with this student's other attempts."""
+        folder = self.course.submitted(student, self.assignment)
+        return folder.with_name(f"{folder.name}.earlier")
+
+    def times_on_shelf(self, student: str, timezone: tzinfo | None) -> dict[Path, datetime]:
+        """The time in UTC of each of the other attempts that has one, by its folder."""
+        record = self.records.get(student)
+        earlier = record.earlier if record else {}
+        times = {}
+        for folder in self.shelf(student).glob("*"):
+            clock = earlier.get(folder.name, {}).get("clock")
+            time = in_utc(clock, timezone) if clock else self._stamped(folder, timezone)
+            if time:
+                times[folder] = time
+        return times
+
+    def _stamped(self, folder: Path, timezone: tzinfo | None) -> datetime | None:
+        zones = [timezone]
+        if name := self.course.config.get("Exchange", {}).get("timezone"):
+            with suppress(KeyError, ValueError, OSError):  # nbgrader takes other spellings too
+                zones.append(ZoneInfo(name))
+        return stamped_time(folder, zones)
 
     def save(self, student: str, record: Record) -> None:
         """Store the record. A file that is up to date is left untouched."""
-        self.records[student] = record
         fields = asdict(record)
         fields["platform"] = record.platform.name
         content = json.dumps(fields, indent=1).encode()
         path = self._path(student, self.assignment)
         if not path.is_file() or path.read_bytes() != content:
             write_whole(path, content)
+        self.records[student] = record
 
     def _load(self, student: str, assignment: str) -> Record | None:
         path = self._path(student, assignment)
@@ -125,7 +171,7 @@ class Roster:
             fields["platform"] = platform_named(fields["platform"])
             return Record(**fields)
         except (ValueError, TypeError, KeyError) as error:
-            raise CourseError(f"{path} is damaged. Delete it and collect again.") from error
+            raise NotGraded(f"{path} is damaged; delete it and collect again") from error
 
     def _path(self, student: str, assignment: str) -> Path:
         return self.course.submitted(student, assignment).with_name(f"{assignment}.json")

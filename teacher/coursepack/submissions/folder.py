@@ -67,7 +67,7 @@ def receipts(folder: Path) -> dict[str, bytes]:
 
 
 def timestamp(folder: Path) -> datetime | None:
-    """The time of submission, in UTC as nbgrader has it."""
+    """The time as nbgrader reads it, which the gradebook must have. Lateness uses `stamps`."""
     try:
         text = receipts(folder)["timestamp.txt"].decode("utf-8-sig")
         when: datetime = parse_utc(text.strip())
@@ -103,6 +103,11 @@ def read(
     return submission
 
 
+def has_no_answers(submission: Submission, skeletons: dict[str, str]) -> bool:
+    """Whether it has this assignment's exercises, and none of them is more than its skeleton."""
+    return _has_exercises(submission, skeletons) and not _started(submission, skeletons)
+
+
 def _work_files(folder: Path, given: Collection[str]) -> dict[str, Path]:
     """The files that did not come from the handout or a platform, by a name that can be printed."""
     not_work = _NOT_WORK | {Path(name).name for name in given}
@@ -123,7 +128,7 @@ def _read_candidates(
     mismatches = []
     for name in _worth_reading(paths, skeletons):
         try:
-            submission = parse(name, content_of(paths[name]))
+            submission = parse(name, content_of(paths[name]), skeletons)
         except NotGraded as problem:
             damage.append(f"{name} {problem}")
             continue
@@ -167,7 +172,8 @@ def _started(submission: Submission, skeletons: dict[str, str]) -> set[str]:
         if cell.is_ours:
             continue
         code = Code.of(cell.source)
-        started |= code.started & skeletons.keys()
+        assigned = code.binds - code.defines
+        started |= (code.started | assigned) & skeletons.keys()
         # A written answer, or one that is no function, shows only in its cell.
         is_other_answer = cell.grade_id in skeletons and cell.grade_id not in code.defines
         if is_other_answer and cell.is_filled_in(skeletons[cell.grade_id]):
@@ -187,9 +193,7 @@ def _best(candidates: list[_Candidate], expected_name: str) -> _Candidate:
 
 def _notes_on_choice(chosen: str, expected_name: str, other_files: Collection[str]) -> list[str]:
     notes = []
-    if is_script(chosen):
-        notes.append(f"graded {chosen} as one cell")
-    elif chosen != expected_name:
+    if chosen != expected_name:
         notes.append(f"graded {chosen}")
     if modules := [name for name in other_files if is_script(name)]:
         notes.append(f"ignored {listed(modules)}: only one file is graded")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from nbgrader.utils import compute_checksum, is_locked
 
 from ..files import text_of
 from ..masters.one_file import without_payload
+from . import scripts
 
 MAX_BYTES = 25_000_000
 MAX_CELLS = 1000
@@ -60,22 +62,35 @@ def content_of(path: Path) -> bytes:
     return content
 
 
-def parse(name: str, content: bytes) -> Submission:
-    """Reads a notebook, or a .py file as one cell."""
-    submission = _script(content) if is_script(name) else _notebook(content)
-    length = sum(len(cell.source) for cell in submission.cells)
+def parse(name: str, content: bytes, answers: Collection[str] = ()) -> Submission:
+    """Reads a notebook or a .py file. The names of the answers tell where a script's cells end."""
+    if is_script(name):
+        return _script(content, answers)
+    submission = _notebook(content)
+    _limit_characters(sum(len(cell.source) for cell in submission.cells))
+    return submission
+
+
+def _limit_characters(length: int) -> None:
     if length > MAX_CODE_CHARACTERS:
         raise NotGraded(f"has {length} characters in its cells; the limit is {MAX_CODE_CHARACTERS}")
-    return submission
+
+
+def _limit_cells(count: int) -> None:
+    if count > MAX_CELLS:
+        raise NotGraded(f"has {count} cells; the limit is {MAX_CELLS}")
 
 
 def is_script(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
-def _script(content: bytes) -> Submission:
+def _script(content: bytes, answers: Collection[str]) -> Submission:
     source = without_payload(_clean_text(text_of(content)))
-    return Submission([Cell(source)], is_script=True)
+    _limit_characters(len(source))
+    cells = [Cell(part.source, part.is_code) for part in scripts.cut(source, answers)]
+    _limit_cells(len(cells))
+    return Submission(cells, is_script=True)
 
 
 def _notebook(content: bytes) -> Submission:
@@ -86,8 +101,7 @@ def _notebook(content: bytes) -> Submission:
     raw_cells = _get(data, "cells")
     if not isinstance(raw_cells, list):
         raise NotGraded("is not a notebook: it has no cells")
-    if len(raw_cells) > MAX_CELLS:
-        raise NotGraded(f"has {len(raw_cells)} cells; the limit is {MAX_CELLS}")
+    _limit_cells(len(raw_cells))
     cells = [_cell(raw_cell) for raw_cell in raw_cells]
     cells = [cell for cell in cells if not _is_pasted_picture(cell)]
     return Submission(cells, python=_python_version(data))

@@ -198,10 +198,11 @@ def _is_edited(cell: Cell, original: NotebookNode) -> bool:
 def _additions(cell: Cell, original: NotebookNode) -> list[Piece]:
     """What the student added to one of our cells, or changed in it."""
     given = _outline(original.source)
-    added = [node for node in Code.of(cell.source).statements if ast.dump(node) not in given]
+    code = Code.of(cell.source)
+    added = [node for node in code.statements if ast.dump(node) not in given]
     if is_supplied(original):
         supplied_names = Code.of(original.source).binds
-        changed = [node for node in added if Code.of(ast.unparse(node)).binds & supplied_names]
+        changed = [node for node in added if code.part(node).binds & supplied_names]
         new = [node for node in added if node not in changed]
         return [
             _piece_of(cell, changed, Found.OVER_SUPPLIED_CODE),

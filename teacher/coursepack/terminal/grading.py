@@ -54,9 +54,8 @@ def _points(result: Result) -> str:
 
 def needs_a_look(result: Result) -> list[str]:
     """The reasons for which the teacher should look at this submission."""
-    if result.reason:
-        return [f"not graded: {result.reason}", *result.concerns]
-    return result.concerns
+    not_graded = f"not graded: {result.reason}" if result.reason else ""
+    return [why for why in (not_graded, *result.concerns, result.page_fault) if why]
 
 
 def broken_tests(results: list[Result]) -> list[str]:

@@ -1,16 +1,16 @@
 """What `coursepack collect` and `coursepack export` show in the terminal."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 from ..collecting.report import Collected
 from ..exporting.report import Exported, Upload
 from ..platforms import MOODLE
-from ..words import counted
+from ..words import counted, listed
 from . import say, show
 
 CHOICES = "The late attempt counts; run the command to count the one that was on time"
+UNUSED = "Settings that reach nobody, so a grade may be wrong"
 
 
 def print_collected(report: Collected) -> int:
@@ -29,13 +29,13 @@ def print_collected(report: Collected) -> int:
 
 def print_exported(report: Exported) -> int:
     """Print the report, with what needs the teacher last, and return the exit status."""
-    listing = _short(report.listing)
     upload = report.upload
-    say(f"{listing}: {report.meaning}.")
+    say(f"{_short(report.listing)}: {report.meaning}.")
     if report.pages:
         say(f"{_short(report.feedback)}: {counted(report.pages, 'feedback page')}.")
     if upload:
         _print_upload(upload)
+    say(f"{_short(report.history)}: {counted(report.new_rows, 'new row')}.")
     if report.canvas_pages:
         say("Canvas may name a page like the hand-in: tell students to save it as .html.")
     for path in report.removed:
@@ -45,17 +45,21 @@ def print_exported(report: Exported) -> int:
     show("Late", report.late)
     show(CHOICES, report.choices)
     if report.concerns:
-        say(f"Worth a look ({len(report.concerns)}), see the remarks in {listing}. The first:")
-        say(f"  {report.concerns[0]}")
-    print_held(report.held)
+        students = listed(line.partition(": ")[0] for line in report.concerns)
+        say(f"Worth a look: {students}. `coursepack status {report.assignment}` says why.")
+    print_doubts(went_down=report.went_down, held=report.held, unused=report.unused)
+    show("Not in the feedback zip", report.without_page)
     if upload:
         show(f"Not written, as {upload.platform} would skip them", upload.refused)
         show("Not matched, enter these on the platform yourself", upload.unmatched)
     return report.status
 
 
-def print_held(lines: Iterable[str]) -> None:
-    show("Held back, so no grade goes out", lines)
+def print_doubts(*, went_down: list[str], held: list[str], unused: list[str]) -> None:
+    """Print what any export must tell about its grades."""
+    show("Lower than in the last export", went_down)
+    show("Held back, so no grade goes out", held)
+    show(UNUSED, unused)
 
 
 def print_refusal(error: Exception) -> None:
