@@ -7,6 +7,7 @@ import pytest
 import tiny
 from coursepack.course import Course
 from coursepack.init import init
+from graded_class import graded_class, graded_once  # noqa: F401
 
 
 def pytest_configure():

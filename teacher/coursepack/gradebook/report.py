@@ -51,12 +51,17 @@ class Report:
     broken: dict[str, str] = field(default_factory=dict)  # the cause, for each test that broke
     lacks_package: bool = False  # which the teacher may yet install
     notebook: str = ""  # a digest of AS_GRADED, which the releases up to 1.1.0 did not store
+    grader_text: str = ""  # as `grader`, but with comments and layout, and much quicker to compute
 
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":
         """A report with only the digests of the present submission, tests and grader."""
-        hand_in = submission_folder.digest(assignment.submitted(student))
-        return cls(hand_in=hand_in, grader=grader_digest(), tests=assignment.digest)
+        return cls(
+            hand_in=submission_folder.digest(assignment.submitted(student)),
+            tests=assignment.digest,
+            grader=grader_digest(),
+            grader_text=_grader_text_digest(),
+        )
 
     def save(self, folder: Path) -> None:
         write_whole(folder / "report.json", json.dumps(asdict(self), indent=1).encode())
@@ -102,8 +107,7 @@ def notebook_digest(content: bytes) -> str:
 def _standing_of(
     report: Report, assignment: Assignment, ledger: Ledger, student: str, marks: Marks | None
 ) -> Standing:
-    present = Report.begin(assignment, student)
-    if report.hand_in != present.hand_in:
+    if report.hand_in != submission_folder.digest(assignment.submitted(student)):
         return Standing.OTHER_WORK
     if not report.reason:  # so there must be scores
         work = ledger.work(student)
@@ -113,9 +117,9 @@ def _standing_of(
         # The gradebook may have followed an edit of the master that has since been undone.
         if ledger.worth != assignment.points or marks.scores.keys() != assignment.points.keys():
             return Standing.OTHER_TESTS
-    if report.tests and report.tests != present.tests:
+    if report.tests and report.tests != assignment.digest:
         return Standing.OTHER_TESTS
-    if report.grader != present.grader:
+    if report.grader_text != _grader_text_digest() and report.grader != grader_digest():
         return Standing.OTHER_GRADER
     return Standing.CURRENT
 
@@ -124,12 +128,23 @@ def _standing_of(
 def grader_digest() -> str:
     """A digest of all code in both packages. Comments and layout are not part of it."""
     total = hashlib.sha256()
+    for path, text in _grader_files().items():
+        essence = ast.dump(ast.parse(text)) if path.suffix == ".py" else text
+        total.update(essence.encode())
+    return total.hexdigest()
+
+
+@functools.cache
+def _grader_text_digest() -> str:
+    return hashlib.sha256("".join(_grader_files().values()).encode()).hexdigest()
+
+
+@functools.cache
+def _grader_files() -> dict[Path, str]:
+    texts = {}
     for package in (puzzlekit, coursepack):
         for name, path in files_in(Path(package.__path__[0])).items():
-            if name.startswith("template/"):  # the course that a wheel carries
-                continue
-            if name.endswith(".py"):
-                total.update(ast.dump(ast.parse(path.read_bytes())).encode())
-            elif name.endswith(".html"):
-                total.update(path.read_text("utf-8").encode())
-    return total.hexdigest()
+            is_template = name.startswith("template/")  # the course that a wheel carries
+            if path.suffix in (".py", ".html") and not is_template:
+                texts[path] = path.read_text("utf-8")
+    return texts

@@ -6,7 +6,7 @@ from ..status import Status, Step
 from . import say, show
 from .lms import UNUSED
 
-_ROW = "{:8}  {:16}  {:>6}  {:>7}  {:>8}  {:>6}  {:>7}"
+_ROW = "{:8} {:16} {:>6}  {:>7}  {:>8}  {:>6}  {:>7}"
 _HEADINGS = [
     _ROW.format("", "", "", "", "", "need a", "changed"),
     _ROW.format("release", "deadline", "graded", "waiting", "withheld", "look", "or new"),

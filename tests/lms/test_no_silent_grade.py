@@ -1,0 +1,188 @@
+"""A slip in the settings, an upload or a grade file never gives a wrong grade without a word."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import nbformat
+import pytest
+
+import tiny
+from coursepack import settings
+from coursepack.course import CourseError
+from coursepack.grading import grade
+from coursepack.lms.collect import collect_hand_ins
+from coursepack.lms.export import export_grades
+from coursepack.results import results
+from coursepack.submissions.stamps import stamped_time
+from graded_class import DUE, listed_points, table
+from platforms import Student, download, zipped
+from support import blank, solved, submit
+
+LATER = "2025-10-12T12:00:00"
+GRADE_FILE = """Last Name,First Name,Username,som [Total Pts: 20 Score] |9
+Een,Student,s1,
+Twee,Student,s2,
+Drie,Student,s3,
+Vier,Student,s4,
+"""
+
+
+def exported(course, toml, grade_file=None):
+    Path("course.toml").write_text(toml)
+    if grade_file:
+        Path("cijfers.csv").write_text(grade_file)
+    return export_grades(course, "som", Path("cijfers.csv") if grade_file else None)
+
+
+@pytest.mark.parametrize(
+    "toml, named",
+    [
+        (DUE + f"extension.s33 = {LATER}", "'s33' in som.extension"),
+        (DUE + 'together.s11 = ["s2"]', "'s11' in som.together"),
+        (DUE + 'together.s4 = ["s2"]', "'s4' in som.together"),
+        (DUE + 'together.s1 = ["s22"]', "nobody is known here as s22"),
+        (DUE + 'together.s1 = ["s2"]\ntogether.s3 = ["S2"]', "s2 stands twice"),
+        ("[som]\nlate_penalty = 10", "has no `due`"),
+    ],
+)
+def test_a_setting_that_reaches_nobody_fails_the_export(graded_class, toml, named):
+    report = exported(graded_class, toml, GRADE_FILE)
+    assert report.status == 1 and named in report.unused[0]
+
+
+def test_an_extension_for_a_student_who_has_yet_to_submit_is_no_slip(graded_class):
+    toml = DUE + f'extension."Student Vier" = {LATER}'
+    assert exported(graded_class, toml, GRADE_FILE).status == 0
+    tiny.hand_in(graded_class, "s4", "2025-10-11 12:00:00")
+    grade(graded_class, "som")
+    assert exported(graded_class, toml).unused
+
+
+@pytest.mark.parametrize("partner, extended", [("Student Vier", "s4"), ("s4", "Vier, Student")])
+def test_a_partners_extension_counts_under_any_word_in_their_row(graded_class, partner, extended):
+    toml = DUE + f'together.s3 = ["{partner}"]\nextension."{extended}" = {LATER}'
+    assert exported(graded_class, toml).status == 1
+    assert exported(graded_class, toml, GRADE_FILE).status == 0
+    assert listed_points()["s3"] == listed_points()[partner] == "16"
+    assert results(graded_class, "som")[2].points == 16
+
+
+@pytest.mark.parametrize("name", ["course.toml.txt", "course.txt", "course (1).toml"])
+def test_settings_under_another_name_are_pointed_out(graded_class, name):
+    Path(name).write_text(DUE)
+    report = exported(graded_class, settings.TEMPLATE)
+    assert report.status == 1 and report.unused[0].startswith(f"{name} is not read")
+
+
+def test_a_penalty_that_looks_like_a_fraction_gets_a_warning(graded_class, caplog):
+    assert exported(graded_class, DUE.replace("= 10", "= 0.1")).status == 0
+    assert "If you mean 10%, write 10." in caplog.text
+
+
+@pytest.mark.parametrize(
+    "line, advice",
+    [
+        ("late_penalty = 10%", "such as 10 or 7.5"),
+        ("late_penalty = 7,5", "such as 10 or 7.5"),
+        ('late_penalty = "10%"', "such as 10 or 7.5"),
+        ("together.s1 = [“s2”]", "not curly"),
+        ("together.s1 = [‘s2’]", "not curly"),
+        ('together.s1 = ["s2”]', "not curly"),
+        ('together.s1 = ["O’Nul" "s3"]', "Write a group as"),
+        ("late_penalty\xa0= 10", "no-break space"),
+        ("reveal = True", "lower case"),
+        ("due = 9-10-2026", "such as 2026-10-09T23:59:00"),
+        ("[som]", "there already"),
+    ],
+)
+def test_the_advice_fits_the_slip(small, line, advice):
+    (small.root / "course.toml").write_text(f"[som]\n{line}\n", "utf-8")
+    with pytest.raises(CourseError, match=advice):
+        settings.read(small, "som")
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    "stamp, zone, in_utc",
+    [
+        ("2025-10-09 23:30:00.000000 CEST", None, "2025-10-09 21:30"),
+        ("2025-10-26 02:30:00.000000 CEST", "Europe/Amsterdam", "2025-10-26 00:30"),
+        ("2025-10-26 02:30:00.000000 CET", "Europe/Amsterdam", "2025-10-26 01:30"),
+        ("2025-10-09 23:30:00.000000 -03", None, "2025-10-10 02:30"),
+        ("2025-10-09 23:30:00 +0200", None, "2025-10-09 21:30"),
+        ("2025-12-09 23:30:00.000000 CST", "Asia/Shanghai", "2025-12-09 15:30"),
+        ("2025-12-09 23:30:00.000000 CST", None, None),
+    ],
+)
+def test_a_stamp_is_read_in_its_own_zone(tmp_path, stamp, zone, in_utc):
+    (tmp_path / "timestamp.txt").write_text(stamp)
+    expected = in_utc and datetime.fromisoformat(in_utc)
+    assert stamped_time(tmp_path, [ZoneInfo(zone or "UTC")]) == expected
+
+
+def test_the_exchanges_time_zone_makes_nobody_late(graded_class):
+    course = tiny.configure(graded_class, 'c.Exchange.timezone = "Asia/Shanghai"')
+    Path("course.toml").write_text(DUE)
+    submit(course, "s3", b"2025-10-09 19:30:00.000000 CST", "som", "timestamp.txt")
+    assert grade(course, "som")[2].remarks == []
+
+
+def collected(course, attempts, platform="Blackboard"):
+    files = [{name: json.dumps(notebook).encode()} for name, notebook in attempts]
+    path = course.root / "download.zip"
+    path.write_bytes(zipped(download(platform, [Student(1, files)])))
+    return collect_hand_ins(course, "som", path)
+
+
+@pytest.mark.parametrize("platform", ["Blackboard", "Moodle"])
+def test_the_untouched_handout_replaces_nothing(small, platform):
+    work = ("som.ipynb", solved(small, "som"))
+    handout = nbformat.read(small.root / "release/som.ipynb", 4)
+    handout.cells.append(nbformat.v4.new_code_cell("print('hallo')"))
+    collected(small, [work], platform)
+    for _ in range(2):
+        report = collected(small, [work, ("som (1).ipynb", handout)], platform)
+        assert report.outcomes == {"unchanged": 1} and "untouched handout" in report.remarks[0]
+    (result,) = grade(small, "som")
+    assert result.points == 20 and "so an earlier one counts" in result.remarks[0]
+
+
+def test_the_untouched_handout_alone_is_listed(small):
+    report = collected(small, [("som.ipynb", blank(small, "som"))])
+    assert "untouched handout" in report.remarks[0]
+    assert grade(small, "som")[0].points == 0
+    assert "untouched handout" in export_grades(small, "som").concerns[0]
+
+
+def test_a_mailed_file_that_replaces_late_work_is_named(graded_class):
+    Path("course.toml").write_text(DUE)
+    nbformat.write(solved(graded_class, "som"), "s3.ipynb")
+    told = "s3: has no time, so no late penalty; it replaced one that was 2 days late"
+    assert collect_hand_ins(graded_class, "som", Path("s3.ipynb")).remarks == [told]
+    grade(graded_class, "som")
+    report = export_grades(graded_class, "som")
+    assert report.late == report.concerns == [told]
+
+
+def test_a_locked_row_stays_under_moodles_dutch_headings(small):
+    collected(small, [("som.ipynb", solved(small, "som"))], "Moodle")
+    grade(small, "som")
+    into = small.root / "cijfers.csv"
+    into.write_text(
+        "Nummer (ID),Volledige naam,Cijfer,Maximum cijfer,Het cijfer kan gewijzigd worden\n"
+        "Deelnemer 1001,Student O'Nul 01,4,10,Nee\n"
+    )
+    report = export_grades(small, "som", into)
+    assert (report.status, report.upload.platform) == (1, "Moodle")
+    assert "locked" in report.upload.refused[0] and table(report.upload.path)[0]["Cijfer"] == "4"
+
+
+@pytest.mark.parametrize(
+    "heading, cell",
+    [("som Scheme Symbol", ""), ("som Scheme Symbol <MaxPoints:10>", "A"), ("som Symbool", "Goed")],
+)
+def test_a_column_of_words_is_refused(graded_class, heading, cell):
+    with pytest.raises(CourseError, match="Download the grades as points"):
+        exported(graded_class, "", f"Username,{heading},End-of-Line Indicator\n#s1,{cell},#\n")
