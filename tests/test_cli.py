@@ -12,7 +12,7 @@ from coursepack.cli import main
 from programs import importing_from, run
 from support import ROOT, solved, submit
 
-COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle"]
+COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle", "status"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -132,7 +132,7 @@ class Course:
         """Everyone who has a submission of this assignment."""
         folders = (self.root / self.directory.submitted_directory).glob("*")
         everyone = sorted(folder.name for folder in folders)
-        names = [name for name in everyone if self.submitted(name, assignment).is_dir()]
+        names = [name for name in everyone if _may_be_folder(self.submitted(name, assignment))]
         excluded = self.directory.student_id_exclude.split(",")
         return [name for name in names if name not in excluded]
 
@@ -183,6 +183,13 @@ class Course:
         for path in paths:
             with suppress(OSError):  # it is not there, or another teacher's and shared already
                 _open_to_group(path)
+
+
+def _may_be_folder(path: Path) -> bool:
+    try:
+        return stat.S_ISDIR(path.stat().st_mode)
+    except OSError as error:  # a student whose folder is closed to us is named with that cause
+        return isinstance(error, PermissionError)
 
 
 def _open_to_group(path: Path) -> None:

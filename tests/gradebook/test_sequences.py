@@ -151,7 +151,7 @@ class Teacher:
         path = self.course.autograded(self.someone(), "som") / "som.ipynb"
         if path.exists():
             notebook = nbformat.from_dict(self.template)
-            cell(notebook, "dubbel").source += "  # docent"
+            cell(notebook, "dubbel").source += "  # uitgeprobeerd"
             path.write_text(self.rng.choice([json.dumps(notebook), "{"]))
 
     def use_the_formgrader(self):
@@ -218,7 +218,7 @@ class Teacher:
         assert [result.student for result in before.graded] == students
         assert after.unexported == 0 and (code == 1 or not (after.unused or after.withheld))
         for row in rows:
-            assert "docent" not in tiny.page(self.course, row["student"])
+            assert "uitgeprobeerd" not in tiny.page(self.course, row["student"])
             assert "".join(row.values()).isprintable()
         if rows:
             self.check_history(rows)

@@ -74,7 +74,7 @@ class Entry:
         return min(float(self.points) / maximum, 1) if maximum else 0
 
     def differs_from(self, earlier: "Entry") -> bool:
-        """Whether it has other points, or lets a number go out that the earlier one does not."""
+        """Whether it has other points, or lets a number go out that the earlier one lacks."""
         numbers = {"", earlier.points, earlier.grade, earlier.uploaded}
         return self.score != earlier.score or not {self.grade, self.uploaded} <= numbers
 

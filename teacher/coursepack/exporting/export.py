@@ -188,7 +188,8 @@ def _pages(
                 label = records[result.student].label or f"{result.student}/"
                 pages[label + page.name] = page.read_bytes()
     report.pages = len(pages)
-    report.canvas_pages = bool(pages) and any(r.platform is CANVAS for r in records.values())
+    if pages:
+        report.canvas_pages = any(record.platform is CANVAS for record in records.values())
     report.without_page += [f"{student}: {cause}" for student, cause in mishaps.items()]
     return pages
 

@@ -3,10 +3,12 @@
 from collections import Counter
 from typing import NamedTuple
 
+from ..course import log
 from ..platforms import DEFAULT_GROUP, MOODLE, PARTNER
 from ..results import Result
 from ..students.names import letters, words
 from ..students.roster import Record, Roster
+from ..submissions.mishaps import Mishaps
 from .csv_rows import Row
 from .gradefile import GradeFile
 from .matching import match
@@ -80,11 +82,14 @@ def remember_rows(file: GradeFile, roster: Roster) -> None:
         if not _group_members(file, record)
     }
     rows = match(file, individuals).rows
+    mishaps = Mishaps()
     for student, row in rows.items():
         record = roster.records[student]
         record.aliases = _aliases(file, row)
-        with roster.unreadable.of(student):
+        with mishaps.of(student):
             roster.save(student, record)
+    for student, cause in mishaps.items():
+        log.warning("%s: course.toml can't use the ids in the grade file, as %s", student, cause)
     taken = set(rows.values())
     roster.save_others([_aliases(file, row) for row in file.rows if row not in taken])
 
