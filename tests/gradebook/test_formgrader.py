@@ -44,6 +44,7 @@ def test_grading_restores_a_lost_notebook_and_a_changed_copy(graded_class):
     LIVE.unlink()
     Path("autograded/s3/som/as-graded.json").write_text("{}")
     assert [bool(result.held) for result in results(graded_class, "som")] == [False, False, True]
+    assert outcomes(graded_class, "som", "s3") == {}
     assert [result.points for result in grade(graded_class, "som")] == [20, 16, 16]
     assert LIVE.is_file()
 

@@ -1,6 +1,7 @@
 """A graded notebook in autograded/."""
 
 import json
+from pathlib import Path
 
 from nbformat import NotebookNode
 
@@ -8,21 +9,30 @@ from puzzlekit.outcome import MIME_TYPE, Outcome
 
 from ..assignment import Assignment
 from ..course import Course
-from ..gradebook.report import AS_GRADED
+from ..gradebook.report import AS_GRADED, Report
 from ..masters.cells import grade_id, is_test
 
 
 def graded_cells(course: Course, assignment: str, student: str) -> list[NotebookNode]:
     """The cells of a student's notebook as it was run. Empty if it is not graded."""
-    path = course.autograded(student, assignment) / AS_GRADED
-    if not path.is_file():  # an earlier release graded it, or nbgrader did
-        path = path.with_name(f"{assignment}.ipynb")
+    path = _as_graded(course.autograded(student, assignment), assignment)
     if not path.is_file():
         return []
-    cells: list[NotebookNode] = json.loads(path.read_bytes(), object_hook=NotebookNode)["cells"]
+    try:
+        cells: list[NotebookNode] = json.loads(path.read_bytes(), object_hook=NotebookNode)["cells"]
+    except (ValueError, KeyError, TypeError):  # the grade is withheld until it is made again
+        return []
     for cell in cells:
         cell.source = "".join(cell.source)
     return cells
+
+
+def _as_graded(folder: Path, assignment: str) -> Path:
+    """Our copy of the notebook. Only an earlier release, or nbgrader, made none."""
+    copy = folder / AS_GRADED
+    if copy.is_file() or (Report.load(folder) or Report()).notebook:
+        return copy
+    return folder / f"{assignment}.ipynb"
 
 
 def remove_notebook(assignment: Assignment, student: str) -> None:
