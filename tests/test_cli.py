@@ -13,7 +13,7 @@ from programs import importing_from, run
 from shortcuts import NAMES, PRINT_SHORTCUTS, without_shortcuts
 from support import ROOT, solved, submit
 
-COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle"]
+COMMANDS = ["init", "demo", "check", "release", "collect", "grade", "export", "puzzle", "status"]
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -14,7 +14,11 @@ import puzzlekit
 from ..assignment import Assignment
 from ..files import files_in, write_whole
 from ..submissions import folder as submission_folder
+from ..submissions.parsing import NotGraded
 from .ledger import Ledger, Marks
+
+# Our own copy of the graded notebook, as JupyterLab autosaves the one that the Formgrader opens.
+AS_GRADED = "as-graded.json"
 
 
 class Standing(Enum):
@@ -25,11 +29,12 @@ class Standing(Enum):
     OTHER_WORK = "the hand-in has changed, or its grading was interrupted"
     OTHER_TESTS = "the tests have changed"
     OTHER_GRADER = "graded by another version of coursepack, or without it"
+    UNKNOWN = "its files can't be read or written"
 
     @property
     def is_this_work(self) -> bool:
         """Whether what is stored is about the present submission."""
-        return self not in (Standing.NEW, Standing.OTHER_WORK)
+        return self not in (Standing.NEW, Standing.OTHER_WORK, Standing.UNKNOWN)
 
 
 @dataclass
@@ -45,12 +50,18 @@ class Report:
     tests: str = ""  # a digest of the master; version 1 had this inside `grader`
     broken: dict[str, str] = field(default_factory=dict)  # the cause, for each test that broke
     lacks_package: bool = False  # which the teacher may yet install
+    notebook: str = ""  # a digest of AS_GRADED, which the releases up to 1.1.0 did not store
+    grader_text: str = ""  # as `grader`, but with comments and layout, and much quicker to compute
 
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":
         """A report with only the digests of the present submission, tests and grader."""
-        hand_in = submission_folder.digest(assignment.submitted(student))
-        return cls(hand_in=hand_in, grader=grader_digest(), tests=assignment.digest)
+        return cls(
+            hand_in=submission_folder.digest(assignment.submitted(student)),
+            tests=assignment.digest,
+            grader=grader_digest(),
+            grader_text=_grader_text_digest(),
+        )
 
     def save(self, folder: Path) -> None:
         write_whole(folder / "report.json", json.dumps(asdict(self), indent=1).encode())
@@ -70,9 +81,11 @@ def standing(
     assignment: Assignment, ledger: Ledger, student: str, marks: Marks | None
 ) -> tuple[Standing, Report]:
     """What a student's stored grade is worth, and its report. `marks` is what `ledger` has."""
-    if not assignment.graded_notebook(student).is_file():
-        marks = None  # scores without their notebook are as good as none
+    if student.encode(errors="replace").decode() != student:
+        raise NotGraded("the name of the student's folder is not UTF-8; rename it")
     report = Report.load(assignment.autograded(student))
+    if not _has_notebook(assignment, student, report):
+        marks = None  # scores without their notebook are as good as none
     if report:
         return _standing_of(report, assignment, ledger, student, marks), report
     if marks and marks.has_scores:  # plain nbgrader writes no report
@@ -80,11 +93,21 @@ def standing(
     return Standing.NEW, Report()
 
 
+def _has_notebook(assignment: Assignment, student: str, report: Report | None) -> bool:
+    if not report or not report.notebook:
+        return assignment.live_notebook(student).is_file()
+    path = assignment.autograded(student) / AS_GRADED
+    return path.is_file() and notebook_digest(path.read_bytes()) == report.notebook
+
+
+def notebook_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def _standing_of(
     report: Report, assignment: Assignment, ledger: Ledger, student: str, marks: Marks | None
 ) -> Standing:
-    present = Report.begin(assignment, student)
-    if report.hand_in != present.hand_in:
+    if report.hand_in != submission_folder.digest(assignment.submitted(student)):
         return Standing.OTHER_WORK
     if not report.reason:  # so there must be scores
         work = ledger.work(student)
@@ -94,9 +117,9 @@ def _standing_of(
         # The gradebook may have followed an edit of the master that has since been undone.
         if ledger.worth != assignment.points or marks.scores.keys() != assignment.points.keys():
             return Standing.OTHER_TESTS
-    if report.tests and report.tests != present.tests:
+    if report.tests and report.tests != assignment.digest:
         return Standing.OTHER_TESTS
-    if report.grader != present.grader:
+    if report.grader_text != _grader_text_digest() and report.grader != grader_digest():
         return Standing.OTHER_GRADER
     return Standing.CURRENT
 
@@ -105,12 +128,23 @@ def _standing_of(
 def grader_digest() -> str:
     """A digest of all code in both packages. Comments and layout are not part of it."""
     total = hashlib.sha256()
+    for path, text in _grader_files().items():
+        essence = ast.dump(ast.parse(text)) if path.suffix == ".py" else text
+        total.update(essence.encode())
+    return total.hexdigest()
+
+
+@functools.cache
+def _grader_text_digest() -> str:
+    return hashlib.sha256("".join(_grader_files().values()).encode()).hexdigest()
+
+
+@functools.cache
+def _grader_files() -> dict[Path, str]:
+    texts = {}
     for package in (puzzlekit, coursepack):
         for name, path in files_in(Path(package.__path__[0])).items():
-            if name.startswith("template/"):  # the course that a wheel carries
-                continue
-            if name.endswith(".py"):
-                total.update(ast.dump(ast.parse(path.read_bytes())).encode())
-            elif name.endswith(".html"):
-                total.update(path.read_text("utf-8").encode())
-    return total.hexdigest()
+            is_template = name.startswith("template/")  # the course that a wheel carries
+            if path.suffix in (".py", ".html") and not is_template:
+                texts[path] = path.read_text("utf-8")
+    return texts

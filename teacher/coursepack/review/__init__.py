@@ -8,11 +8,11 @@ from ..assignment import Assignment
 from ..course import Course, CourseError, log
 from ..execution.pool import open_pool
 from ..files import Files, write_together, zipped
-from ..gradebook.ledger import people_in
+from ..gradebook.ledger import names_in, people_in
 from ..students.people import People
 from ..students.roster import Roster
 from ..submissions import folder as submission_folder
-from ..submissions.parsing import NotGraded
+from ..submissions.mishaps import Mishaps
 from . import page
 from .copies import Copies, Copy
 from .own_code import OwnCode
@@ -47,27 +47,37 @@ def review(
     copies = Copies(loaded)
     scripts = Files()
     sheets: dict[str, page.Sheet] = {}
-    unread: dict[str, str] = {}
+    unread = Mishaps()
     with course.lock(), open_pool(loaded, jobs, PACKAGES) as pool:
         # As in grading, a partner's own submission does not count.
         submitter_for = {student: student for student in submitters} | _shares(loaded, submitters)
-        roster = Roster(course, assignment)
+        names = _names(loaded)
         for talk in pool.run(_talks(loaded, submitter_for, unread)):
             student = talk.student
             submitter = submitter_for[student]
-            sheets[student] = page.Sheet(talk, _title(student, roster), _title(submitter, roster))
-            if student == submitter and talk.own_code and talk.own_code.lines:
-                copies.add(student, talk.own_code)
-                scripts[f"{student}.py"] = talk.own_code.as_script().encode()
-            progress(len(sheets), len(submitter_for))
+            with unread.of(student):
+                sheets[student] = page.Sheet(talk, _title(student, names), _title(submitter, names))
+                if student == submitter and talk.own_code and talk.own_code.lines:
+                    script = talk.own_code.as_script().encode()
+                    scripts[f"{student}.py".encode(errors="replace").decode()] = script
+                    copies.add(student, talk.own_code)
+            progress(len(sheets.keys() | unread.keys()), len(submitter_for))
         html = page.render(assignment, [sheets[student] for student in sorted(sheets)])
         write_together({page_path: html.encode(errors="replace"), code_path: zipped(scripts)})
     questions = {student: len(sheets[student].questions) for student in sorted(sheets)}
     return Review(page_path, code_path, questions, unread, copies.found())
 
 
-def _title(student: str, roster: Roster) -> str:
-    name = roster.records[student].name if student in roster.records else ""
+def _names(assignment: Assignment) -> dict[str, str]:
+    """Each student's name under Manage Students, or else on the platform."""
+    records = Roster(assignment.course, assignment.name).records
+    with assignment.course.gradebook() as book:
+        entered = {student: name for student, name in names_in(book.db).items() if name}
+    return {student: record.name for student, record in records.items()} | entered
+
+
+def _title(student: str, names: dict[str, str]) -> str:
+    name = names.get(student)
     return f"{name} ({student})" if name and name != student else student
 
 
@@ -81,17 +91,15 @@ def _shares(assignment: Assignment, submitters: list[str]) -> dict[str, str]:
 
 
 def _talks(
-    assignment: Assignment, submitter_for: dict[str, str], unread: dict[str, str]
+    assignment: Assignment, submitter_for: dict[str, str], unread: Mishaps
 ) -> Iterator[Talk]:
     """A talk for each student, read only when it is due. Notes in `unread` what can't be read."""
     tests = visible_tests(assignment)
     for student, submitter in sorted(submitter_for.items()):
-        try:
+        own_code = None
+        with unread.of(submitter):
             own_code = _read(assignment, submitter)
-        except Exception as error:  # no submission stops the class
-            unread[submitter] = str(error) if isinstance(error, NotGraded) else repr(error)
-            own_code = None
-        yield Talk(assignment, tests, student, own_code)
+        yield Talk(assignment, tests, student, own_code, unread)
 
 
 def _read(assignment: Assignment, student: str) -> OwnCode:
