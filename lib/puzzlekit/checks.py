@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from . import session, standins, texts
+from . import session, standing, standins, texts
 from .cases import Blocked, Case
-from .diagnosis import plain_type, runaway, unavailable
+from .diagnosis import plain_type, prints_only, runaway, unavailable
 from .limits import TimeLimit, TimeUp, guards
 from .notebook import brief_stop
 from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
 from .rules import READY_MADE_SORTS, forbidden_use
-from .scratch import Scratch
+from .scratch import Scratch, checksum_of
 
 Generator = Callable[[random.Random], None]
 # One way to run a case: with some stand-ins in place, or with none.
@@ -74,6 +74,7 @@ class Test:
         self._support: Callable[[Any], object] | None = None
         self._wrapped: Any = None
         self._scratch = Scratch()
+        self._checksums: dict[str, int] = {}  # of the assignment's own files, by name
 
     @property
     def cases(self) -> list[Case]:
@@ -130,6 +131,10 @@ class Test:
         """The path of a file with this `name` and `content`, which lasts as long as this test."""
         return self._scratch.add(name, content)
 
+    def needs_file(self, name: str, checksum: int) -> None:
+        """Don't blame the code for a case on the file `name` if that has lost this `checksum`."""
+        self._checksums[name] = checksum
+
     def hint(self, text: str, when: Callable[..., bool]) -> None:
         """Show `text` with each failure that `when(result or exception, *arguments)` recognises."""
         self._hints.append((text, when))
@@ -164,25 +169,27 @@ class Test:
     @staticmethod
     def failed(name: str) -> bool:
         """Whether a test cell for the exercise called `name` has failed."""
-        outcomes = session.outcomes.values()
+        outcomes = [check.outcome for check in session.checks.values()]
         return any(outcome.name == name and not outcome.passed for outcome in outcomes)
 
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
         # What an earlier run of this cell found no longer applies, even if this one is stopped.
-        session.outcomes.pop(self.title, None)
-        session.tested.pop(self.name, None)
+        session.checks.pop((self.name, self.title), None)
         if isinstance(session.verdict, Outcome):
             outcome = session.verdict
             self._scratch.remove()
         else:
             with brief_stop():
                 outcome = self._outcome(self._plans)
+                outcome.remarks += standing.passed_over(outcome)
+                if not self._support:  # which has stood in for the earlier mistakes
+                    outcome.remarks += standing.earlier_mistake(outcome)
         if self._stand_in:
             session.stand_ins[self.name] = self._stand_in
-        session.outcomes[self.title] = outcome
-        session.checks[self.title] = self._visible_outcome
-        session.tested[self.name] = session.Tested(session.namespace().get(self._subject), outcome)
+        subject = session.namespace().get(self._subject)
+        check = session.Check(self._visible_outcome, outcome, subject)
+        session.checks[self.name, self.title] = check
         return outcome
 
     def _visible_outcome(self) -> Outcome:
@@ -200,7 +207,7 @@ class Test:
                 self._generate(plans)
                 choices = standins.choices(self._subject)
                 self._run_groups(plans, self._settings(choices))
-                outcome.remarks = self._remarks(outcome, stood_in=choices[0])
+                outcome.remarks = self._remarks(stood_in=choices[0])
         finally:
             self._scratch.remove()
         return outcome
@@ -305,7 +312,13 @@ class Test:
         return None
 
     def _explained(self, failure: Failure, case: Case) -> Failure:
-        if failure.kind == Kind.WRONG_TYPE and self._is_type_of_other_case(case):
+        for name, checksum in self._checksums.items():
+            if name in case.text and checksum_of(name) != checksum:
+                return Failure(Kind.BLOCKED, texts.FILE_CHANGED.format(name=name))
+        if failure.kind == Kind.PRINTED and not prints_only(self.name):
+            failure.kind = Kind.WRONG_TYPE
+            failure.message = texts.NOTHING_RETURNED
+        elif failure.kind == Kind.WRONG_TYPE and self._is_type_of_other_case(case):
             failure.kind = Kind.WRONG_VALUE
             failure.message = texts.WRONG_VALUE
         for text, when in self._hints:
@@ -322,16 +335,11 @@ class Test:
         other_types = {other.type for other in self.cases} - {case.type}
         return plain_type(case.got) in other_types
 
-    def _remarks(self, outcome: Outcome, stood_in: dict[str, Any]) -> list[str]:
+    def _remarks(self, stood_in: dict[str, Any]) -> list[str]:
         remarks = []
         if any(case.changed_arguments for case in self.cases):
             remarks.append(texts.CHANGED_ARGUMENT)
-        for name in standins.used_by(self._subject):
-            if name in stood_in:
-                remarks.append(texts.STAND_IN.format(name=name))
-            elif not outcome.passed and not session.tested[name].outcome.passed:
-                remarks.append(texts.BUILDS_ON.format(name=name))
-        return remarks
+        return remarks + [texts.STAND_IN.format(name=name) for name in stood_in]
 
 
 def _is_runaway(failure: Failure | None) -> bool:

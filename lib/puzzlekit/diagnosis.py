@@ -1,15 +1,26 @@
 """Names the kind of mistake behind a missing function, a wrong result or an exception."""
 
+import ast
 import itertools
 import re
 from types import CodeType, ModuleType
 from typing import Any
 
-from . import session, texts
+from . import notebook, session, texts
 from .excerpts import cut, shown
 from .limits import TimeUp
 from .outcome import Failure, Kind
-from .syntax import has_blank_body, is_skeleton, quoted_line, reachable
+from .syntax import (
+    definitions_of,
+    has_blank_body,
+    is_blank,
+    is_skeleton,
+    parse,
+    places_of,
+    quoted_line,
+    reachable,
+    used_names,
+)
 
 DEEPEST_FRAME = 500
 _LIMIT_ERRORS = {
@@ -26,25 +37,32 @@ def unavailable(name: str) -> Failure | None:
     if failure and failure.kind == Kind.MISSPELT:
         return failure
     subject, _, _ = name.partition(".")
-    return old_code(subject) or failure
+    if outdated := _old_code(subject):
+        return outdated
+    if failure and failure.kind != Kind.WRONG_TYPE and (reason := misplaced(name)):
+        return Failure(Kind.MISSING, reason)
+    return failure
 
 
 def _absent(name: str) -> Failure | None:
     names = session.namespace()
     for part in name.split("."):
-        if part not in names:
-            if other := _lookalike(part, names):
-                return Failure(Kind.MISSPELT, texts.MISSPELT.format(name=part, found=other))
-            return Failure(Kind.MISSING, texts.MISSING.format(name=part))
-        item = names[part]
+        item = names.get(part)
+        if part not in names or is_skeleton(item):
+            return _unwritten(part, names)
         if not callable(item):
             return Failure(Kind.WRONG_TYPE, texts.OVERWRITTEN.format(name=part))
-        if is_skeleton(item):
-            if other := _lookalike(part, names):
-                return Failure(Kind.MISSPELT, texts.MISSPELT_BESIDE.format(name=part, found=other))
-            return Failure(Kind.NOT_STARTED, texts.NOT_STARTED.format(name=part))
         names = {attribute: getattr(item, attribute, None) for attribute in dir(item)}
     return None
+
+
+def _unwritten(name: str, names: dict[str, Any]) -> Failure:
+    if other := _lookalike(name, names):
+        text = texts.MISSPELT_BESIDE if name in names else texts.MISSPELT
+        return Failure(Kind.MISSPELT, text.format(name=name, found=other))
+    if name in names:
+        return Failure(Kind.NOT_STARTED, texts.NOT_STARTED.format(name=name))
+    return Failure(Kind.MISSING, texts.MISSING.format(name=name))
 
 
 def _lookalike(name: str, names: dict[str, Any]) -> str:
@@ -55,7 +73,7 @@ def _lookalike(name: str, names: dict[str, Any]) -> str:
     for other, item in names.items():
         written = other.lower().strip("_")
         # Another first letter makes another word: encipher and decipher.
-        if written[:1] != wanted[:1] or other in session.tested or not callable(item):
+        if written[:1] != wanted[:1] or other in session.tests() or not callable(item):
             continue
         is_close = difflib.SequenceMatcher(None, written, wanted).ratio() >= 0.8
         is_anagram = sorted(written) == sorted(wanted)
@@ -65,18 +83,32 @@ def _lookalike(name: str, names: dict[str, Any]) -> str:
     return ""
 
 
-def old_code(name: str) -> Failure | None:
+def _old_code(name: str) -> Failure | None:
     """A failure if the kernel has another version of `name`, or of a helper, than the notebook."""
-    if not session.outdated:
-        return None
-    names = session.namespace()
-    helpers = [used for function in reachable(names.get(name)) for used in function.uses]
-    for used in [name, *helpers]:
-        if used in session.outdated:
-            left_behind, reason = session.outdated[used]
-            if left_behind is names.get(used):
-                return Failure(Kind.MISSING if left_behind is None else Kind.OLD_CODE, reason)
+    for used in [name, *used_names(name)] if notebook.is_live() else []:
+        if reason := notebook.outdated(used):
+            return Failure(Kind.OLD_CODE if used in session.namespace() else Kind.MISSING, reason)
     return None
+
+
+def misplaced(name: str) -> str:
+    """Why Python passes over a definition of this function or `Class.method`, if it does."""
+    owner, _, name = name.rpartition(".")
+    cells = [parse(source) for source in notebook.sources() if f"def {name}(" in source]
+    if not cells:  # there is no editor, so the kernel's own functions must tell
+        current = [part for part in (owner, name) if not notebook.outdated(part)]
+        functions = reachable([session.namespace().get(part) for part in current])
+        cells = list(dict.fromkeys(function.cell for function in functions))
+    found = [pair for cell in cells for pair in definitions_of(name, cell)]
+    at_home = [node for block, node in found if getattr(block, "name", "") == owner]
+    if not all(map(is_blank, at_home)):
+        return texts.TWICE.format(name=name) if len(at_home) > 1 else ""
+    for block in [block for block, node in found if not is_blank(node)]:
+        if isinstance(block, ast.Module):
+            return texts.OUTSIDE_CLASS.format(name=name, owner=owner)
+        if isinstance(block, ast.FunctionDef):
+            return texts.INSIDE_FUNCTION.format(name=name, other=block.name)
+    return ""
 
 
 def runaway(kind: Kind, line: str = "") -> Failure:
@@ -87,18 +119,18 @@ def from_error(error: BaseException, printed: str = "", supplied_file: str = "")
     """The failure for an exception. The lines of `supplied_file` are not the student's."""
     import traceback
 
-    frames = itertools.islice(traceback.walk_tb(error.__traceback__), DEEPEST_FRAME)
-    places = [
-        (frame.f_code, number)
-        for frame, number in frames
-        if frame.f_globals is session.namespace() and frame.f_code.co_filename != supplied_file
-    ]
+    places = list(itertools.islice(places_of(error), DEEPEST_FRAME))
+    places = [(code, number) for code, number in places if code.co_filename != supplied_file]
     line = _telling_line(places)
     for error_type, kind in _LIMIT_ERRORS.items():
         if isinstance(error, error_type):
             return runaway(kind, line)
     if isinstance(error, NotImplementedError) and places:
         return _unfinished(error, *places[-1])
+    if type(error) is NameError and error.name and notebook.is_live():
+        # After a restart it is not the line that is wrong, and we can't tell the two apart.
+        where = texts.UNKNOWN_AT.format(line=line.partition(":")[0]) if line else ""
+        return Failure(Kind.BLOCKED, texts.UNKNOWN_NAME.format(name=error.name) + where)
     text = cut(traceback.format_exception_only(error)[-1].strip())
     if printed and "returned non-string (type NoneType)" in text:  # `__str__` prints
         return Failure(Kind.PRINTED, texts.PRINTED)
@@ -154,6 +186,15 @@ def from_result(result: object, wanted: type, printed: str) -> Failure:
         message = texts.WRONG_TYPE.format(found=_type_name(given), wanted=_type_name(wanted))
         return Failure(Kind.WRONG_TYPE, message, result=text)
     return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE, result=text)
+
+
+def prints_only(name: str) -> bool:
+    """Whether a function or `Class.method` has no `return` of a value, so `print` is its answer."""
+    subject, _, _ = name.partition(".")
+    for function in reachable(session.namespace().get(subject)):
+        if function.code.co_qualname == name:
+            return not re.search(r"^ *return (?!print\()", ast.unparse(function.node), re.M)
+    return True
 
 
 def plain_type(value: object) -> type:

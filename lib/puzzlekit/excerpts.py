@@ -23,12 +23,21 @@ def cut(text: str) -> str:
 
 def first_differences(expected: Any, result: Any) -> tuple[str, str] | None:
     """An excerpt of each value from where they differ, if they are too long to show whole."""
-    if all(cut(text) == text for text in map(_written, (expected, result))):
+    if _fits(expected) and _fits(result):
         return None
     for kind, excerpt in [(dict, _pairs), (set, _members), (list, _items), (str, _characters)]:
         if isinstance(expected, kind) and isinstance(result, kind):
+            # Two strings are compared place by place, so they are cut alike.
+            if _fits(expected) and kind is not str:
+                return shown(expected), cut(excerpt(result, expected))
+            if _fits(result) and kind is not str:
+                return cut(excerpt(expected, result)), shown(result)
             return cut(excerpt(expected, result)), cut(excerpt(result, expected))
     return None
+
+
+def _fits(value: Any) -> bool:
+    return shown(value) == _written(value)
 
 
 def _pairs(value: Any, other: Any) -> str:

@@ -5,17 +5,13 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from . import session, texts
+from . import session, standing, texts
 from .diagnosis import from_error, unavailable
 from .figures.style import CannotDraw
 from .limits import Capture, TimeLimit, guards
 from .notebook import brief_stop
-from .outcome import RUNAWAY, Failure, Kind, Outcome
-
-if TYPE_CHECKING:
-    from .render import Look
+from .outcome import Failure, Kind
 
 FIGURE_SECONDS = 5
 
@@ -35,15 +31,13 @@ class Html:
 @contextmanager
 def drawing(*needs: str) -> Iterator[None]:
     """A block for a figure's code, which says which of `needs` it waits for or can't rely on."""
-    cell = sys._getframe(2).f_code.co_filename  # past contextlib, to the `with`
+    cell = sys._getframe(2).f_code  # past contextlib, to the `with`
     output = Capture()
     with brief_stop():
         importlib.import_module("matplotlib.figure")  # slow the first time, so outside the limit
-        verdicts = {name: unavailable(name) for name in needs}
-        obstacles = {name: failure for name, failure in verdicts.items() if failure}
+        obstacles = {name: failure for name in needs if (failure := unavailable(name))}
         waits = [name for name, failure in obstacles.items() if failure.kind != Kind.OLD_CODE]
-        if not waits:
-            _warn(needs, old_code=list(obstacles.values()))
+        doubt = None if waits else _warn(needs, is_tree="call_tree" in cell.co_names)
         try:
             with (
                 redirect_stdout(output),
@@ -55,21 +49,24 @@ def drawing(*needs: str) -> Iterator[None]:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
+            cause = _cause(error, cell.co_filename)
             if waits:
                 _say(texts.FIGURE_WAITS.format(names=_listed(waits)))
-            else:
-                _say(texts.FIGURE_FAILS, _cause(error, cell))
+            elif not doubt or doubt.kind != Kind.BLOCKED:  # which has given the cause
+                advice = "" if doubt or cause.kind == Kind.BLOCKED else texts.CHECK_INPUT
+                _say(f"{texts.FIGURE_FAILS} {advice}".strip(), cause)
     if printed := output.excerpt():
         print(printed)
 
 
-def _warn(needs: Collection[str], old_code: list[Failure]) -> None:
-    if old_code:
-        _say(old_code[0].message)
-        return
-    outcomes = _recheck(needs, with_rules=False)
-    if failing := [outcome.title for outcome in outcomes if not outcome.passed]:
-        _say(texts.FIGURE_DOUBT.format(name=failing[0]))
+def _warn(needs: Collection[str], is_tree: bool) -> Failure | None:
+    """Show the first failure of the code that the figure needs, and give it."""
+    for name in needs:
+        if failure := unavailable(name) or standing.first_failure(standing.now(name)):
+            advice = texts.DRAW_THIS_CASE if is_tree and failure.result else ""
+            _say(texts.FIGURE_DOUBT.format(name=name.rpartition(".")[2]), failure, advice)
+            return failure
+    return None
 
 
 def _cause(error: BaseException, cell: str) -> Failure:
@@ -77,26 +74,19 @@ def _cause(error: BaseException, cell: str) -> Failure:
         return Failure(Kind.WRONG_VALUE, str(error))
     failure = from_error(error, supplied_file=cell)
     if failure.kind == Kind.EXCEPTION and not failure.line:  # not in the student's own code
-        if isinstance(error, NameError):
-            return Failure(Kind.MISSING, texts.FIGURE_LACKS.format(name=error.name))
         failure.message = texts.FIGURE_CALL_FAILS
     return failure
 
 
 def _listed(names: list[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
-    if not others:
-        return last
-    return ", ".join(others) + texts.AND + last
+    return texts.AND.join(", ".join(f"`{name}`" for name in names).rsplit(", ", 1))
 
 
-def _say(text: str, failure: Failure | None = None) -> None:
+def _say(text: str, failure: Failure | None = None, advice: str = "") -> None:
     from . import render
 
-    if failure:
-        html = render.box(render.BAD, text, render.failure_html(failure))
-    else:
-        html = render.box(render.WAITING, text)
+    look = render.look_of(failure.kind) if failure else render.WAITING
+    html = render.box(look, text, (render.failure_html(failure) if failure else "") + advice)
     # Jupyter provides IPython; puzzlekit itself does not depend on it.
     importlib.import_module("IPython.display").display(Html(html, text))
 
@@ -106,59 +96,30 @@ def progress(*names: str, rules: Collection[str] = ()) -> Html:
 
     Those in `rules` also have a rules cell. Without names: every check that has run.
     """
-    from . import render
-
     note = texts.PROGRESS_NOTE
     if not names:
         note = f"{texts.PROGRESS_OF_RUN} {note}"
-        tests = [outcome for outcome in session.outcomes.values() if not _is_rules(outcome)]
+        tests = [check.outcome for check in session.checks.values() if not check.is_rules]
         names = tuple(test.title for test in tests if any(group.points for group in test.groups))
     with brief_stop():
-        present = _recheck(names, with_rules=True)
-    rows = ""
-    passed = 0
-    for name in names:
-        outcomes = [outcome for outcome in present if name in (outcome.name, outcome.title)]
-        look, summary = _standing(outcomes, has_rules=name in rules)
-        if look == render.GOOD:
-            passed += 1
-        rows += render.box(look, name, f" — {summary}")
-    text = texts.PROGRESS.format(passed=passed, total=len(names))
-    return Html(f"<p><b>{text}</b></p>{rows}<p>{note}</p>", text)
+        rows = [_row(name, has_rules=name in rules) for name in names]
+    text = texts.PROGRESS.format(passed=sum(passed for passed, _ in rows), total=len(names))
+    return Html(f"<p><b>{text}</b></p>{''.join(html for _, html in rows)}<p>{note}</p>", text)
 
 
-def _standing(outcomes: list[Outcome], has_rules: bool) -> tuple["Look", str]:
-    """How one exercise stands in the overview, given the outcomes of its cells."""
+def _row(name: str, has_rules: bool) -> tuple[bool, str]:
+    """Whether one exercise has passed, and its line in the overview."""
     from . import render
 
-    if all(map(_is_rules, outcomes)):
-        return render.WAITING, texts.NOT_RUN
-    if failed := [outcome for outcome in outcomes if not outcome.passed]:
-        look, summary = render.status(failed[0])
-        if _ran_away(failed[0]):
-            summary = texts.AT_LAST_CHECK.format(summary=summary)
-        return look, summary
-    if has_rules and not any(map(_is_rules, outcomes)):
-        return render.WAITING, texts.RULES_NOT_RUN
-    return render.GOOD, texts.ALL_PASSED
-
-
-def _recheck(names: Collection[str], with_rules: bool) -> list[Outcome]:
-    """Repeat the visible checks that have run, since the code may have changed after them."""
-    recorded = session.outcomes.values()
-    latest = [last for last in recorded if last.name in names or last.title in names]
-    tests = [last for last in latest if not _is_rules(last)]
-    outcomes = [last if _ran_away(last) else session.checks[last.title]() for last in tests]
-    if with_rules:
-        failed = {outcome.name for outcome in outcomes if not outcome.passed}
-        rules = [last for last in latest if _is_rules(last) and last.name not in failed]
-        outcomes += [session.checks[last.title]() for last in rules]
-    return outcomes
-
-
-def _is_rules(outcome: Outcome) -> bool:
-    return outcome.title == texts.RULES_TITLE.format(name=outcome.name)
-
-
-def _ran_away(outcome: Outcome) -> bool:
-    return not RUNAWAY.isdisjoint(outcome.kinds)
+    tests = standing.now(name)
+    if not tests:
+        return False, render.box(render.WAITING, name, f" — {texts.NOT_RUN}")
+    remarks = render.remarks_html(standing.passed_over(tests[0]))
+    rules = [] if standing.first_failure(tests) else standing.now(name, rules=True)
+    if failure := standing.first_failure(tests + rules):
+        reason = "" if failure.kind == Kind.NOT_STARTED else render.failure_html(failure)
+        body = f" — {texts.KINDS[failure.kind]}{reason}{remarks}"
+        return False, render.box(render.look_of(failure.kind), name, body)
+    if has_rules and not rules:
+        return False, render.box(render.WAITING, name, f" — {texts.RULES_NOT_RUN}{remarks}")
+    return True, render.box(render.GOOD, name, f" — {texts.ALL_PASSED}{remarks}")

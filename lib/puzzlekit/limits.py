@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, suppress
 from types import CodeType, FrameType
 from typing import Any, NoReturn
 
@@ -44,6 +44,12 @@ def _trace_running_functions(frame: FrameType | None, tracer: Callable[..., Any]
         if frame.f_globals is namespace() and frame.f_code.co_name != "<module>":
             frame.f_trace = tracer
         frame = frame.f_back
+
+
+def set_tracer(tracer: Callable[..., Any] | None) -> None:
+    """`sys.settrace`, without the warning that a debugger adds to it."""
+    with redirect_stderr(io.StringIO()):
+        sys.settrace(tracer)
 
 
 class TimeLimit:
@@ -83,7 +89,7 @@ class TimeLimit:
             self._watch.stop()
         finally:
             if sys.gettrace() is not self._tracer:
-                sys.settrace(self._tracer)
+                set_tracer(self._tracer)
 
 
 class _Watchdog:
@@ -115,7 +121,12 @@ class _Watchdog:
             self._thread.join()
         finally:
             if self._limit.expired:
-                self._set_error(self._target, None)
+                # An error may still be under way. Withdrawing it would make Python 3.11 hang in
+                # the next traced call, so it is replaced by one that is awaited here.
+                with suppress(TimeUp):
+                    self._set_error(self._target, self._first_error)
+                    while True:
+                        time.sleep(0)
 
 
 class _Tracer:

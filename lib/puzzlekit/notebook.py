@@ -1,54 +1,123 @@
 """What only a live notebook needs: following its cells as they run, and its stop button."""
 
+import ast
 import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from . import session, texts
+from .syntax import bound_names, parse, places_of
 
-# A pattern and not a parser, since the cell may hold a syntax error.
-_DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.M)
-# Per function or class: the object, and the id of the cell that made it.
-_made: dict[str, tuple[object, str | None]] = {}
+
+class _Run(NamedTuple):
+    cell: str  # the editor's id for it, or else its source
+    source: str = ""
+    made: dict[str, str] = {}  # by name, the statement that gave it its value
+    failed: bool = False
+    is_restored: bool = False  # the student has deleted the cell, and undone that
+
+
+_runs: list[_Run] = []
 
 
 def follow() -> None:
-    """Hear of each cell that has run. Not under nbgrader, which grades whatever is defined."""
+    """Hear of each cell that runs. Not under nbgrader, which grades whatever is defined."""
     if "IPython" not in sys.modules or "NBGRADER_EXECUTION" in os.environ:
         return
     if shell := sys.modules["IPython"].get_ipython():
-        shell.events.register("post_run_cell", _after_cell)
+        _runs.append(_Run(""))
+        for source in shell.history_manager.input_hist_parsed[:-1]:
+            _adopt_earlier_runs(source, source)
+            _runs.append(_Run(source, source, _made(source), failed=not parse(source).body))
+        shell.events.register("pre_run_cell", partial(_before_cell, shell))
+        shell.events.register("post_run_cell", partial(_after_cell, shell))
 
 
-def _after_cell(result: Any) -> None:
+def is_live() -> bool:
+    """Whether a student is working in this notebook, and may change its code at any time."""
+    return bool(_runs)
+
+
+def sources() -> list[str]:
+    """The code of each cell that the editor has named, as it last ran."""
+    return [run.source for run in _present().values() if run.cell != run.source]
+
+
+def outdated(name: str) -> str:
+    """Why the kernel's `name` is not the one that the notebook now defines, if it is not."""
+    present = _present()
+    for run in reversed(_runs):
+        now = present[run.cell]
+        if name in run.made and name in session.namespace():
+            if run is now or any(run.made[name] == one.made.get(name) for one in present.values()):
+                return ""
+            reason = texts.NO_LONGER_WRITTEN if now.source else texts.CELL_REMOVED
+            return (texts.CELL_FAILED if now.failed else reason).format(name=name)
+        # A pattern and not a parser, since the cell may have a syntax error.
+        if run is now and run.failed and re.search(rf"^(def|class) +{name}\b", run.source, re.M):
+            return texts.CELL_FAILED.format(name=name)
+    return ""
+
+
+def _present() -> dict[str, _Run]:
+    return {run.cell: run for run in _runs}
+
+
+def _request(shell: Any) -> tuple[str, list[str]]:
+    """The id of the cell that is running, and of those just deleted. Only an editor sends these."""
+    metadata = getattr(shell, "parent_header", {}).get("metadata") or {}
+    cell = metadata.get("cellId") or metadata.get("colab", {}).get("cell_id", "")
+    return cell, metadata.get("deletedCells", [])
+
+
+def _before_cell(shell: Any, info: object) -> None:
+    _, deleted = _request(shell)
+    gone = [run for run in _present().values() if run.cell in deleted and not run.is_restored]
+    _runs.extend(_Run(run.cell) for run in gone)
+
+
+def _after_cell(shell: Any, result: Any) -> None:
     if result is None or result.info is None:  # IPython could not start the cell
         return
-    cell = getattr(result.info, "cell_id", None)  # only an editor sends this along
-    _note_definitions(result.info.raw_cell, cell, failed=not result.success)
+    cell, deleted = _request(shell)
     error = result.error_before_exec or result.error_in_exec
-    if cell and session.checks and isinstance(error, Exception):
+    source = re.sub(r"\A%%", "#", result.info.raw_cell)  # the code under `%%time` is still code
+    if not result.error_before_exec:
+        source = shell.transform_cell(source)
+    if cell and cell not in _present():
+        _adopt_earlier_runs(cell, source)
+    made = _made(source, error)
+    _runs.append(_Run(cell or source, source, made, bool(error), is_restored=cell in deleted))
+    if type(error) is NameError and error.name:
+        print(texts.UNKNOWN_NAME.format(name=error.name).replace("`", "'"))
+    if cell and isinstance(error, Exception):
         # The error has been shown. Run All now goes on to the overview, as grading does.
         # The tag `raises-exception` does the same, but a cell that the student adds lacks it.
         result.error_before_exec = result.error_in_exec = None
 
 
-def _note_definitions(source: str, cell: str | None, failed: bool) -> None:
-    """Note which names are outdated: their cell ran again, and left the old object in place."""
-    written = set(_DEFINITION.findall(source))
-    lived_here = {name for name, (_, home) in _made.items() if cell and home == cell}
-    for name in written | lived_here:
-        item = session.namespace().get(name)
-        previous, _ = _made.get(name, (None, None))
-        if item is not previous:
-            _made[name] = item, cell
-            session.outdated.pop(name, None)
-        elif failed:
-            session.outdated[name] = item, texts.CELL_FAILED.format(name=name)
-        elif name not in written:
-            session.outdated[name] = item, texts.NO_LONGER_WRITTEN.format(name=name)
+def _made(source: str, error: BaseException | None = None) -> dict[str, str]:
+    """The statement behind each name that a cell set before it came to this error."""
+    statements = parse(source).body
+    if error:
+        _, line = next(places_of(error), (None, 0))
+        statements = [node for node in statements if (node.end_lineno or 0) < line]
+    return {name: ast.dump(node) for node in statements for name in bound_names(node)}
+
+
+def _adopt_earlier_runs(cell: str, source: str) -> None:
+    """Know a cell by its text, since its runs before the set-up cell have left no id."""
+    import difflib
+
+    for old in _present().values():
+        is_skeleton = "NotImplementedError" in old.source  # these all look alike
+        likeness = difflib.SequenceMatcher(None, old.source.split(), source.split())
+        if old.cell == old.source and not is_skeleton and likeness.ratio() >= 0.8:
+            _runs[:] = [run._replace(cell=cell) if run.cell == old.cell else run for run in _runs]
 
 
 class Stopped(KeyboardInterrupt):

@@ -43,12 +43,18 @@ def box(look: Look, heading: str, body: str = "") -> str:
     )
 
 
+def look_of(kind: Kind) -> Look:
+    return WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
+
+
 def status(outcome: Outcome) -> tuple[Look, str]:
     if outcome.passed:
         return GOOD, texts.ALL_PASSED
-    kind = outcome.kinds[0]
-    look = WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
-    return look, texts.KINDS[kind]
+    return look_of(outcome.kinds[0]), texts.KINDS[outcome.kinds[0]]
+
+
+def remarks_html(remarks: list[str]) -> str:
+    return "".join(f"<div><i>{prose(remark)}</i></div>" for remark in remarks)
 
 
 def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
@@ -61,7 +67,7 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
         body = "".join(_group_html(group, reveal) for group in outcome.groups)
     else:
         body = "".join(failure_html(group.failure) for group in outcome.groups if group.failure)
-    body += "".join(f"<div><i>{prose(remark)}</i></div>" for remark in outcome.remarks)
+    body += remarks_html(outcome.remarks)
     return box(look, f"{outcome.title}: {summary}", body)
 
 
@@ -98,7 +104,7 @@ def _differences(expected: str, result: str) -> tuple[str, str]:
     expected_value = _REMARK.sub("", expected)
     result_value = _REMARK.sub("", result)
     pieces = _aligned(expected_value, result_value)
-    if not pieces:
+    if not pieces or expected.startswith("…", 1) != result.startswith("…", 1):  # one is an excerpt
         return escape(expected), escape(result)
     left = "".join(_marked(wanted, given) for wanted, given in pieces)
     right = "".join(_marked(given, wanted) for wanted, given in pieces)

@@ -6,8 +6,7 @@ import linecache
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from . import session, texts
-from .diagnosis import old_code
+from . import notebook, session, standing, texts
 from .outcome import Failure, Group, Kind, Outcome
 from .syntax import Function, filled, parts, reachable
 
@@ -68,16 +67,18 @@ class Rules:
 
     def score(self) -> Outcome:
         """Judge the code. End the cell with this: the result is its score and its feedback."""
-        outcome = self._outcome(self._not_ready())
-        session.outcomes[outcome.title] = outcome
-        session.checks[outcome.title] = self._outcome
+        with notebook.brief_stop():
+            outcome = self._outcome()
+        check = session.Check(self._outcome, outcome, is_rules=True)
+        session.checks[self.name, outcome.title] = check
         return outcome
 
-    def _outcome(self, obstacle: Failure | None = None) -> Outcome:
+    def _outcome(self) -> Outcome:
+        obstacle = self._not_ready()
         title = texts.RULES_TITLE.format(name=self.name)
         names = session.namespace()
         # Another exercise's function answers for itself: one mistake costs once.
-        exercises = [names.get(name) for name in session.tested]
+        exercises = [names.get(name) for name in session.tests()]
         functions = reachable(names.get(self.name), skip=exercises)
         if not obstacle and not functions:
             obstacle = Failure(Kind.RULE, texts.NO_SOURCE.format(name=self.name))
@@ -94,13 +95,14 @@ class Rules:
 
     def _not_ready(self) -> Failure | None:
         """Why the rules don't count yet."""
-        tested = session.tested.get(self.name)
-        if not tested or tested.subject is not session.namespace().get(self.name):
+        test = session.tests().get(self.name)
+        is_replaced = test and test.subject is not session.namespace().get(self.name)
+        if not test or (is_replaced and not notebook.is_live()):
             return Failure(Kind.BLOCKED, texts.RUN_TEST_FIRST.format(name=self.name))
-        if failure := tested.outcome.groups[0].failure:
+        if failure := standing.of(test).groups[0].failure:
             kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
             return Failure(kind, texts.EXAMPLES_FIRST.format(name=self.name))
-        return old_code(self.name)
+        return None
 
 
 def forbidden_use(name: str, banned: Collection[str]) -> Failure | None:
@@ -143,7 +145,9 @@ def _loop(name: str, functions: list[Function]) -> Failure | None:
         beside = [node for node in function.cell.body if function.uses.keys() & filled(node)]
         for node in [*ast.walk(function.node), *beside]:
             if isinstance(node, ast.For | ast.AsyncFor | ast.While):
-                return Failure(Kind.RULE, texts.LOOP, function.line(node))
+                is_elsewhere = function.cell is not functions[0].cell and notebook.is_live()
+                hint = texts.LOOP_ELSEWHERE.format(name=function.name) if is_elsewhere else ""
+                return Failure(Kind.RULE, texts.LOOP, function.line(node), hint)
     return None
 
 

@@ -1,6 +1,16 @@
-"""The files that a test makes for a student's code to read."""
+"""The files that a test gives a student's code to read."""
 
 import os
+
+
+def checksum_of(path: str) -> int | None:
+    """The CRC-32 of a file without its blank space, which editors differ on. None if it is gone."""
+    import zlib
+
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return zlib.crc32(b"".join(file.read().split()))
 
 
 class Scratch:

@@ -8,24 +8,27 @@ from typing import Any, NamedTuple
 from .outcome import Kind, Outcome
 
 
-class Tested(NamedTuple):
-    subject: object  # the function or class that the test saw
-    outcome: Outcome
+class Check(NamedTuple):
+    """A test cell or a rules cell that has run. Ask `standing.now` how its exercise stands."""
+
+    repeat: Callable[[], Outcome]  # gives the outcome of its visible part on the present code
+    outcome: Outcome  # for grading: what the cell found, hidden groups included
+    subject: object = None  # for grading: the function or class that it saw
+    is_rules: bool = False
 
 
-# The latest outcome of each test cell, by title.
-outcomes: dict[str, Outcome] = {}
-# The latest test of each exercise, by name.
-tested: dict[str, Tested] = {}
-# Per test cell that ran to its end, by title: repeats its visible part on the present code.
-checks: dict[str, Callable[[], Outcome]] = {}
-# Per name whose cell no longer defines it: the object that was left behind, and the reason.
-outdated: dict[str, tuple[object, str]] = {}
+# By the name of the exercise and the title of the cell.
+checks: dict[tuple[str, str], Check] = {}
 # Correct versions of the exercises so far. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
 # The cell then runs for its definitions and its stand-in, and leaves the student's code alone.
 verdict: Outcome | Kind | None = None
+
+
+def tests() -> dict[str, Check]:
+    """The latest test cell of each exercise, by name."""
+    return {name: check for (name, _), check in checks.items() if not check.is_rules}
 
 
 def namespace() -> dict[str, Any]:

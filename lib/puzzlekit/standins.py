@@ -7,14 +7,13 @@ from typing import Any
 
 from . import session
 from .outcome import RUNAWAY
-from .syntax import reachable
+from .syntax import used_names
 
 
 def used_by(name: str) -> list[str]:
     """The earlier exercises that the student's function builds on."""
-    functions = reachable(session.namespace()[name])
-    used = {alias for function in functions for alias in (function.name, *function.uses)}
-    return [other for other in session.tested if other in used and other != name]
+    used = used_names(name)
+    return [other for other in session.tests() if other in used]
 
 
 def choices(name: str) -> list[dict[str, Any]]:
@@ -23,7 +22,7 @@ def choices(name: str) -> list[dict[str, Any]]:
     The student's code may work round its own helper's mistake, and then needs that helper.
     """
     known = [helper for helper in used_by(name) if helper in session.stand_ins]
-    outcomes = {helper: session.tested[helper].outcome for helper in known}
+    outcomes = {helper: session.tests()[helper].outcome for helper in known}
     failed = [helper for helper in known if not outcomes[helper].passed]
     options: list[Sequence[str]] = [failed]
     if failed and known != failed:

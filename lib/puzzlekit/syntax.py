@@ -5,6 +5,7 @@ import builtins
 import dis
 import functools
 import linecache
+import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -67,6 +68,25 @@ def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:
     return functions
 
 
+def used_names(name: str) -> list[str]:
+    """The other global names that the student's function or class relies on, nearest first."""
+    names = namespace()
+    used = []
+    for function in reachable(names.get(name)):
+        used.append(function.code.co_qualname)
+        used += [other for other, item in function.uses.items() if item is names.get(other)]
+    return [other for other in dict.fromkeys(used) if other != name]
+
+
+def places_of(error: BaseException) -> Iterator[tuple[CodeType, int]]:
+    """The code and the line of each of the notebook's frames that the error came through."""
+    entry = error.__traceback__
+    while entry:
+        if entry.tb_frame.f_globals is namespace():
+            yield entry.tb_frame.f_code, entry.tb_lineno
+        entry = entry.tb_next
+
+
 def parts(item: object) -> list[object]:
     """The callables inside a wrapper, a container, or one of the student's classes."""
     return [part for part in _contents(item) if callable(part) or isinstance(part, classmethod)]
@@ -125,6 +145,15 @@ def _definitions(cell: ast.Module) -> list[Definition]:
     return [node for node in ast.walk(cell) if isinstance(node, Definition)]
 
 
+def definitions_of(name: str, cell: ast.Module) -> Iterator[tuple[ast.AST, ast.FunctionDef]]:
+    """Each `def` of this name, after the cell, class or function that it stands in."""
+    for block in ast.walk(cell):
+        if isinstance(block, ast.Module | ast.ClassDef | ast.FunctionDef):
+            for node in block.body:
+                if isinstance(node, ast.FunctionDef) and node.name == name:
+                    yield block, node
+
+
 def filled(statement: ast.stmt) -> Iterator[str]:
     """The tables and classes that a top-level statement adds to."""
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
@@ -138,19 +167,31 @@ def filled(statement: ast.stmt) -> Iterator[str]:
                     yield name
 
 
+def bound_names(node: ast.AST) -> list[str]:
+    """The global names that a top-level statement gives a value."""
+    match node:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
+            return [name]
+        case ast.alias(name, alias):
+            return [alias or name.partition(".")[0]]
+    return [name for child in ast.iter_child_nodes(node) for name in bound_names(child)]
+
+
 def first_line(node: ast.stmt | ast.expr) -> int:
     decorators = getattr(node, "decorator_list", None)
     return int(decorators[0].lineno) if decorators else node.lineno
 
 
 def _cell(code: CodeType) -> ast.Module:
-    return _parse("".join(linecache.getlines(code.co_filename)))
+    return parse("".join(linecache.getlines(code.co_filename)))
 
 
 @functools.lru_cache(maxsize=64)
-def _parse(source: str) -> ast.Module:
+def parse(source: str) -> ast.Module:
+    """The syntax tree of a cell, which is empty if it has a syntax error."""
     try:
-        return ast.parse(source)
+        with warnings.catch_warnings(action="ignore"):  # the student has seen them
+            return ast.parse(source)
     except SyntaxError:
         return ast.Module([], [])
 

@@ -43,9 +43,8 @@ PROGRESS_NOTE = (
     "Bij het nakijken komen er verborgen tests bij."
 )
 PROGRESS_OF_RUN = "Hier staan alleen de controles die zijn uitgevoerd."
-NOT_RUN = "nog niet gecontroleerd"
-RULES_NOT_RUN = "spelregels nog niet gecontroleerd"
-AT_LAST_CHECK = "{summary} bij je laatste controle"
+NOT_RUN = "nog niet gecontroleerd: voer de controle van deze opgave uit"
+RULES_NOT_RUN = "spelregels nog niet gecontroleerd: voer ook die controle uit"
 
 # Code that is not there to be tested
 NOT_STARTED = "Schrijf je code voor `{name}`, voer die cel uit en daarna deze controle."
@@ -55,9 +54,32 @@ CELL_FAILED = (
     "Een cel met `{name}` gaf een foutmelding, dus je nieuwe code is niet ingelezen. "
     "Verbeter die fout en voer die cel opnieuw uit."
 )
-NO_LONGER_WRITTEN = (
-    "`{name}` staat niet meer in de cel waar het stond, maar Python onthoudt de oude versie. "
-    "Voer een cel met `{name}` uit, onder precies die naam."
+_REMEMBERED = (
+    ", maar Python onthoudt de oude versie. Voer een cel met `{name}` uit, onder precies die naam. "
+    "Hoort die naam er niet meer bij? Herstart dan de kernel."
+)
+NO_LONGER_WRITTEN = "`{name}` staat niet meer in de cel waar het stond" + _REMEMBERED
+CELL_REMOVED = "De cel waarin `{name}` stond is weggehaald of leeggemaakt" + _REMEMBERED
+TWICE = (
+    "`{name}` staat er twee keer, en Python kent alleen de versie die het als laatste heeft "
+    "gelezen. Haal er één weg of geef die een andere naam, en voer je cellen opnieuw uit."
+)
+OUTSIDE_CLASS = (
+    "`{name}` staat buiten de klasse. Zet de methode in de cel met `class {owner}`, "
+    "met vier spaties vóór `def`, en voer die cel opnieuw uit."
+)
+INSIDE_FUNCTION = (
+    "`{name}` staat binnen `{other}`, en bestaat daardoor alleen daar. "
+    "Laat beide regels met `def` even ver inspringen, en voer de cel opnieuw uit."
+)
+UNKNOWN_NAME = (
+    "Python kent de naam `{name}` nog niet. Komt die uit een andere cel? Voer dan eerst alle "
+    "cellen hierboven uit; na een herstart moet dat opnieuw."
+)
+UNKNOWN_AT = " Zo niet, kijk dan hoe je de naam op {line} hebt geschreven."
+FILE_CHANGED = (
+    "Het bestand `{name}` is weg, leeg of veranderd. Zet het origineel uit de opdracht "
+    "weer naast dit notebook, en voer deze cel opnieuw uit."
 )
 MISSING = "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
 MISSPELT = "`{name}` bestaat niet, `{found}` wel. Gebruik precies de naam uit de opgave."
@@ -69,9 +91,7 @@ OVERWRITTEN = (
 
 # A wrong result
 PRINTED = "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
-NOTHING_RETURNED = (
-    "Je code geeft `None` terug. Staat er voor elk geval een `return` met een waarde?"
-)
+NOTHING_RETURNED = "Je code geeft hier `None` terug. Heeft elk geval een `return` met een waarde?"
 WRONG_TYPE = "Je code geeft {found} terug, maar hier hoort {wanted} uit te komen."
 TYPES = {
     bool: "een `bool`",
@@ -150,7 +170,7 @@ CHANGED_ARGUMENT = (
     "Je functie verandert een van de argumenten. Dat kost geen punten, "
     "maar wie de functie aanroept, rekent daar niet op. Werk liever met een kopie."
 )
-BUILDS_ON = "Je code gebruikt `{name}`, en de laatste controle daarvan slaagde niet. Begin daar."
+BUILDS_ON = "Dit bouwt voort op `{name}`, en de controle daarvan slaagt nog niet. Begin daar."
 STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
 
 # Rules
@@ -160,6 +180,9 @@ RUN_TEST_FIRST = "Voer eerst de controle van `{name}` hierboven uit."
 EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de zichtbare controle doorstaat."
 NO_SOURCE = "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
 LOOP = "Een `for`- of `while`-lus mag hier niet. Gebruik recursie of een list comprehension."
+LOOP_ELSEWHERE = (
+    "De lus staat in `{name}`. Is dat een eigen opgave? Voer dan eerst die controle uit."
+)
 FORBIDDEN = "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie."
 NOT_RECURSIVE = "`{name}` moet recursief zijn: de functie of een hulpfunctie roept zichzelf aan."
 NO_DOCSTRING = 'Geef `{name}` een docstring: een zin tussen `"""` direct onder de regel met `def`.'
@@ -171,12 +194,10 @@ CODE_STUB = "Schrijf hier je code"  # how the comment in a skeleton starts
 FIGURE = "<Figuur: {title}>"
 FIGURE_WAITS = "Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent."
 FIGURE_FAILS = "Deze figuur is nog niet te tekenen."
-FIGURE_DOUBT = (
-    "Hieronder staat wat jouw code nu geeft, en dat kan fout zijn: "
-    "de controle van `{name}` slaagt nog niet."
-)
-FIGURE_LACKS = "`{name}` is nog onbekend. Voer eerst de cellen hierboven uit."
-FIGURE_CALL_FAILS = "De figuur kan je code niet gebruiken zoals de opgave die beschrijft."
+FIGURE_DOUBT = "Deze figuur kan fout zijn: de controle van `{name}` slaagt nog niet."
+DRAW_THIS_CASE = "Teken de boom eens met deze invoer, en zoek de diepste aanroep die niet klopt."
+FIGURE_CALL_FAILS = "De invoer van de figuur en de functie passen niet bij elkaar."
+CHECK_INPUT = "Heb je de invoer veranderd? Kijk die dan eerst na."
 AND = " en "
 
 # The figures of Caesar
@@ -222,7 +243,7 @@ OUTSIDE_GRID = "Buiten het rooster, dus niet getekend: {count}"
 BAD_CIRCLES = "De cirkels moeten een dictionary zijn van (rij, kolom) naar een cijfer."
 
 # The call tree
-TREE_TITLE = "De aanroepen van {call}"
+TREE_TITLE = "De aanroepen van {name}"
 NO_TREE = "Bij `{call}` roept geen van je functies zichzelf aan, dus er is geen boom om te tekenen."
 NO_TREE_NOTE = " Is je oplossing wel recursief? Probeer dan een grotere of een nieuwe invoer."
 NAMELESS_FUNCTION = "functie"

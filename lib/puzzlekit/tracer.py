@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
 
-from .limits import TimeUp
+from .limits import TimeUp, set_tracer
 from .session import namespace
 
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -59,14 +59,14 @@ class Trace:
     def run(self, action: Callable[[], object]) -> "Trace":
         before = sys.gettrace()
         try:
-            sys.settrace(self._enter)
+            set_tracer(self._enter)
             action()
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             self.error = error
         finally:
-            sys.settrace(before)
+            set_tracer(before)
         return self
 
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:

@@ -50,7 +50,7 @@ CASES |= {
         "grader_fault",
         "ligt niet aan jou",
     ),
-    "stale-rules": (RIGHT, 'Rules("dubbel", 1).no_loops().score()', "blocked", "Voer eerst"),
+    "early-rules": ("def half(): 1", 'Rules("half", 1).score()', "blocked", "Voer eerst"),
 }
 
 

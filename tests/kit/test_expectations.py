@@ -18,8 +18,7 @@ pytestmark = pytest.mark.quick
 def attempt(monkeypatch):
     """Gives the failure of `def f(*args)` with this body, on the case that `expect` completes."""
     monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
-    for record in ("outcomes", "tested", "checks"):
-        monkeypatch.setattr(session, record, {})
+    monkeypatch.setattr(session, "checks", {})
 
     def run(body, expect):
         exec(f"def f(*args):\n    {body}", session.namespace())

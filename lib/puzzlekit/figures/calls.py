@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import copy
+import textwrap
 import traceback
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import session, texts
 from ..limits import TimeUp
-from ..syntax import quoted_line
+from ..syntax import places_of, quoted_line
 from . import style
 from .style import BLUE, FAINT, GLOW, GREY, INK, RED, short, write
 
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 
 MOST_STEPS = 100_000
 MOST_ROWS = 30
-MOST_LEVELS = 10
+MOST_LEVELS = 12
 LONGEST_VALUE = 200
-# The figure is a grid of characters.
-COLUMNS = 95
-MARGIN = 1
-INDENT = 3
-FONT: dict[str, Any] = {"ha": "left", "family": "monospace", "size": 9.6}
+# The figure is a grid of characters, as narrow as they allow: a small window shrinks a wide one.
+MOST_COLUMNS = 62
+INDENT = 2
+FONT: dict[str, Any] = {"ha": "left", "family": "monospace", "size": 10.5}
+COLUMN_INCHES = 0.089
 ROW_INCHES = 0.27
 
 
@@ -41,13 +42,12 @@ def call_tree(function: Callable[..., object], *arguments: object) -> style.Figu
     copies = copy.deepcopy(arguments)
     trace = Trace(MOST_STEPS, _shown).run(lambda: function(*copies))
     error = trace.error
-    if error and (not trace.calls or isinstance(error, NotImplementedError)):
+    if error and (not trace.calls or type(error) in (NotImplementedError, NameError)):
         raise error  # `drawing` explains these
     name = getattr(function, "__name__", texts.NAMELESS_FUNCTION)
-    call = short(f"{name}({', '.join(map(_shown, arguments))})", 48)
     if trace.calls and (trace.is_recursive or error):
-        return _draw(texts.TREE_TITLE.format(call=call), trace)
-    text = texts.NO_TREE.format(call=call)
+        return _draw(texts.TREE_TITLE.format(name=short(name, 22)), trace)
+    text = texts.NO_TREE.format(call=short(f"{name}({', '.join(map(_shown, arguments))})", 48))
     return Html(render.box(render.WAITING, text, texts.NO_TREE_NOTE), text)
 
 
@@ -61,60 +61,85 @@ def _shown(value: Any) -> str:
     return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"
 
 
+class _Piece(NamedTuple):
+    """A text at its place on the grid."""
+
+    row: float
+    column: int
+    text: str
+    look: dict[str, Any]
+
+    @property
+    def end(self) -> int:
+        return self.column + len(self.text)
+
+
 def _draw(title: str, trace: Trace) -> style.Figure:
     origin = _origin(trace)
-    rows = _rows(trace.calls)
+    calls = _that_fit(trace.calls)
     repeats = _repeats(trace.calls)
-    shortened = {call.parent for call in trace.calls if call not in rows}
-    notes = [(note, INK) for note in _count_notes(trace, len(rows), len(repeats))]
-    notes += [(note, RED) for note in _error_notes(trace.error, origin)]
-
-    height = len(rows) + len(notes) + 0.5
-    figure = style.new_figure(title, 8, 0.65 + ROW_INCHES * height)
-    ax = style.panel(figure, left=0.12, top=0.55, width=7.78, height=ROW_INCHES * height)
-    ax.set(xlim=(0, COLUMNS), ylim=(height - 0.5, -0.5))
-    ax.set_axis_off()
-    for call, row in rows.items():
-        if call.parent:
-            left = MARGIN + INDENT * call.depth
-            elbow = left - INDENT + 1
-            top = rows[call.parent] + 0.4
-            ax.plot([elbow, elbow, left - 0.4], [top, row, row], color=GREY, lw=0.9, zorder=0)
+    shortened = {call.parent for call in trace.calls if call not in calls}
+    pieces: list[_Piece] = []
+    labels: dict[Call, _Piece] = {}
+    for call in calls:
+        row = pieces[-1].row + 1 if pieces else 0
+        labels[call] = _label(call, row, call in repeats, call is origin)
+        pieces.append(labels[call])
         remarks = [texts.REPEATED] if call in repeats else []
         if call in shortened:
             remarks.append("…")
-        _draw_call(ax, row, call, remarks, is_origin=call is origin)
-    for row, (note, colour) in enumerate(notes, start=len(rows)):
-        write(ax, 0.5, row + 0.4, short(note, 108), ha="left", color=colour)
+        pieces += _ending(call, labels[call], "  ".join(remarks), call is origin)
+    columns = max(46, *(piece.end + 1 for piece in pieces))
+    notes = [(note, INK) for note in _count_notes(trace, len(calls), len(repeats))]
+    notes += [(note, RED) for note in _error_notes(trace.error, origin)]
+    row = pieces[-1].row + 0.4
+    for note, colour in notes:
+        for line in textwrap.wrap(short(note, 200), columns):
+            row += 1
+            pieces.append(_Piece(row, 0, line, {"color": colour, "family": "sans-serif"}))
+
+    width = COLUMN_INCHES * (columns + 1)
+    height = ROW_INCHES * (row + 1)
+    figure = style.new_figure(title, width + 0.2, height + 0.65)
+    ax = style.panel(figure, left=0.1, top=0.55, width=width, height=height)
+    ax.set(xlim=(-1, columns), ylim=(row + 0.5, -0.5))
+    ax.set_axis_off()
+    for piece in pieces:
+        write(ax, piece.column, piece.row, piece.text, **(FONT | piece.look))
+    for call, label in labels.items():
+        if call.parent:
+            xs = [label.column - 1.6, label.column - 1.6, label.column]
+            ys = [labels[call.parent].row, label.row, label.row]
+            ax.plot(xs, ys, color=GREY, lw=0.9, zorder=0)
     return figure
 
 
-def _draw_call(ax: style.Axes, row: int, call: Call, remarks: list[str], is_origin: bool) -> None:
-    left = MARGIN + INDENT * call.depth
-    ending, colour = _ending(call, is_origin)
-    remark = "  ".join(remarks)
-    label = _label(call, COLUMNS - left - len(ending) - len(remark) - 5)
-    fill = GLOW if texts.REPEATED in remarks else FAINT
+def _label(call: Call, row: float, is_repeat: bool, is_origin: bool) -> _Piece:
+    column = INDENT * call.depth
+    fill = GLOW if is_repeat else FAINT
     box = {"boxstyle": "round,pad=0.25", "fc": fill, "ec": RED if is_origin else "none"}
-    write(ax, left, row, label, bbox=box, **FONT)
-    write(ax, left + len(label) + 1.5, row, ending, color=colour, weight="bold", **FONT)
-    write(ax, left + len(label) + len(ending) + 3.5, row, remark, color=GREY, **FONT)
+    return _Piece(row, column, short(_written(call), MOST_COLUMNS - column), {"bbox": box})
 
 
-def _ending(call: Call, is_origin: bool) -> tuple[str, str]:
-    """How the call ended, and the colour to say it in."""
+def _ending(call: Call, label: _Piece, remark: str, is_origin: bool) -> list[_Piece]:
+    """How the call ended and the remark on it: beside its label if there is room, or else below."""
+    text, colour = texts.NOT_RETURNED, GREY
     if call.result is not None:
-        return f"→ {short(call.result, 26)}", BLUE
-    if not call.error or isinstance(call.error, RecursionError | TimeUp):
-        return texts.NOT_RETURNED, GREY
-    error = short(type(call.error).__name__, 20)
-    if is_origin:
-        return texts.ERROR_HERE.format(error=error), RED
-    return texts.ENDED_BY.format(error=error), GREY
+        text, colour = f"→ {call.result}", BLUE
+    elif is_origin:
+        text, colour = texts.ERROR_HERE.format(error=type(call.error).__name__), RED
+    elif call.error and not isinstance(call.error, RecursionError | TimeUp):
+        text = texts.ENDED_BY.format(error=type(call.error).__name__)
+    room = MOST_COLUMNS - len(remark) - 2
+    row, column = label.row, label.end + 1
+    if column + len(text) > room:
+        row, column = label.row + 1, label.column + INDENT
+    ending = _Piece(row, column, short(text, room - column), {"color": colour, "weight": "bold"})
+    return [ending, _Piece(row, ending.end + 1, remark, {"color": GREY})]
 
 
-def _label(call: Call, width: int) -> str:
-    return short(f"{call.name}({', '.join(call.arguments.values())})", width)
+def _written(call: Call) -> str:
+    return f"{call.name}({', '.join(call.arguments.values())})"
 
 
 def _origin(trace: Trace) -> Call | None:
@@ -124,16 +149,16 @@ def _origin(trace: Trace) -> Call | None:
     return next((call for call in reversed(trace.calls) if call.error is trace.error), None)
 
 
-def _rows(calls: list[Call]) -> dict[Call, int]:
-    """The row of each call that fits: the way to an error, and then the tree level by level."""
+def _that_fit(calls: list[Call]) -> list[Call]:
+    """The calls to draw. The way to an error has priority, and then the tree level by level."""
     shallow = [call for call in calls if call.depth < MOST_LEVELS]
     by_priority = sorted(shallow, key=lambda call: (call.result is not None, call.depth))
     kept = set(by_priority[:MOST_ROWS])
-    rows: dict[Call, int] = {}
+    fitting: list[Call] = []
     for call in shallow:
-        if call in kept and (not call.parent or call.parent in rows):
-            rows[call] = len(rows)
-    return rows
+        if call in kept and (not call.parent or call.parent in fitting):
+            fitting.append(call)
+    return fitting
 
 
 def _repeats(calls: list[Call]) -> set[Call]:
@@ -167,9 +192,9 @@ def _error_notes(error: BaseException | None, origin: Call | None) -> Iterator[s
     elif isinstance(error, TimeUp):
         yield texts.ENDLESS
     elif error:
-        frames = traceback.walk_tb(error.__traceback__)
-        lines = [line for frame, line in frames if origin and frame.f_code is origin.code]
-        if origin and lines:
-            yield texts.ERROR_ORIGIN.format(call=_label(origin, 70))
-            yield quoted_line(origin.code, lines[-1])
+        if origin:
+            *_, line = (line for code, line in places_of(error) if code is origin.code)
+            yield texts.ERROR_ORIGIN.format(call=short(_written(origin), 70))
+            yield quoted_line(origin.code, line)
         yield traceback.format_exception_only(error)[-1].strip()
+        yield texts.CHECK_INPUT

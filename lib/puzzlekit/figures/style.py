@@ -54,7 +54,7 @@ def short(value: object, width: int) -> str:
 
 def _drawable(character: str) -> str:
     is_latin = character.isprintable() and character < "ƀ"
-    if is_latin or character in "‘’“”–—…€":
+    if is_latin or character in "‘’“”–—…€←→":
         return character
     return " " if character.isspace() else "□"
 

@@ -1,0 +1,70 @@
+"""How an exercise stands now. Checks, rules, figures and the overview all ask it here."""
+
+import ast
+import re
+
+from . import notebook, session, texts
+from .diagnosis import misplaced
+from .outcome import Failure, Kind, Outcome
+from .syntax import reachable, used_names
+
+
+def of(check: session.Check) -> Outcome:
+    """The outcome of a check on the present code.
+
+    A student may have changed anything since its cell ran, so the visible part runs again.
+    A grader goes through the notebook once, and keeps to what the cell found.
+    """
+    return check.repeat() if notebook.is_live() else check.outcome
+
+
+def now(name: str, rules: bool = False) -> list[Outcome]:
+    """The present outcomes of the test cells, or else the rules cells, with this name or title."""
+    checks = [check for key, check in session.checks.items() if name in key]
+    return [of(check) for check in checks if check.is_rules == rules]
+
+
+def first_failure(outcomes: list[Outcome]) -> Failure | None:
+    groups = [group for outcome in outcomes for group in outcome.groups]
+    return next((group.failure for group in groups if group.failure), None)
+
+
+def passed_over(outcome: Outcome) -> list[str]:
+    """Remarks on definitions that are in the notebook, but are not the ones that were tested."""
+    if not notebook.is_live():
+        return []
+    subject, _, _ = outcome.name.partition(".")
+    helpers = [name for name in used_names(subject) if name in session.namespace()]
+    remarks = [misplaced(name) for name in [outcome.name, *helpers]]
+    failure = first_failure([outcome])
+    return [remark for remark in remarks if remark not in ("", failure and failure.message)]
+
+
+def earlier_mistake(outcome: Outcome) -> list[str]:
+    """A remark that names the exercise to fix first, if a failed one builds on another."""
+    failure = first_failure([outcome])
+    if not failure or not failure.call or failure.kind == Kind.BLOCKED:
+        return []
+    for name in _foundations(outcome.name, failure.call):
+        if name == outcome.name or name in session.stand_ins:
+            continue
+        earlier = now(name)
+        # A method with two steps works well enough to build on once one of them passes.
+        if earlier and all({*other.kinds} - {Kind.BLOCKED} for other in earlier):
+            return [texts.BUILDS_ON.format(name=name.rpartition(".")[2])]
+    return []
+
+
+def _foundations(name: str, case: str) -> list[str]:
+    """The functions or methods that a case of this exercise relies on, the most basic first."""
+    owner, _, method = name.partition(".")
+    if not method:
+        return used_names(name)[::-1]
+    methods = {function.name: function for function in reachable(session.namespace().get(owner))}
+    called = ["__init__", *re.findall(r"(\w+)\(", case)]
+    for caller in called:  # which grows
+        code = ast.unparse(methods[caller].node) if caller in methods else ""
+        found = re.findall(r"(?<=self\.)\w+(?=\()|str(?=\(self\))", code)
+        called += [other for other in found if other not in called]
+    in_full = ["__str__" if other == "str" else other for other in dict.fromkeys(called)]
+    return [f"{owner}.{other}" for other in in_full]

@@ -1,0 +1,104 @@
+"""A student at a handout, who runs its cells in a real kernel as an editor would."""
+
+import html
+import re
+import time
+from contextlib import contextmanager
+
+from jupyter_client.manager import start_new_kernel
+
+from coursepack.demo import model_answers
+from support import RESET, blank
+
+# What an editor sends along with a cell's code.
+EDITORS = {
+    "jupyterlab": lambda cell, deleted: {"cellId": cell, "deletedCells": deleted},
+    "colab": lambda cell, deleted: {"colab": {"cell_id": cell}},
+}
+# Much quicker than a restart: the kernel loses its names, its history and all of puzzlekit.
+FORGET = f"""import sys
+for name in [name for name in sys.modules if name.startswith("puzzlekit")]:
+    del sys.modules[name]
+for hooks in get_ipython().events.callbacks.values():
+    hooks[:] = [hook for hook in hooks if "puzzlekit" not in getattr(hook, "func", hook).__module__]
+get_ipython().history_manager.reset(new_session=False)
+{RESET}"""
+
+
+@contextmanager
+def start_kernel():
+    manager, client = start_new_kernel(kernel_name="python3")
+    try:
+        yield manager, client
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def words(markup):
+    return html.unescape(re.sub("<[^>]+>", "", markup))
+
+
+class Student:
+    def __init__(self, kernel, course, assignment, editor="jupyterlab"):
+        self.manager, self.client = kernel
+        self.editor = editor
+        self.folder = course.release(assignment)
+        self.cells = {c.id: c.source for c in blank(course, assignment).cells}
+        self.model = model_answers(course, assignment)
+        self.deleted = []
+        self.forget()
+        self.run(*(name for name in self.cells if name.startswith(("setup", "supplied"))))
+
+    def forget(self):
+        self.type("", f"{FORGET}\n%cd -q {self.folder}")
+
+    def restart(self):
+        self.manager.restart_kernel(now=True, cwd=self.folder)
+        self.client.wait_for_ready(timeout=120)
+
+    def type(self, cell, source, stop=None):
+        """Returns the words that appear under the cell; `outputs` keeps the data behind them.
+
+        `stop` presses the stop button at the first message of that type, a moment later.
+        """
+        content = {"code": source, "silent": False, "stop_on_error": False}
+        request = self.client.session.msg("execute_request", content)
+        request["metadata"] = EDITORS[self.editor](cell, self.deleted)
+        self.client.shell_channel.send(request)
+        self.deleted = []
+        self.outputs = []
+        shown = []
+        for kind, content in self._messages(request):
+            if kind == stop:
+                time.sleep(0.1)
+                self.manager.interrupt_kernel()
+                stop = None
+            elif "data" in content:
+                data = content["data"]
+                self.outputs.append(data)
+                shown.append(
+                    words(data["text/html"]) if "text/html" in data else data["text/plain"]
+                )
+            elif "text" in content or "traceback" in content:
+                shown.append(content.get("text") or "\n".join(content["traceback"]))
+        # A kernel that started slowly has answered more than one request for its info.
+        while (reply := self.client.get_shell_msg(timeout=120))["msg_type"] != "execute_reply":
+            pass
+        self.goes_on = reply["content"]["status"] == "ok"
+        return "\n".join(shown)
+
+    def _messages(self, request):
+        while True:
+            message = self.client.get_iopub_msg(timeout=120)
+            if message["parent_header"].get("msg_id") == request["header"]["msg_id"]:
+                if message["content"].get("execution_state") == "idle":
+                    return
+                yield message["msg_type"], message["content"]
+
+    def run(self, *cells):
+        return [self.type(cell, self.cells[cell]) for cell in cells][-1]
+
+    def solve(self, name, right="", wrong=""):
+        assert right in self.model[name]
+        return self.type(name, self.model[name].replace(right, wrong, 1))
