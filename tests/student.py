@@ -1,6 +1,7 @@
 """A student at a handout, who runs its cells in a real kernel as an editor would."""
 
 import html
+import os
 import re
 import time
 from contextlib import contextmanager
@@ -27,7 +28,8 @@ get_ipython().history_manager.reset(new_session=False)
 
 @contextmanager
 def start_kernel():
-    manager, client = start_new_kernel(kernel_name="python3")
+    same_set_order = os.environ | {"PYTHONHASHSEED": "0"}
+    manager, client = start_new_kernel(kernel_name="python3", env=same_set_order)
     try:
         yield manager, client
     finally:

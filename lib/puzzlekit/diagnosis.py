@@ -102,7 +102,7 @@ def misplaced(name: str) -> str:
     found = [pair for cell in cells for pair in definitions_of(name, cell)]
     at_home = [node for block, node in found if getattr(block, "name", "") == owner]
     if not all(map(is_blank, at_home)):
-        return texts.TWICE.format(name=name) if len(at_home) > 1 else ""
+        return texts.TWICE.format(name=name) if len({*map(ast.dump, at_home)}) > 1 else ""
     for block in [block for block, node in found if not is_blank(node)]:
         if isinstance(block, ast.Module):
             return texts.OUTSIDE_CLASS.format(name=name, owner=owner)

@@ -27,10 +27,10 @@ def first_differences(expected: Any, result: Any) -> tuple[str, str] | None:
         return None
     for kind, excerpt in [(dict, _pairs), (set, _members), (list, _items), (str, _characters)]:
         if isinstance(expected, kind) and isinstance(result, kind):
-            # Two strings are compared place by place, so they are cut alike.
-            if _fits(expected) and kind is not str:
+            # Two strings are cut alike, to keep them in line.
+            if kind is not str and _fits(expected):
                 return shown(expected), cut(excerpt(result, expected))
-            if _fits(result) and kind is not str:
+            if kind is not str and _fits(result):
                 return cut(excerpt(expected, result)), shown(result)
             return cut(excerpt(expected, result)), cut(excerpt(result, expected))
     return None

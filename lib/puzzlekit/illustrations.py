@@ -10,7 +10,7 @@ from . import session, standing, texts
 from .diagnosis import from_error, unavailable
 from .figures.style import CannotDraw
 from .limits import Capture, TimeLimit, guards
-from .notebook import brief_stop
+from .notebook import brief_stop, postponed_stop
 from .outcome import Failure, Kind
 
 FIGURE_SECONDS = 5
@@ -34,7 +34,8 @@ def drawing(*needs: str) -> Iterator[None]:
     cell = sys._getframe(2).f_code  # past contextlib, to the `with`
     output = Capture()
     with brief_stop():
-        importlib.import_module("matplotlib.figure")  # slow the first time, so outside the limit
+        with postponed_stop():  # half an import would break every figure until a restart
+            importlib.import_module("matplotlib.figure")  # slow, so outside the time limit
         obstacles = {name: failure for name in needs if (failure := unavailable(name))}
         waits = [name for name, failure in obstacles.items() if failure.kind != Kind.OLD_CODE]
         doubt = None if waits else _warn(needs, is_tree="call_tree" in cell.co_names)
@@ -85,8 +86,9 @@ def _listed(names: list[str]) -> str:
 def _say(text: str, failure: Failure | None = None, advice: str = "") -> None:
     from . import render
 
-    look = render.look_of(failure.kind) if failure else render.WAITING
-    html = render.box(look, text, (render.failure_html(failure) if failure else "") + advice)
+    look = render.BAD if failure and failure.kind != Kind.BLOCKED else render.WAITING
+    details = render.failure_html(failure) if failure else ""
+    html = render.box(look, text, details + advice)
     # Jupyter provides IPython; puzzlekit itself does not depend on it.
     importlib.import_module("IPython.display").display(Html(html, text))
 
@@ -111,15 +113,17 @@ def _row(name: str, has_rules: bool) -> tuple[bool, str]:
     """Whether one exercise has passed, and its line in the overview."""
     from . import render
 
-    tests = standing.now(name)
-    if not tests:
+    outcomes = standing.now(name)
+    if not outcomes:
         return False, render.box(render.WAITING, name, f" — {texts.NOT_RUN}")
-    remarks = render.remarks_html(standing.passed_over(tests[0]))
-    rules = [] if standing.first_failure(tests) else standing.now(name, rules=True)
-    if failure := standing.first_failure(tests + rules):
-        reason = "" if failure.kind == Kind.NOT_STARTED else render.failure_html(failure)
-        body = f" — {texts.KINDS[failure.kind]}{reason}{remarks}"
-        return False, render.box(render.look_of(failure.kind), name, body)
-    if has_rules and not rules:
-        return False, render.box(render.WAITING, name, f" — {texts.RULES_NOT_RUN}{remarks}")
-    return True, render.box(render.GOOD, name, f" — {texts.ALL_PASSED}{remarks}")
+    rules = [] if standing.first_failure(outcomes) else standing.now(name, rules=True)
+    telling = next((outcome for outcome in outcomes + rules if not outcome.passed), outcomes[0])
+    look, body = render.status(telling)
+    failure = standing.first_failure([telling])
+    if failure and failure.kind != Kind.NOT_STARTED:
+        body += render.failure_html(failure)
+    elif has_rules and not failure and not rules:
+        look, body = render.WAITING, texts.RULES_NOT_RUN
+    for remark in standing.passed_over(telling):
+        body += f"<div><i>{render.prose(remark)}</i></div>"
+    return look == render.GOOD, render.box(look, name, f" — {body}")

@@ -3,9 +3,10 @@
 import ast
 import os
 import re
+import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -29,8 +30,8 @@ def follow() -> None:
     if "IPython" not in sys.modules or "NBGRADER_EXECUTION" in os.environ:
         return
     if shell := sys.modules["IPython"].get_ipython():
-        _runs.append(_Run(""))
-        for source in shell.history_manager.input_hist_parsed[:-1]:
+        # What ran before this import. At least one run is noted, for `is_live`.
+        for source in shell.history_manager.input_hist_parsed[:-1] or [""]:
             _adopt_earlier_runs(source, source)
             _runs.append(_Run(source, source, _made(source), failed=not parse(source).body))
         shell.events.register("pre_run_cell", partial(_before_cell, shell))
@@ -133,3 +134,16 @@ def brief_stop() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise Stopped from None
+
+
+@contextmanager
+def postponed_stop() -> Iterator[None]:
+    """The stop button waits for the end of this block."""
+    presses = []
+    with ExitStack() as undo:
+        with suppress(ValueError):  # only the main thread has signals
+            handler = signal.signal(signal.SIGINT, lambda *press: presses.append(press))
+            undo.callback(signal.signal, signal.SIGINT, handler)
+        yield
+    if presses:
+        raise KeyboardInterrupt

@@ -43,18 +43,12 @@ def box(look: Look, heading: str, body: str = "") -> str:
     )
 
 
-def look_of(kind: Kind) -> Look:
-    return WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
-
-
 def status(outcome: Outcome) -> tuple[Look, str]:
     if outcome.passed:
         return GOOD, texts.ALL_PASSED
-    return look_of(outcome.kinds[0]), texts.KINDS[outcome.kinds[0]]
-
-
-def remarks_html(remarks: list[str]) -> str:
-    return "".join(f"<div><i>{prose(remark)}</i></div>" for remark in remarks)
+    kind = outcome.kinds[0]
+    look = WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
+    return look, texts.KINDS[kind]
 
 
 def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
@@ -67,7 +61,7 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
         body = "".join(_group_html(group, reveal) for group in outcome.groups)
     else:
         body = "".join(failure_html(group.failure) for group in outcome.groups if group.failure)
-    body += remarks_html(outcome.remarks)
+    body += "".join(f"<div><i>{prose(remark)}</i></div>" for remark in outcome.remarks)
     return box(look, f"{outcome.title}: {summary}", body)
 
 

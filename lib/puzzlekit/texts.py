@@ -62,7 +62,8 @@ NO_LONGER_WRITTEN = "`{name}` staat niet meer in de cel waar het stond" + _REMEM
 CELL_REMOVED = "De cel waarin `{name}` stond is weggehaald of leeggemaakt" + _REMEMBERED
 TWICE = (
     "`{name}` staat er twee keer, en Python kent alleen de versie die het als laatste heeft "
-    "gelezen. Haal er één weg of geef die een andere naam, en voer je cellen opnieuw uit."
+    "gelezen. Haal er één weg of geef die een andere naam, en voer je cellen opnieuw uit. "
+    "Al gedaan? Herstart dan de kernel."
 )
 OUTSIDE_CLASS = (
     "`{name}` staat buiten de klasse. Zet de methode in de cel met `class {owner}`, "

@@ -53,7 +53,7 @@ def test_calls_results_and_repeats(draw):
         *("lcs('b', 'cd')", "→ ''"),
     ]
     texts = draw("", "ab", "cd")
-    assert texts.count("al eerder") == 3 and texts[-1].startswith("11 aanroepen, waarvan 3 ")
+    assert texts.count("al eerder") == 3 and texts[-2].startswith("11 aanroepen, waarvan 3 ")
 
 
 @pytest.mark.quick
@@ -90,6 +90,34 @@ def test_a_cache_does_not_empty_the_second_drawing(draw):
 )
 def test_large_wrong_and_flat(draw, source, wanted):
     assert re.search(wanted, " ".join(draw(source, 8)))
+
+
+@pytest.mark.quick
+def test_ten_numbers_are_drawn_whole_down_to_the_base_case(draw):
+    source = "def f(L):\n    return L and [min(L)] + f([x for x in L if x != min(L)])"
+    texts = draw(source, [7, 9, 4, 3, 0, 5, 2, 6, 1, 8])
+    assert texts[1] == f"→ {list(range(10))}" and texts[-3:] == ["f([])", "→ []", "11 aanroepen."]
+    assert "…" not in "".join(texts)
+
+
+@pytest.mark.quick
+def test_the_picture_is_as_wide_as_its_texts(draw):
+    draw(f"{LCS}f = lcs", "", "")
+    for words, widest in [(("staat", "spat"), 4.6), (("a" * 90, "ab"), 5.9)]:
+        figure = figures.call_tree(session.namespace()["lcs"], *words)
+        right = max(text.get_window_extent().x1 for text in figure.axes[0].texts) / figure.dpi
+        assert 0.75 * figure.get_figwidth() < right < figure.get_figwidth() < widest
+
+
+@pytest.mark.quick
+def test_a_debuggers_warning_is_not_shown(draw, monkeypatch, capsys):
+    def complaining(tracer, settrace=sys.settrace):
+        print("sys.settrace() should not be used", file=sys.stderr)
+        settrace(tracer)
+
+    monkeypatch.setattr(sys, "settrace", complaining)
+    assert draw("def f(n):\n    return n and f(n - 1)", 1)[-1] == "2 aanroepen."
+    assert not capsys.readouterr().err
 
 
 def test_in_a_kernel_stubborn_code_ends_and_no_tracer_stays(pristine):

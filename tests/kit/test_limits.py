@@ -22,6 +22,28 @@ def test_the_clock_ends_only_code_that_sleeps(monkeypatch, share, ends_after):
     assert now.seconds == pytest.approx(ends_after, abs=0.2)
 
 
+AFTER_A_TIME_OUT = """
+import contextlib, sys
+from puzzlekit.limits import TimeLimit, TimeUp
+
+def returns(): pass
+
+for work in ("while True: pass", "sum(range(10**7))"):  # the second can't be interrupted
+    with contextlib.suppress(TimeUp), TimeLimit(0.01) as limit:
+        while True:
+            exec(work)
+    sys.settrace(lambda *_: None)
+    returns()
+    sys.settrace(None)
+    print(limit.expired)
+"""
+
+
+def test_a_traced_call_returns_after_a_time_out():
+    shown = subprocess.check_output([sys.executable, "-c", AFTER_A_TIME_OUT], timeout=60)
+    assert shown.split() == [b"True", b"True"]
+
+
 LACKS = {
     "threads": """import threading
 def refuse(thread):

@@ -10,6 +10,7 @@ import zipfile
 
 import nbformat
 import pytest
+from nbclient.exceptions import CellExecutionError
 
 from coursepack import master
 from coursepack.course import Course
@@ -48,22 +49,74 @@ def secrets(course, assignment):
     return {line for line in lines if len(line) > 32 and line not in public}
 
 
+def steps_so_far(model, skeleton, text):
+    """The class of a student who has written the methods that the steps in this text ask for."""
+    asked = " ".join(re.findall(r"^## \d\..*", text, re.M))
+    written, unwritten = (ast.parse(source).body for source in (model, skeleton))
+    for index, method in enumerate(written[-1].body):
+        if isinstance(method, ast.FunctionDef) and f"`{method.name}`" not in asked:
+            written[-1].body[index] = unwritten[-1].body[index]
+    return ast.unparse(written)
+
+
 @each_assignment
-def test_examples_in_the_text_are_what_the_model_gives(assignment, monkeypatch):
-    path = ROOT / "source" / assignment / f"{assignment}.ipynb"
-    monkeypatch.chdir(path.parent)
-    text = "\n".join(cell.source for cell in master.read(path).cells)
-    examples = "\n".join(re.findall(r"```\w+\n(>>> .*?)```", text, re.S))
-    names = vars(master.solutions(path))
-    result = doctest.DocTestRunner().run(
-        doctest.DocTestParser().get_doctest(examples, names, assignment, None, 0)
+@pytest.mark.parametrize("restarts", [False, True])
+def test_each_example_works_with_the_steps_so_far(pristine, assignment, restarts, monkeypatch):
+    """An example below **Opgave** is typed once that exercise is solved, and any other at once."""
+    monkeypatch.chdir(pristine.release(assignment))
+    cells = blank(pristine, assignment).cells
+    model = model_answers(pristine, assignment)
+    names, code, read = {}, [], ""
+    runner = doctest.DocTestRunner()
+
+    def execute(source):
+        code.append(source)
+        exec(source, names)
+
+    def type_examples(text):
+        examples = "\n".join(re.findall(r"```\w+\n(>>> .*?)```", text, re.S))
+        test = doctest.DocTestParser().get_doctest(examples, {}, assignment, None, 0)
+        test.globs = names
+        runner.run(test, clear_globs=False)
+
+    for index, cell in enumerate(cells):
+        if cell.id.startswith(("setup", "supplied")):
+            execute(cell.source)
+        elif cell.id.endswith("-asserts"):
+            assert cell.source.count("#assert") == 1
+            exec(cell.source.replace("#assert", "assert"), names)
+        elif cell.cell_type == "markdown":
+            if restarts:
+                names.clear()
+                exec("\n".join(code), names)
+            read += f"\n{cell.source}"
+            lesson, _, task = cell.source.partition("**Opgave.**")
+            type_examples(lesson)
+            if task and assignment == "inventaris":
+                skeleton = next(other.source for other in cells if other.id == "Inventaris")
+                execute(steps_so_far(model["Inventaris"], skeleton, read))
+            elif task:
+                execute(next(model[other.id] for other in cells[index:] if other.id in model))
+            type_examples(task)
+    assert runner.tries > 20 and not runner.failures
+    assert sum(cell.id.endswith("-asserts") for cell in cells) >= 6
+
+
+def test_a_python_that_is_too_old_gets_one_line(pristine, tmp_path):
+    """The start of puzzlekit has only old syntax, and refuses before it imports anything."""
+    ast.parse((ROOT / "lib/puzzlekit/__init__.py").read_text("utf-8"), feature_version=(3, 6))
+    pretend = (
+        "import enum, sys\ndel enum.StrEnum\nsys.version_info = (3, 9, 0)\nsys.version = '3.9.0 x'"
     )
-    assert result.attempted > 20 and not result.failed
-    suggestions = [cell.source for cell in master.read(path).cells if cell.id.endswith("-asserts")]
-    assert len(suggestions) >= 6
-    for source in suggestions:
-        assert source.count("#assert") == 1
-        exec(source.replace("#assert", "assert"), vars(master.solutions(path)))
+    notebook = blank(pristine)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(pretend))
+    with pytest.raises(CellExecutionError):
+        run_in_kernel(notebook, tmp_path)
+    (error,) = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    (line,) = error.traceback
+    assert "Python 3.11 of nieuwer nodig, en dit is 3.9.0." in line
+    for path in ("README.md", "notebooks/rondleiding.ipynb"):
+        assert "Python 3.11" in (ROOT / path).read_text("utf-8")
 
 
 def test_the_short_text_misleads_the_model_as_the_notebook_says():

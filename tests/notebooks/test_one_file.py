@@ -54,7 +54,10 @@ def test_it_holds_only_what_the_zip_holds_and_points_to_nothing_else(pristine, a
     nbformat.validate(notebook)
     files = packed(notebook)
     assert files.items() <= master.companions(pristine, assignment).items()
-    for own, other in zip(notebook.cells[:-1], usual.cells, strict=True):
+    title, picture, introduction, *others, _ = notebook.cells
+    assert "base64" not in title.source + introduction.source and "\n" not in picture.source
+    assert usual.cells[0].source.startswith(title.source) and "## Zo werk je" in introduction.source
+    for own, other in zip(others, usual.cells[1:], strict=True):
         if own.cell_type == "code":
             assert without_payload(own.source) == other.source
         if is_locked(own):

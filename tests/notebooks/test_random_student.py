@@ -11,6 +11,7 @@ from collections import Counter
 
 import pytest
 
+from puzzlekit import texts
 from puzzlekit.outcome import MIME_TYPE, Outcome
 from student import EDITORS, Student, start_kernel, words
 
@@ -56,7 +57,7 @@ def version(student, cell, edit, function, right, wrong):
     return {
         "right": model,
         "wrong": start + body.replace(right, wrong, 1),
-        "endless": f"{start}{definition[1]}    while True: pass\n{body}",
+        "endless": f"{start}{definition[1]}    while True:\n{definition[1]}        pass\n{body}",
         "error below": f"{model}\nassert False",
         "skeleton": student.cells[cell],
         "syntax error": f"{model}\n)",
@@ -82,11 +83,15 @@ class Sequence:
             cell: student.cells[cell].replace("test.score()", "test.seconds = 0.3\ntest.score()")
             for cell in self.order
         }
+        self.code["setup"] += "\nimport puzzlekit\npuzzlekit.illustrations.FIGURE_SECONDS = 2"
         self.edits = dict.fromkeys(self.answers, "skeleton")
-        self.has_run = {"setup", "supplied"}
+        self.has_run = {"supplied"}
         self.truths = {}
+        self.fresh_edits = None
+        self.fresh_to_run = []
         self.log = []
         self.counts = Counter()
+        self.run("setup")
 
     def step(self):
         actions = [self.edit, self.run_any, self.run_down, self.interrupt, self.restart]
@@ -136,14 +141,16 @@ class Sequence:
 
     def truth(self, cell):
         """What this cell says in a fresh kernel that runs the present code from top to bottom."""
-        key = (cell, *self.edits.values())
-        if key not in self.truths:
+        edits = tuple(self.edits.values())
+        if edits != self.fresh_edits and (edits, cell) not in self.truths:
             self.fresh.forget()
-            for other in self.order[: self.order.index(cell) + 1]:
-                if other == cell or other not in self.figures:
-                    self.fresh.type(other, self.code[other])
-            self.truths[key] = statements(self.fresh.outputs)
-        return self.truths[key]
+            self.fresh_edits = edits
+            self.fresh_to_run = list(self.order)
+        while (edits, cell) not in self.truths:
+            other = self.fresh_to_run.pop(0)
+            self.fresh.type(other, self.code[other])
+            self.truths[edits, other] = statements(self.fresh.outputs)
+        return self.truths[edits, cell]
 
     def judge(self, cell, said):
         truth = self.truth(cell)
@@ -190,7 +197,7 @@ def statements(outputs):
         elif "image/png" in data:
             said["picture"] = data["image/png"]
         else:
-            for box in BOX.findall(data["text/html"]):
+            for box in BOX.findall(data["text/html"].replace(f" {texts.CHECK_INPUT}", "")):
                 said[words(box.partition("</b>")[0])[2:]] = words(box)
     return said
 
@@ -212,7 +219,7 @@ def test_no_statement_contradicts_a_fresh_kernel(kernels, pristine, assignment, 
     try:
         for _ in range(STEPS):
             sequence.step()
-    except AssertionError as error:
+    except Exception as error:
         error.add_note("after: " + ", ".join(sequence.log))
         raise
     print(len(sequence.log), "cells run;", dict(sequence.counts))
