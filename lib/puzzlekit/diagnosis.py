@@ -98,11 +98,11 @@ def misplaced(name: str) -> str:
     if not cells:  # there is no editor, so the kernel's own functions must tell
         current = [part for part in (owner, name) if not notebook.outdated(part)]
         functions = reachable([session.namespace().get(part) for part in current])
-        cells = list(dict.fromkeys(function.cell for function in functions))
-    found = [pair for cell in cells for pair in definitions_of(name, cell)]
+        cells = [function.cell for function in functions]
+    found = [pair for cell in dict.fromkeys(cells) for pair in definitions_of(name, cell)]
     at_home = [node for block, node in found if getattr(block, "name", "") == owner]
     if not all(map(is_blank, at_home)):
-        return texts.TWICE.format(name=name) if len({*map(ast.dump, at_home)}) > 1 else ""
+        return texts.TWICE.format(name=name) if len(at_home) > 1 else ""
     for block in [block for block, node in found if not is_blank(node)]:
         if isinstance(block, ast.Module):
             return texts.OUTSIDE_CLASS.format(name=name, owner=owner)
@@ -129,8 +129,12 @@ def from_error(error: BaseException, printed: str = "", supplied_file: str = "")
         return _unfinished(error, *places[-1])
     if type(error) is NameError and error.name and notebook.is_live():
         # After a restart it is not the line that is wrong, and we can't tell the two apart.
-        where = texts.UNKNOWN_AT.format(line=line.partition(":")[0]) if line else ""
-        return Failure(Kind.BLOCKED, texts.UNKNOWN_NAME.format(name=error.name) + where)
+        message = texts.UNKNOWN_NAME.format(name=error.name)
+        if places:
+            code, number = places[-1]
+            function, _, _ = code.co_qualname.partition(".<locals>")
+            message += texts.UNKNOWN_AT.format(function=function, number=number)
+        return Failure(Kind.BLOCKED, message)
     text = cut(traceback.format_exception_only(error)[-1].strip())
     if printed and "returned non-string (type NoneType)" in text:  # `__str__` prints
         return Failure(Kind.PRINTED, texts.PRINTED)
@@ -191,9 +195,14 @@ def from_result(result: object, wanted: type, printed: str) -> Failure:
 def prints_only(name: str) -> bool:
     """Whether a function or `Class.method` has no `return` of a value, so `print` is its answer."""
     subject, _, _ = name.partition(".")
-    for function in reachable(session.namespace().get(subject)):
-        if function.code.co_qualname == name:
-            return not re.search(r"^ *return (?!print\()", ast.unparse(function.node), re.M)
+    functions = reachable(session.namespace().get(subject))
+    trees = [function.node for function in functions if function.code.co_qualname == name]
+    for node in [node for tree in trees for node in ast.walk(tree)]:
+        match node:
+            case ast.Return(None | ast.Call(ast.Name("print"))):
+                continue
+            case ast.Return():
+                return False
     return True
 
 

@@ -64,7 +64,8 @@ def _warn(needs: Collection[str], is_tree: bool) -> Failure | None:
     """Show the first failure of the code that the figure needs, and give it."""
     for name in needs:
         if failure := unavailable(name) or standing.first_failure(standing.now(name)):
-            advice = texts.DRAW_THIS_CASE if is_tree and failure.result else ""
+            can_be_drawn = is_tree and failure.call and failure.kind != Kind.BLOCKED
+            advice = texts.DRAW_THIS_CASE if can_be_drawn else ""
             _say(texts.FIGURE_DOUBT.format(name=name.rpartition(".")[2]), failure, advice)
             return failure
     return None

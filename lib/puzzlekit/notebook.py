@@ -1,6 +1,5 @@
 """What only a live notebook needs: following its cells as they run, and its stop button."""
 
-import ast
 import os
 import re
 import signal
@@ -103,11 +102,16 @@ def _after_cell(shell: Any, result: Any) -> None:
 
 def _made(source: str, error: BaseException | None = None) -> dict[str, str]:
     """The statement behind each name that a cell set before it came to this error."""
-    statements = parse(source).body
+    lines = source.split("\n")
+    end = len(lines) + 1
     if error:
-        _, line = next(places_of(error), (None, 0))
-        statements = [node for node in statements if (node.end_lineno or 0) < line]
-    return {name: ast.dump(node) for node in statements for name in bound_names(node)}
+        _, end = next(places_of(error), (None, 0))
+    made: dict[str, str] = {}
+    for node in parse(source).body:
+        last = node.end_lineno or node.lineno
+        if last < end:
+            made |= dict.fromkeys(bound_names(node), "\n".join(lines[node.lineno - 1 : last]))
+    return made
 
 
 def _adopt_earlier_runs(cell: str, source: str) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
 from . import notebook, session, texts
 from .diagnosis import misplaced
@@ -63,8 +64,16 @@ def _foundations(name: str, case: str) -> list[str]:
     methods = {function.name: function for function in reachable(session.namespace().get(owner))}
     called = ["__init__", *re.findall(r"(\w+)\(", case)]
     for caller in called:  # which grows
-        code = ast.unparse(methods[caller].node) if caller in methods else ""
-        found = re.findall(r"(?<=self\.)\w+(?=\()|str(?=\(self\))", code)
-        called += [other for other in found if other not in called]
+        if caller in methods:
+            called += [other for other in _own_calls(methods[caller].node) if other not in called]
     in_full = ["__str__" if other == "str" else other for other in dict.fromkeys(called)]
     return [f"{owner}.{other}" for other in in_full]
+
+
+def _own_calls(method: ast.AST) -> Iterator[str]:
+    for node in ast.walk(method):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name("self"), name)):
+                yield name
+            case ast.Call(ast.Name("str"), [ast.Name("self")]):
+                yield "str"

@@ -167,14 +167,17 @@ def filled(statement: ast.stmt) -> Iterator[str]:
                     yield name
 
 
-def bound_names(node: ast.AST) -> list[str]:
+def bound_names(statement: ast.AST) -> Iterator[str]:
     """The global names that a top-level statement gives a value."""
-    match node:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
-            return [name]
-        case ast.alias(name, alias):
-            return [alias or name.partition(".")[0]]
-    return [name for child in ast.iter_child_nodes(node) for name in bound_names(child)]
+    nodes = [statement]
+    for node in nodes:  # which grows
+        match node:
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
+                yield name
+            case ast.alias(name, alias):
+                yield alias or name.partition(".")[0]
+            case _:
+                nodes += ast.iter_child_nodes(node)
 
 
 def first_line(node: ast.stmt | ast.expr) -> int:

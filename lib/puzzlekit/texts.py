@@ -77,7 +77,7 @@ UNKNOWN_NAME = (
     "Python kent de naam `{name}` nog niet. Komt die uit een andere cel? Voer dan eerst alle "
     "cellen hierboven uit; na een herstart moet dat opnieuw."
 )
-UNKNOWN_AT = " Zo niet, kijk dan hoe je de naam op {line} hebt geschreven."
+UNKNOWN_AT = " Zo niet, kijk dan hoe je de naam hebt geschreven in `{function}`, op regel {number}."
 FILE_CHANGED = (
     "Het bestand `{name}` is weg, leeg of veranderd. Zet het origineel uit de opdracht "
     "weer naast dit notebook, en voer deze cel opnieuw uit."
@@ -182,7 +182,7 @@ EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de zichtbare control
 NO_SOURCE = "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
 LOOP = "Een `for`- of `while`-lus mag hier niet. Gebruik recursie of een list comprehension."
 LOOP_ELSEWHERE = (
-    "De lus staat in `{name}`. Is dat een eigen opgave? Voer dan eerst die controle uit."
+    "De lus staat in `{name}`. Is dat een andere opgave? Voer dan eerst die controle uit."
 )
 FORBIDDEN = "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie."
 NOT_RECURSIVE = "`{name}` moet recursief zijn: de functie of een hulpfunctie roept zichzelf aan."
@@ -196,7 +196,7 @@ FIGURE = "<Figuur: {title}>"
 FIGURE_WAITS = "Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent."
 FIGURE_FAILS = "Deze figuur is nog niet te tekenen."
 FIGURE_DOUBT = "Deze figuur kan fout zijn: de controle van `{name}` slaagt nog niet."
-DRAW_THIS_CASE = "Teken de boom eens met deze invoer, en zoek de diepste aanroep die niet klopt."
+DRAW_THIS_CASE = "Teken de boom eens met de invoer van deze aanroep, en zoek waar het misgaat."
 FIGURE_CALL_FAILS = "De invoer van de figuur en de functie passen niet bij elkaar."
 CHECK_INPUT = "Heb je de invoer veranderd? Kijk die dan eerst na."
 AND = " en "

@@ -1,6 +1,7 @@
 """How many of the bank's wrong solutions show their mistake in the notebook's own call tree."""
 
 import copy
+import re
 from collections import Counter
 from contextlib import suppress
 
@@ -29,14 +30,17 @@ def default_input(exercise):
 
 
 def is_revealed(exercise, code, arguments):
-    """Whether the top of the tree shows an error or a wrong result. Each input has one answer."""
+    """Whether the top of the tree shows an error or a wrong result."""
     names = dict(vars(master.solutions(MASTER)))
     right = names[exercise](*arguments)
     exec(code, names)
     with suppress(Exception):
         result = names[exercise](*copy.deepcopy(arguments))
         if exercise == "make_change" and type(result) is list:
+            # Both inputs can be paid in only one way.
             return Counter(map(repr, result)) != Counter(map(repr, right))
+        if exercise == "lcs" and type(result) is str and len(result) == len(right):
+            return not all(re.search(".*".join(result), word) for word in arguments)
         return result != right
     return True
 

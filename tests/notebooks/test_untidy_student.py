@@ -282,7 +282,7 @@ def test_after_a_restart_no_correct_line_is_blamed(caesar):
 def test_a_typing_error_gets_its_name_and_its_line(caesar):
     caesar.type("rot", "def rot(c, n):\n    letter = c\n    return leter")
     shown = caesar.run("rot-test")
-    assert "de naam leter" in shown and "op regel 3" in shown
+    assert "de naam leter" in shown and "in rot, op regel 3" in shown
 
 
 def test_a_renamed_function_in_colab(kernel, pristine):
@@ -385,7 +385,7 @@ def test_a_loop_in_an_unchecked_exercise_is_named(caesar):
 def test_a_tree_offers_the_case_that_fails(caesar):
     caesar.solve("lcs", ", key=len", "")
     shown = caesar.run("lcs-test", "invoer-boom-lcs", "figuur-boom-lcs")
-    assert "lcs('zab', 'abz')" in shown and "Teken de boom eens met deze invoer" in shown
+    assert "lcs('zab', 'abz')" in shown and "Teken de boom eens met de invoer" in shown
     assert shown.endswith("<Figuur: De aanroepen van lcs>")
 
 
@@ -416,6 +416,13 @@ def test_a_mistake_on_an_unchanged_data_file_is_the_codes(mendeleev):
         start, _, end = mendeleev.model[name].rpartition("    return ")
         mendeleev.type(name, start + only_own_files + end)
         assert f"{name}: foutmelding" in mendeleev.run(f"{name}-test")
+
+
+def test_a_very_long_expression_troubles_no_diagnosis(inventaris):
+    long = " + ".join(["1"] * 450)
+    code = inventaris.model["Inventaris"].replace('return "#" not in', f"print({long}) in")
+    assert inventaris.type("Inventaris", f"{code}\nsom = {long}") == ""
+    assert "volledig: print in plaats van return" in inventaris.run("Inventaris-test-volledig")
 
 
 def test_the_set_up_cell_says_that_it_ran(caesar):
