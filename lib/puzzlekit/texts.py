@@ -79,8 +79,8 @@ UNKNOWN_NAME = (
 )
 UNKNOWN_AT = " Zo niet, kijk dan hoe je de naam hebt geschreven in `{function}`, op regel {number}."
 FILE_CHANGED = (
-    "Het bestand `{name}` is weg, leeg of veranderd. Zet het origineel uit de opdracht "
-    "weer naast dit notebook, en voer deze cel opnieuw uit."
+    "Het bestand `{name}` is weg, leeg of veranderd. Zet het origineel weer naast dit notebook. "
+    "Kreeg je alleen een notebook? Haal het bestand dan weg en voer alle cellen hierboven uit."
 )
 MISSING = "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
 MISSPELT = "`{name}` bestaat niet, `{found}` wel. Gebruik precies de naam uit de opgave."
