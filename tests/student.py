@@ -59,23 +59,31 @@ class Student:
         self.manager.restart_kernel(now=True, cwd=self.folder)
         self.client.wait_for_ready(timeout=120)
 
-    def type(self, cell, source, stop=None):
-        """Returns the words that appear under the cell; `outputs` keeps the data behind them.
+    def interrupt(self, cell, source, seconds):
+        """Runs a cell, and presses the stop button so much later, whether it is done or not."""
+        request = self._send(cell, source)
+        next(self._messages(request))
+        time.sleep(seconds)
+        self.manager.interrupt_kernel()
+        self.client.wait_for_ready(timeout=120)  # a stop at the very end costs the cell's reply
 
-        `stop` presses the stop button at the first message of that type, a moment later.
-        """
+    def _send(self, cell, source):
         content = {"code": source, "silent": False, "stop_on_error": False}
         request = self.client.session.msg("execute_request", content)
         request["metadata"] = EDITORS[self.editor](cell, self.deleted)
         self.client.shell_channel.send(request)
         self.deleted = []
+        return request
+
+    def type(self, cell, source, stop=False):
+        """Returns the words that appear under the cell. `stop` presses stop at a first print."""
+        request = self._send(cell, source)
         self.outputs = []
         shown = []
-        for kind, content in self._messages(request):
-            if kind == stop:
-                time.sleep(0.1)
+        for content in self._messages(request):
+            if stop and "text" in content:
+                time.sleep(0.2)
                 self.manager.interrupt_kernel()
-                stop = None
             elif "data" in content:
                 data = content["data"]
                 self.outputs.append(data)
@@ -96,7 +104,7 @@ class Student:
             if message["parent_header"].get("msg_id") == request["header"]["msg_id"]:
                 if message["content"].get("execution_state") == "idle":
                     return
-                yield message["msg_type"], message["content"]
+                yield message["content"]
 
     def run(self, *cells):
         return [self.type(cell, self.cells[cell]) for cell in cells][-1]

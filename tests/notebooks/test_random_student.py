@@ -86,6 +86,7 @@ class Sequence:
         self.code["setup"] += "\nimport puzzlekit\npuzzlekit.illustrations.FIGURE_SECONDS = 2"
         self.edits = dict.fromkeys(self.answers, "skeleton")
         self.has_run = {"supplied"}
+        self.known_by_text = {}  # the answers that last ran before the set-up cell, with their edit
         self.truths = {}
         self.fresh_edits = None
         self.fresh_to_run = []
@@ -101,11 +102,18 @@ class Sequence:
     def edit(self):
         cell = self.rng.choice(list(self.answers))
         edit = self.rng.choice(EDITS)
-        if "setup" not in self.has_run and edit in ("emptied", "error above"):
-            return  # nothing tells puzzlekit afterwards which cell that was, or that it failed
+        if self.is_beyond_knowing(cell, edit):
+            return
         self.edits[cell] = edit
         self.code[cell] = version(self.student, cell, edit, *self.answers[cell][:3])
         self.run(cell)
+
+    def is_beyond_knowing(self, cell, edit):
+        """The limit in docs/architecture.md: a run before the set-up cell leaves only its text."""
+        is_known = "setup" in self.has_run
+        if cell in self.known_by_text and edit in ("emptied", "renamed"):
+            return edit == "emptied" or self.known_by_text[cell] == "skeleton"
+        return edit == "error above" and not is_known
 
     def run_any(self):
         self.run(self.rng.choice(self.order))
@@ -118,18 +126,22 @@ class Sequence:
     def interrupt(self):
         cell = self.rng.choice([*self.needs, "voortgang"])
         self.log.append(f"interrupt {cell}")
-        self.student.type(cell, self.code[cell], stop="execute_input")
-        self.student.type("", "")  # in case the stop came late
+        self.student.interrupt(cell, self.code[cell], self.rng.uniform(0.01, 0.2))
         self.has_run.discard(cell)
 
     def restart(self):
         self.log.append("restart")
         self.student.restart()
         self.has_run.clear()
+        self.known_by_text.clear()
 
     def run(self, cell):
         self.log.append(f"{cell} {self.edits.get(cell, '')}")
         shown = self.student.type(cell, self.code[cell])
+        if cell in self.answers and "setup" not in self.has_run:
+            self.known_by_text[cell] = self.edits[cell]
+        else:
+            self.known_by_text.pop(cell, None)
         if cell not in self.needs and cell != "voortgang":
             self.has_run.add(cell)
         elif "setup" not in self.has_run:

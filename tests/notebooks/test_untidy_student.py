@@ -66,7 +66,7 @@ def test_the_overview_waits_for_a_skipped_rules_cell(caesar):
 def test_a_stopped_check_takes_one_line_and_counts_for_nothing(caesar):
     hangs = "def rot(c, n):\n    print('nu', file=out, flush=True)\n    time.sleep(60)"
     caesar.type("rot", f"import sys, time\nout = sys.stdout\n{hangs}")
-    shown = caesar.type("rot-test", caesar.cells["rot-test"], stop="stream")
+    shown = caesar.type("rot-test", caesar.cells["rot-test"], stop=True)
     assert shown == "Je hebt deze cel gestopt voordat hij klaar was." and not caesar.goes_on
     shown = caesar.run("voortgang")
     assert "0 van 8" in shown and "rot — nog niet gecontroleerd" in shown
