@@ -26,7 +26,8 @@ def now(name: str, rules: bool = False) -> list[Outcome]:
 
 
 def first_failure(outcomes: list[Outcome]) -> Failure | None:
-    groups = [group for outcome in outcomes for group in outcome.groups]
+    """The first failure that a student may see whole, so never that of a hidden group."""
+    groups = [group for outcome in outcomes for group in outcome.groups if not group.hidden]
     return next((group.failure for group in groups if group.failure), None)
 
 
@@ -43,7 +44,7 @@ def passed_over(outcome: Outcome) -> list[str]:
 
 def earlier_mistake(outcome: Outcome) -> list[str]:
     """A remark that names the exercise to fix first, if a failed one builds on another."""
-    failure = first_failure([outcome])
+    failure = next((group.failure for group in outcome.groups if group.failure), None)
     if not failure or not failure.call or failure.kind == Kind.BLOCKED:
         return []
     for name in _foundations(outcome.name, failure.call):

@@ -7,7 +7,7 @@ from types import ModuleType
 
 import pytest
 
-from puzzlekit import Test, session
+from puzzlekit import Test, progress, session
 from puzzlekit.outcome import Group, Outcome
 from puzzlekit.render import failure_html, outcome_html
 
@@ -27,6 +27,16 @@ def attempt(monkeypatch):
         return test.score().groups[0].failure
 
     return run
+
+
+def test_the_overview_of_a_graded_notebook_shows_no_hidden_case(attempt):
+    attempt("return 1", lambda case: case.returns(1))
+    test = Test("f", 2)
+    test.call().returns(1)
+    test.hidden("groep", 1, "")(lambda rng: test.call("geheim").returns(2))
+    test.score()
+    overview = progress("f").html
+    assert "verkeerde uitkomst" in overview and "geheim" not in overview
 
 
 def marks(failure):
