@@ -81,7 +81,10 @@ def _cause(error: BaseException, cell: str) -> Failure:
 
 
 def _listed(names: list[str]) -> str:
-    return texts.AND.join(", ".join(f"`{name}`" for name in names).rsplit(", ", 1))
+    *others, last = (f"`{name}`" for name in names)
+    if not others:
+        return last
+    return ", ".join(others) + texts.AND + last
 
 
 def _say(text: str, failure: Failure | None = None, advice: str = "") -> None:

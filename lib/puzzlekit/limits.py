@@ -126,7 +126,7 @@ class _Watchdog:
                 with suppress(TimeUp):
                     self._set_error(self._target, self._first_error)
                     while True:
-                        time.sleep(0)
+                        pass
 
 
 class _Tracer:

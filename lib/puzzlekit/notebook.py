@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -143,6 +142,8 @@ def brief_stop() -> Iterator[None]:
 @contextmanager
 def postponed_stop() -> Iterator[None]:
     """The stop button waits for the end of this block."""
+    import signal
+
     presses = []
     with ExitStack() as undo:
         with suppress(ValueError):  # only the main thread has signals

@@ -35,11 +35,12 @@ def passed_over(outcome: Outcome) -> list[str]:
     """Remarks on definitions that are in the notebook, but are not the ones that were tested."""
     if not notebook.is_live():
         return []
-    subject, _, _ = outcome.name.partition(".")
-    helpers = [name for name in used_names(subject) if name in session.namespace()]
-    remarks = [misplaced(name) for name in [outcome.name, *helpers]]
     failure = first_failure([outcome])
-    return [remark for remark in remarks if remark not in ("", failure and failure.message)]
+    message = failure.message if failure else ""
+    used = used_names(outcome.name.partition(".")[0])
+    helpers = [name for name in used if name in session.namespace() or f"`{name}`" in message]
+    remarks = map(misplaced, dict.fromkeys([outcome.name, *helpers]))
+    return [remark for remark in remarks if remark not in ("", message)]
 
 
 def earlier_mistake(outcome: Outcome) -> list[str]:

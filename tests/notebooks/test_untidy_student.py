@@ -341,6 +341,7 @@ def followed_by(body):
         (indented("__init__", -4), "init", "__init__ staat buiten de klasse"),
         (indented("__str__", -4), "str", "__str__ staat buiten de klasse"),
         (followed_by("raise NotImplementedError"), "volledig", "volledig staat er twee keer"),
+        (followed_by("raise NotImplementedError"), "zelfbeschrijvend", "staat er twee keer"),
         (followed_by("return False"), "volledig", "volledig staat er twee keer"),
     ],
 )
