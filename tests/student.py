@@ -22,7 +22,7 @@ for name in [name for name in sys.modules if name.startswith("puzzlekit")]:
     del sys.modules[name]
 for hooks in get_ipython().events.callbacks.values():
     hooks[:] = [hook for hook in hooks if "puzzlekit" not in getattr(hook, "func", hook).__module__]
-get_ipython().history_manager.reset(new_session=False)
+del get_ipython().history_manager.input_hist_parsed[1:]
 {RESET}"""
 
 
