@@ -92,9 +92,9 @@ class Student:
                 )
             elif "text" in content or "traceback" in content:
                 shown.append(content.get("text") or "\n".join(content["traceback"]))
-        # A kernel that started slowly has answered more than one request for its info.
-        while (reply := self.client.get_shell_msg(timeout=120))["msg_type"] != "execute_reply":
-            pass
+        reply = self.client.get_shell_msg(timeout=120)
+        while reply["parent_header"]["msg_id"] != request["header"]["msg_id"]:  # an earlier one's
+            reply = self.client.get_shell_msg(timeout=120)
         self.goes_on = reply["content"]["status"] == "ok"
         return "\n".join(shown)
 

@@ -53,7 +53,7 @@ def drawing(*needs: str) -> Iterator[None]:
             cause = _cause(error, cell.co_filename)
             if waits:
                 _say(texts.FIGURE_WAITS.format(names=_listed(waits)))
-            elif not doubt or doubt.kind != Kind.BLOCKED:  # which has given the cause
+            elif not doubt or doubt.kind not in (Kind.BLOCKED, Kind.OLD_CODE):  # the real cause
                 advice = "" if doubt or cause.kind == Kind.BLOCKED else texts.CHECK_INPUT
                 _say(f"{texts.FIGURE_FAILS} {advice}".strip(), cause)
     if printed := output.excerpt():

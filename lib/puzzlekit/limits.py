@@ -106,7 +106,11 @@ class _Watchdog:
         self._running = threading.Lock()
         self._running.acquire()
         self._thread = threading.Thread(target=self._watch, daemon=True)
-        self._thread.start()
+        try:
+            self._thread.start()
+        except KeyboardInterrupt:  # the block is never entered, so nothing else would stop it
+            self._running.release()
+            raise
 
     def _watch(self) -> None:
         error = self._first_error

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -20,6 +21,22 @@ def test_the_clock_ends_only_code_that_sleeps(monkeypatch, share, ends_after):
     while not limit.tick():
         now.seconds += limits.TICK
     assert now.seconds == pytest.approx(ends_after, abs=0.2)
+
+
+@pytest.mark.quick
+def test_the_stop_button_leaves_no_watchdog_running(monkeypatch):
+    started = []
+
+    def interrupted(thread, start=threading.Thread.start):
+        start(thread)
+        started.append(thread)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(threading.Thread, "start", interrupted)
+    with pytest.raises(KeyboardInterrupt), limits.TimeLimit(1000):
+        pass
+    started[0].join(timeout=60)
+    assert not started[0].is_alive()
 
 
 AFTER_A_TIME_OUT = """

@@ -143,7 +143,8 @@ class Sequence:
         else:
             self.known_by_text.pop(cell, None)
         if cell not in self.needs and cell != "voortgang":
-            self.has_run.add(cell)
+            if cell in self.answers or "NameError" not in shown:
+                self.has_run.add(cell)
         elif "setup" not in self.has_run:
             assert "Voer dan eerst alle cellen hierboven uit" in shown
         else:

@@ -161,6 +161,13 @@ def test_init_with_single_underscores(inventaris):
     assert "twee liggende streepjes" in inventaris.run("Inventaris-test-init")
 
 
+def test_a_figure_does_not_report_the_mistake_of_old_code(mendeleev):
+    mendeleev.solve("alle_coordinaten", "int(cijfer)", "1 / 0")
+    mendeleev.solve("alle_coordinaten", "int(cijfer)", "int(cijfer")
+    shown = mendeleev.run("figuur-puzzel")
+    assert "je nieuwe code is niet ingelezen" in shown and "ZeroDivisionError" not in shown
+
+
 def test_a_wrong_name_is_not_called_the_solution(mendeleev):
     assert mendeleev.run("figuur-oplossing") == "<Figuur: Jouw code vindt: MENDELEEV>"
     mendeleev.solve("verborgen_naam", ", key=cirkels.get", "")
