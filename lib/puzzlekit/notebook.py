@@ -118,9 +118,9 @@ def _adopt_earlier_runs(cell: str, source: str) -> None:
     import difflib
 
     for old in _present().values():
-        is_skeleton = "NotImplementedError" in old.source  # these all look alike
+        needed = 0.95 if "NotImplementedError" in old.source else 0.8  # skeletons look alike
         likeness = difflib.SequenceMatcher(None, old.source.split(), source.split())
-        if old.cell == old.source and not is_skeleton and likeness.ratio() >= 0.8:
+        if old.cell == old.source and likeness.ratio() >= needed:
             _runs[:] = [run._replace(cell=cell) if run.cell == old.cell else run for run in _runs]
 
 

@@ -234,6 +234,14 @@ def test_code_that_ran_before_the_set_up_cell_can_be_old_too(caesar, right, wron
     assert "Python kent alleen je oude code" in caesar.run("setup", "rot-test")
 
 
+def test_a_skeleton_from_before_the_set_up_cell_is_known_but_not_mistaken(caesar):
+    caesar.forget()
+    assert "nog niet begonnen" in caesar.run("lingo", "setup", "lcs", "lingo-test")
+    caesar.run("lingo")
+    caesar.type("lingo", "pass")
+    assert "lingo staat niet meer in de cel" in caesar.run("lingo-test")
+
+
 @pytest.mark.parametrize("line", ["import string", "string = 'abc'", "def string(): pass"])
 def test_any_name_that_left_the_notebook_is_old_code(caesar, line):
     caesar.type("new", line)
