@@ -109,7 +109,7 @@ def _differences(expected: str, result: str) -> tuple[str, str]:
     expected_value = _REMARK.sub("", expected)
     result_value = _REMARK.sub("", result)
     pieces = _aligned(expected_value, result_value)
-    if not pieces:
+    if not pieces or expected.startswith("…", 1) != result.startswith("…", 1):  # one is an excerpt
         return escape(expected), escape(result)
     left = "".join(_marked(wanted, given) for wanted, given in pieces)
     right = "".join(_marked(given, wanted) for wanted, given in pieces)

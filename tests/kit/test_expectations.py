@@ -7,7 +7,7 @@ from types import ModuleType
 
 import pytest
 
-from puzzlekit import Test, session
+from puzzlekit import Test, progress, session
 from puzzlekit.outcome import Group, Outcome
 from puzzlekit.render import failure_html, outcome_html
 
@@ -18,8 +18,7 @@ pytestmark = pytest.mark.quick
 def attempt(monkeypatch):
     """Gives the failure of `def f(*args)` with this body, on the case that `expect` completes."""
     monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
-    for record in ("outcomes", "tested", "checks"):
-        monkeypatch.setattr(session, record, {})
+    monkeypatch.setattr(session, "checks", {})
 
     def run(body, expect):
         exec(f"def f(*args):\n    {body}", session.namespace())
@@ -28,6 +27,16 @@ def attempt(monkeypatch):
         return test.score().groups[0].failure
 
     return run
+
+
+def test_the_overview_of_a_graded_notebook_shows_no_hidden_case(attempt):
+    attempt("return 1", lambda case: case.returns(1))
+    test = Test("f", 2)
+    test.call().returns(1)
+    test.hidden("groep", 1, "")(lambda rng: test.call("geheim").returns(2))
+    test.score()
+    overview = progress("f").html
+    assert "verkeerde uitkomst" in overview and "geheim" not in overview
 
 
 def marks(failure):
