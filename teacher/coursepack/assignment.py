@@ -11,7 +11,7 @@ from nbgrader.utils import is_solution
 from . import settings
 from .course import Course
 from .files import Files
-from .masters import cells, versions
+from .masters import cells, further, versions
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,18 @@ class Assignment:
         return versions.whole(self.course, self.name)
 
     @cached_property
-    def master(self) -> NotebookNode:
-        """The master for grading: with its hidden tests, but without its solutions."""
+    def unsolved(self) -> NotebookNode:
+        """The whole master with its hidden tests, but without its solutions."""
         return versions.without_solutions(self.model, self.course, self.name)
 
     @cached_property
+    def master(self) -> NotebookNode:
+        """The master for grading, which ends before the section `## Verder`."""
+        return further.graded_part(self.unsolved)
+
+    @cached_property
     def handout(self) -> NotebookNode:
-        return versions.without_hidden_tests(self.master, self.course, self.name)
+        return versions.without_hidden_tests(self.unsolved, self.course, self.name)
 
     @cached_property
     def companions(self) -> Files:

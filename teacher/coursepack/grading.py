@@ -25,6 +25,7 @@ from .masters.cells import grade_id
 from .results import Cohort, Result, adopt, settle_in
 from .results.stored import remove_notebook
 from .submissions import folder as submission_folder
+from .submissions.further import without_further
 from .submissions.mishaps import Mishaps
 from .submissions.parsing import NotGraded
 from .submissions.rebuild import rebuild
@@ -138,12 +139,13 @@ class _Job:
         self._report = Report()
         with self._mishaps.of(student):
             self._report = Report.begin(assignment, student)
-            self._submission = submission_folder.read(
+            submission = submission_folder.read(
                 assignment.submitted(student),
                 assignment.name,
                 assignment.skeletons,
                 assignment.data,
             )
+            self._submission = without_further(submission, assignment.handout)
             rebuilt = rebuild(assignment.master, self._submission)
             self._execution = Execution(rebuilt, assignment.exercises)
 

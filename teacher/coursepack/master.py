@@ -4,6 +4,7 @@ from nbformat import NotebookNode
 
 from .course import Course
 from .masters.cells import answer_names, grade_id, is_illustration, is_test
+from .masters.further import graded_part
 from .masters.versions import (
     companions,
     read,
@@ -27,10 +28,11 @@ __all__ = [
 
 
 def for_grading(course: Course, assignment: str) -> NotebookNode:
-    """The master with its hidden tests, but without its solutions."""
-    return without_solutions(whole(course, assignment), course, assignment)
+    """The master with its hidden tests, but without its solutions and its `## Verder`."""
+    return graded_part(without_solutions(whole(course, assignment), course, assignment))
 
 
 def for_students(course: Course, assignment: str) -> NotebookNode:
     """The master as it is handed out."""
-    return without_hidden_tests(for_grading(course, assignment), course, assignment)
+    unsolved = without_solutions(whole(course, assignment), course, assignment)
+    return without_hidden_tests(unsolved, course, assignment)

@@ -74,7 +74,7 @@ def _zip_with_tour(assignment: Assignment, files: Files) -> bytes:
 
 
 def _refuse_leaks(assignment: Assignment) -> None:
-    found = list(leaks(assignment.master, assignment.handout))
+    found = list(leaks(assignment.unsolved, assignment.handout))
     if found:
         raise CourseError(f"{assignment.name} is not released: {'; '.join(found)}.")
 

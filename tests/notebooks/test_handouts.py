@@ -92,7 +92,7 @@ def test_each_example_works_with_the_steps_so_far(pristine, assignment, restarts
             read += f"\n{cell.source}"
             lesson, _, task = cell.source.partition("**Opgave.**")
             type_examples(lesson)
-            if task and assignment == "inventaris":
+            if task and re.match(r"## \d", cell.source) and assignment == "inventaris":
                 skeleton = next(other.source for other in cells if other.id == "Inventaris")
                 execute(steps_so_far(model["Inventaris"], skeleton, read))
             elif task:
@@ -171,10 +171,10 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
     monkeypatch.delenv("PYTHONPATH", raising=False)  # it would come before the handout's folder
     folder = handout(pristine, assignment, tmp_path)
     notebook = blank(pristine, assignment)
-    notebook.cells[-2].source += "\nimport puzzlekit; print(puzzlekit.__file__)"
+    notebook.cells.append(nbformat.v4.new_code_cell("import puzzlekit; print(puzzlekit.__file__)"))
     run_in_kernel(notebook, folder)
-    assert notebook.cells[-2].outputs[0].text.startswith(str(folder))
-    for cell in notebook.cells[:-2]:
+    assert notebook.cells[-1].outputs[0].text.startswith(str(folder))
+    for cell in notebook.cells:
         if master.is_test(cell):
             assert set(outcome_of(cell).kinds) == {"not_started"}
             assert cell.outputs[0].data["text/plain"] == "0"
@@ -183,14 +183,16 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
 
 
 @pytest.mark.parametrize(
-    "assignment, figures", [("caesar", 5), ("inventaris", 2), ("mendeleev", 3)]
+    "assignment, figures", [("caesar", 6), ("inventaris", 3), ("mendeleev", 4)]
 )
 def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path):
     notebook = run_in_kernel(solved(pristine, assignment), handout(pristine, assignment, tmp_path))
     checks = [cell for cell in notebook.cells if master.is_test(cell)]
     assert sum(outcome_of(cell).score for cell in checks) == POINTS[assignment]
     assert len(outputs(notebook, "image/png")) == figures
-    assert re.fullmatch(r"Geslaagd: (\d) van \1", outputs(notebook, "text/plain")[-1])
+    assert all(outcome_of(cell).passed for cell in checks)
+    overviews = [text for text in outputs(notebook, "text/plain") if text.startswith("Geslaagd")]
+    assert overviews and all(re.fullmatch(r"Geslaagd: (\d) van \1", text) for text in overviews)
 
 
 @each_assignment

@@ -63,7 +63,7 @@ def _prove(assignment: Assignment, look_for_weakness: bool) -> Proof:
     tests = [cell for cell in assignment.master.cells if is_test(cell)]
     points = sum(cell.metadata.nbgrader.points for cell in tests)
     proof = Proof(assignment.name, points)
-    proof.problems += leaks(assignment.master, assignment.handout)
+    proof.problems += leaks(assignment.unsolved, assignment.handout)
     model = trials.model_trial(assignment)
     handout = trials.handout_trial(assignment)
     blank = trials.blank_trial(assignment)

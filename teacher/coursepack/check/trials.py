@@ -14,6 +14,7 @@ from ..code.cell import Code
 from ..execution.execute import Execution
 from ..masters.cells import exercises, grade_id, is_test
 from ..masters.check_cells import method_calls
+from ..masters.further import graded_part
 from ..submissions.parsing import Cell, Submission
 from ..submissions.rebuild import rebuild
 
@@ -45,7 +46,7 @@ def _trial(master: NotebookNode, submission: Submission) -> Execution:
 def _solved(master: NotebookNode, model: NotebookNode, but: Collection[str] = ()) -> Execution:
     """The trial of this version of the master with the model's answers, `but` for a few."""
     submission = as_submission(master)
-    for cell, solved in zip(submission.cells, model.cells, strict=True):
+    for cell, solved in zip(submission.cells, model.cells, strict=False):  # the model may go on
         if is_solution(solved) and cell.grade_id not in but:
             cell.source = solved.source
     return _trial(master, submission)
@@ -56,7 +57,7 @@ def model_trial(assignment: Assignment) -> Execution:
 
 
 def handout_trial(assignment: Assignment) -> Execution:
-    """The model under the visible checks alone, as a student has them."""
+    """The model under the visible checks alone, as a student has them. `## Verder` runs too."""
     return _solved(assignment.handout, assignment.model)
 
 
@@ -84,7 +85,7 @@ def memoriser_trial(assignment: Assignment, constant: str) -> Execution:
     parts.append(Path(__file__).with_name("memoriser.py").read_text("utf-8"))
     for name in subjects(assignment):
         parts.append(f"{name} = memorised({name}, lambda *args: {constant})")
-    for cell in filter(is_test, assignment.handout.cells):
+    for cell in filter(is_test, graded_part(assignment.handout).cells):
         visible_test = Code.of(cell.source).python
         parts.append(f"learn({visible_test!r})")
     parts.append("LEARNING.clear()")
@@ -93,7 +94,7 @@ def memoriser_trial(assignment: Assignment, constant: str) -> Execution:
 
 def _model_code_cells(assignment: Assignment) -> list[NotebookNode]:
     """The answer cells with code, as the teacher solved them."""
-    answer_cells = filter(is_solution, assignment.model.cells)
+    answer_cells = filter(is_solution, graded_part(assignment.model).cells)
     return [cell for cell in answer_cells if cell.cell_type == "code"]
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from ..assignment import Assignment
 from ..course import CourseError
 from ..files import Files, is_notebook
+from ..submissions.further import without_further
 from ..submissions.mishaps import Mishaps
 from ..submissions.parsing import is_script, parse
 from ..submissions.untouched import is_untouched
@@ -28,6 +29,7 @@ class WorkFinder:
             return False
         with Mishaps().of(name):
             submission = parse(name, content, assignment.skeletons)
+            submission = without_further(submission, assignment.handout)
             return not is_untouched(submission, assignment.master, assignment.skeletons)
         return True  # `grade` says what is wrong with it
 

@@ -13,6 +13,7 @@ from ..assignment import Assignment
 from ..code import statements as top_level
 from ..code.cell import Code
 from ..masters.cells import grade_id, is_supplied, is_test
+from ..submissions.further import without_further
 from ..submissions.parsing import Submission
 from ..submissions.rebuild import rebuild
 from .inside.program import word
@@ -44,7 +45,7 @@ class OwnCode:
         self.broken: set[str] = set()  # what a cell with a syntax error was meant to define
         self._tests: dict[str, int] = {}  # the place of each test cell
         self.sources = [cell.source for cell in submission.cells]
-        rebuilt = rebuild(assignment.master, submission)
+        rebuilt = rebuild(assignment.master, without_further(submission, assignment.handout))
         supplied_line = SUPPLIED_LINE
         for index, cell in enumerate(rebuilt.notebook.cells):
             if is_test(cell):

@@ -41,7 +41,7 @@ class Talk:
         self.questions: list[Question] = []
         self.code: list[Printed] = []  # all that the questions need
         self.faults: dict[str, str] = {}  # by exercise, in Dutch
-        self._supplied = [cell for cell in assignment.handout.cells if is_supplied(cell)]
+        self._supplied = [cell for cell in assignment.master.cells if is_supplied(cell)]
         self._tests = tests
         self._mishaps = mishaps
         self._seed = f"{assignment.name}/{student}"

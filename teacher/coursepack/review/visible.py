@@ -7,6 +7,7 @@ from ..assignment import Assignment
 from ..code.cell import Code
 from ..masters.cells import grade_id, is_test, tested_name
 from ..masters.check_cells import checks_in, is_check
+from ..masters.further import graded_part
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ def visible_tests(assignment: Assignment) -> list[VisibleTest]:
     for exercise in assignment.exercises:
         owners |= dict.fromkeys(exercise.points, tested_name(exercise, assignment.model))
     tests = []
-    for cell in filter(is_test, assignment.handout.cells):
+    for cell in filter(is_test, graded_part(assignment.handout).cells):
         name = grade_id(cell)
         code = Code.of(cell.source)
         if not is_check(cell):

@@ -1,0 +1,28 @@
+"""A notebook's last section, `## Verder`: it is handed out, and never graded."""
+
+import re
+
+from nbformat import NotebookNode
+
+_HEADING = re.compile(r"## Verder\b")
+
+
+def graded_part(notebook: NotebookNode) -> NotebookNode:
+    """The notebook without that section."""
+    return NotebookNode(notebook, cells=notebook.cells[: _start(notebook)])
+
+
+def further_part(notebook: NotebookNode) -> NotebookNode:
+    """Only that section. It has no cells if the notebook lacks it."""
+    return NotebookNode(notebook, cells=notebook.cells[_start(notebook) :])
+
+
+def _start(notebook: NotebookNode) -> int:
+    """The index of the section's heading. A heading with points below it does not count."""
+    for index in reversed(range(len(notebook.cells))):
+        cell = notebook.cells[index]
+        if cell.metadata.get("nbgrader", {}).get("points"):
+            break
+        if cell.cell_type == "markdown" and _HEADING.match(cell.source):
+            return index
+    return len(notebook.cells)

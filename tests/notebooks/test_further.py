@@ -1,0 +1,105 @@
+"""The section `## Verder` is handed out and checked, and has no part in any grade."""
+
+import zipfile
+
+import pytest
+from nbconvert import PythonExporter
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+import tiny
+from coursepack.assignment import Assignment
+from coursepack.check.proof import prove
+from coursepack.demo import model_answers
+from coursepack.grading import grade
+from coursepack.masters.further import graded_part
+from coursepack.review import review
+from support import POINTS, blank, cell, solved, submit
+
+TASKS = {"caesar": "lcs_snel", "inventaris": "plekken", "mendeleev": "maak_puzzel"}
+ENDLESS = "while True:\n    pass"
+
+
+def without_metadata(notebook):
+    for number, own in enumerate(notebook.cells):
+        own.update(metadata={}, id=f"plain-{number}")
+    return notebook
+
+
+def remove_the_section(notebook):
+    notebook.cells = graded_part(notebook).cells
+
+
+@pytest.mark.parametrize("assignment, task", TASKS.items())
+def test_nothing_in_it_costs_a_point_or_a_remark(course, assignment, task):
+    def with_task(source):
+        return solved(course, assignment, **{task: source})
+
+    tried_out = with_task(f"def {task}(*args):\n    return 1 / 0")
+    tried_out.cells += [new_code_cell(f"{task}()"), new_code_cell(ENDLESS)]
+    moved_up = with_task(f"def {task}():\n    return 1\n{ENDLESS}")
+    moved_up.cells.sort(key=lambda own: own.id != task)
+    notebooks = {
+        "solved": solved(course, assignment),
+        "skipped": with_task(cell(blank(course, assignment), task).source),
+        "broken": with_task(f"def {task}(:\n    import numpy_plus"),
+        "tried-out": tried_out,
+        "moved-up": moved_up,
+        "older-handout": graded_part(solved(course, assignment)),
+    }
+    for student, notebook in notebooks.items():
+        submit(course, student, notebook, assignment)
+
+    for result in grade(course, assignment):
+        assert (result.points, result.max_points) == (POINTS[assignment],) * 2
+        assert result.remarks == [], result.student
+        assert task not in course.feedback(result.student, assignment).read_text("utf-8")
+    assert task not in cell(blank(course, assignment), "voortgang").source
+
+
+def test_it_is_recognised_without_metadata_and_in_a_script(course):
+    notebook = solved(course, lcs_snel=f"def lcs_snel(s, t):\n    return 1\n{ENDLESS}")
+    script, _ = PythonExporter().from_notebook_node(notebook)
+    submit(course, "student-01", script.encode(), name="caesar.py")
+    submit(course, "student-02", without_metadata(notebook))
+    assert [(result.points, result.remarks) for result in grade(course, "caesar")] == [
+        (80, ["graded caesar.py"]),
+        (80, ["all cell metadata was missing"]),
+    ]
+
+
+def test_an_answer_at_the_very_end_still_counts_with_its_helper(course):
+    helper, _, answer = model_answers(course, "caesar")["lingo"].partition("def lingo")
+    notebook = solved(course, lingo=cell(blank(course), "lingo").source)
+    notebook.cells += [new_code_cell(helper), new_code_cell(f"def lingo{answer}")]
+    submit(course, "student-01", notebook)
+    (result,) = grade(course, "caesar")
+    assert result.points == 80
+    assert f"took lingo from cell {len(notebook.cells)}" in result.notes
+
+
+def test_the_review_leaves_it_out(course):
+    submit(course, "student-01", solved(course))
+    written = review(course, "caesar")
+    assert written.questions == {"student-01": 3}
+    with zipfile.ZipFile(written.code) as archive:
+        code = archive.read("student-01.py").decode()
+    assert "def make_change" in code
+    assert "lcs_snel" not in code + written.page.read_text("utf-8")
+
+
+@pytest.mark.parametrize("assignment", TASKS)
+def test_adding_it_makes_no_grade_stale(course, assignment):
+    with_section = Assignment.load(course, assignment).digest
+    tiny.edit(course, remove_the_section, assignment)
+    assert Assignment.load(course, assignment).digest == with_section
+
+
+def test_check_runs_its_model_solution(course):
+    tiny.edit(course, tiny.replace("maak_puzzel", "start=1", "start=0"), "mendeleev")
+    (problem,) = prove(Assignment.load(course, "mendeleev"), look_for_weakness=False).problems
+    assert problem.startswith("cell maak_puzzel-test") and "the model solution fails" in problem
+
+
+def test_such_a_heading_above_points_changes_nothing(small):
+    tiny.edit(small, lambda master: master.cells.insert(3, new_markdown_cell("## Verder")))
+    assert Assignment.load(small, "som").points == {"dubbel-test": 10, "kwadraat-test": 10}
