@@ -128,9 +128,10 @@ class Lab:
         panel = self.notebook()
         self.menu("Kernel", "Restart Kernel and Run All Cells…")
         self.answer_dialog("Restart")
-        # A folded cell has its number only beside its result.
-        prompts = panel.locator(".jp-CodeCell").last.locator(".jp-InputPrompt, .jp-OutputPrompt")
-        expect(prompts.filter(has_text=re.compile(r"\[\d+\]"))).not_to_have_count(0)
+        last = panel.locator(".jp-CodeCell").last
+        number = last.locator(".jp-InputPrompt", has_text=re.compile(r"\[\d+\]"))
+        output = last.locator(".jp-OutputArea-output")  # a folded cell shows no number
+        expect(number.or_(output)).not_to_have_count(0)
         return panel
 
 

@@ -1,0 +1,47 @@
+"""docs/teaching.md says what the masters say."""
+
+import re
+
+import pytest
+
+from coursepack.assignment import Assignment
+from coursepack.course import Course
+from coursepack.masters.cells import is_test
+from coursepack.masters.check_cells import checks_in
+from support import POINTS, ROOT
+
+GUIDE = (ROOT / "docs/teaching.md").read_text("utf-8")
+pytestmark = [pytest.mark.quick, pytest.mark.parametrize("assignment", POINTS)]
+
+
+def master_of(assignment):
+    return Assignment.load(Course.open(ROOT), assignment).master
+
+
+def points_by_title(assignment):
+    points = {}
+    for cell in filter(is_test, master_of(assignment).cells):
+        (check,) = checks_in(cell.source)
+        points[check.title] = points.get(check.title, 0) + cell.metadata.nbgrader.points
+    return {title: worth for title, worth in points.items() if worth}
+
+
+def test_the_table_of_goals_has_each_exercise_once_with_its_points(assignment):
+    points = points_by_title(assignment)
+    named = []
+    for exercises, worth in re.findall(rf"^\| {assignment} \|.*\|(.*)\| (\d+) \|$", GUIDE, re.M):
+        titles = re.findall("`(.*?)`", exercises)
+        assert sum(points[title] for title in titles) == int(worth)
+        named += titles
+    assert sorted(named) == sorted(points)
+
+
+def test_each_exercise_has_its_mistakes_and_a_question(assignment):
+    section = GUIDE.partition(f"### {assignment}\n")[2].partition("\n#")[0]
+    entries = re.findall(r"^- \*\*`(.*?)`\.\*\*[^*]+\*[^*]+\?\*$", section, re.M)
+    assert entries == list(points_by_title(assignment))
+
+
+def test_the_hours_are_those_of_the_notebook(assignment):
+    [(least, most)] = re.findall(rf"^\| \d\. {assignment} \|.*\| (\d) to (\d) \|$", GUIDE, re.M)
+    assert f"ongeveer {least} tot {most} uur" in master_of(assignment).cells[0].source
