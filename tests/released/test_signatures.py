@@ -1,4 +1,4 @@
-"""The calls that docs/upgrading.md promises, and those in the files that `init` copied."""
+"""The calls that docs/architecture.md promises, and those in the files that `init` copied."""
 
 import inspect
 import pkgutil
