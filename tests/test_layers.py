@@ -107,7 +107,7 @@ def test_each_package_that_we_import_is_declared():
 
 def test_the_files_that_init_copies_import_only_public_modules():
     page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
-    promise = page.partition("these modules of")[2]
+    promise = " ".join(page.split()).partition("these modules of")[2]
     public = {f"coursepack.{name}" for name in re.findall(r"`([\w.]+)`", promise)}
     public |= {"puzzlekit", "puzzlekit.figures"}
     copied = [ROOT / "nbgrader_config.py"]
