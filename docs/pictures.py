@@ -1,10 +1,16 @@
-"""Draw each assignment's opening picture and the README's: `python docs/pictures.py`."""
+"""Draw each assignment's opening picture and the README's: `python docs/pictures.py`.
+
+The README's picture has a screenshot of JupyterLab, so this needs Chromium, as the tests do.
+"""
 
 import math
+import sys
 from io import BytesIO
 from pathlib import Path
 from string import ascii_uppercase
+from tempfile import TemporaryDirectory
 
+import nbformat
 from matplotlib.figure import Figure
 from matplotlib.patches import Wedge
 from PIL import Image
@@ -16,8 +22,10 @@ from puzzlekit.figures import style
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "source"
 CIPHERTEXT = "Aadxas ue exqotfe pq haadflqffuzs hmz baxufuqw yqf mzpqdq yuppqxqz."
-SALLOWS = """E 12 H1:2, I 7 V1:1, O 5 V2:2, X 4 V2:3, S 5 V2:4, V 6 H2:5, N 2 H3:5,
-             F 6 H4:5, T 6 H5:5, R 5 H6:5, W 4 H7:5, L 2 V1:10, U 3 V1:11, H 3 V1:12"""
+WRONG_ROT = '''def rot(c, n):
+    """Verschuif teken c."""
+    return chr(ord(c) + n)'''
+GAP = 30  # pixels between the parts of the README's picture
 
 
 def wheel(shift: int) -> Figure:
@@ -46,13 +54,45 @@ def render(figure: Figure, dpi: float) -> Image.Image:
     return Image.open(png).convert("RGB")
 
 
-def side_by_side(row: list[Figure], height: int, gap: int) -> Image.Image:
-    images = [render(figure, height / figure.get_figheight()) for figure in row]
-    sheet = Image.new("RGB", (sum(image.width + gap for image in images) - gap, height), "white")
-    left = 0
+def failing_check() -> Image.Image:
+    """A wrong answer and its check, as they look in JupyterLab."""
+    sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "tests/quick_start")]
+    from browser import launch_chromium, start_lab
+
+    notebook = nbformat.read(ROOT / "release/caesar/caesar.ipynb", 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.id in ("setup", "rot", "rot-test")]
+    notebook.cells[1].source = WRONG_ROT
+    # The last cell ends up selected, and its outline must stay out of the picture.
+    notebook.cells += [nbformat.v4.new_code_cell("pass") for _ in range(2)]
+    with TemporaryDirectory() as temporary, launch_chromium() as chromium:
+        folder = Path(temporary)
+        nbformat.write(notebook, folder / "caesar.ipynb")
+        with start_lab(chromium, folder, folder / "jupyter") as lab:
+            lab.page.set_viewport_size({"width": 1020, "height": 900})
+            lab.visit("lab/tree/caesar.ipynb")
+            cells = lab.run_all().locator(".jp-CodeCell")
+            shots = [cells.nth(index).screenshot() for index in (1, 2)]
+    return stacked([Image.open(BytesIO(shot)) for shot in shots], gap=0)
+
+
+def stacked(images: list[Image.Image], gap: int) -> Image.Image:
+    width = max(image.width for image in images)
+    height = sum(image.height + gap for image in images) - gap
+    sheet = Image.new("RGB", (width, height), "white")
+    top = 0
     for image in images:
-        sheet.paste(image, (left, 0))
-        left += image.width + gap
+        sheet.paste(image, (0, top))
+        top += image.height + gap
+    return sheet
+
+
+def showcase(check: Image.Image, bars: Figure, grid: Figure) -> Image.Image:
+    """The check above the bars, with the grid beside them."""
+    left = stacked([check, render(bars, check.width / bars.get_figwidth())], GAP)
+    right = render(grid, left.height / grid.get_figheight())
+    sheet = Image.new("RGB", (left.width + GAP + right.width, left.height), "white")
+    sheet.paste(left, (0, 0))
+    sheet.paste(right, (left.width + GAP, 0))
     return sheet
 
 
@@ -65,11 +105,9 @@ def main() -> None:
     caesar, inventaris, mendeleev = (
         solutions(SOURCE / name / f"{name}.ipynb") for name in ("caesar", "inventaris", "mendeleev")
     )
-    rotations = [caesar.encipher(CIPHERTEXT, n) for n in range(26)]
-    scores = [caesar.score(text) for text in rotations]
     grid = inventaris.Inventaris(7, 12)
-    phrases = map(str.split, SALLOWS.split(","))
-    steps = [str(grid.plaats(letter, int(count), place)) for letter, count, place in phrases]
+    phrases = {phrase[0]: phrase for phrase in inventaris.SALLOWS}
+    steps = [str(grid.plaats(*phrases[letter])) for letter in "EIOXSVNFTRWLUH"]  # for the colours
     puzzle = SOURCE / "mendeleev/puzzel.txt"
     circles = mendeleev.alle_coordinaten(puzzle)
     elements = mendeleev.symbolen(SOURCE / "mendeleev/symbolen.csv", 2)
@@ -77,12 +115,9 @@ def main() -> None:
     save(render(wheel(3), 100), SOURCE / "caesar/schijf.png")
     save(render(figures.phrase_grid(steps), 95), SOURCE / "inventaris/rooster.png")
     save(render(figures.circles_puzzle(circles), 90), SOURCE / "mendeleev/cirkels.png")
-    row = [
-        figures.rotation_scores(rotations, scores, caesar.decipher(CIPHERTEXT)),
-        figures.phrase_grid(steps),
-        figures.circles_solved(circles, mendeleev.geldige_coordinaten(puzzle, elements)),
-    ]
-    save(side_by_side(row, height=600, gap=30), ROOT / "docs/figures.png")
+    bars = figures.letter_bars({"Versleuteld": CIPHERTEXT}, caesar.LETTER_FREQUENTIES)
+    solved = figures.circles_solved(circles, mendeleev.geldige_coordinaten(puzzle, elements))
+    save(showcase(failing_check(), bars, solved), ROOT / "docs/figures.png")
 
 
 if __name__ == "__main__":

@@ -62,7 +62,8 @@ def _foundations(name: str, case: str) -> list[str]:
     """The functions or methods that a case of this exercise relies on, the most basic first."""
     owner, _, method = name.partition(".")
     if not method:
-        return used_names(name)[::-1]
+        helpers = [other for other in reversed(used_names(name)) if "." not in other]
+        return _methods_called_by(name) + helpers
     methods = {function.name: function for function in reachable(session.namespace().get(owner))}
     called = ["__init__", *re.findall(r"(\w+)\(", case)]
     for caller in called:  # which grows
@@ -70,6 +71,14 @@ def _foundations(name: str, case: str) -> list[str]:
             called += [other for other in _own_calls(methods[caller].node) if other not in called]
     in_full = ["__str__" if other == "str" else other for other in dict.fromkeys(called)]
     return [f"{owner}.{other}" for other in in_full]
+
+
+def _methods_called_by(name: str) -> list[str]:
+    """The methods that a function names, of the student's classes that it uses."""
+    reached = reachable(session.namespace().get(name))
+    named = {word for caller in reached if not caller.is_method for word in caller.code.co_names}
+    methods = [method for method in reached if method.is_method]
+    return [method.code.co_qualname for method in methods if method.name in {"__init__", *named}]
 
 
 def _own_calls(method: ast.AST) -> Iterator[str]:

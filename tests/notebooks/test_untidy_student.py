@@ -389,6 +389,16 @@ def test_a_step_points_at_the_step_that_it_builds_on(inventaris, right, wrong, f
     assert f"Dit bouwt voort op {named}," in inventaris.run(f"Inventaris-test-{later}")
 
 
+def test_a_function_builds_only_on_the_methods_that_it_calls(inventaris):
+    inventaris.solve("Inventaris", "([HV])", "([H])")
+    inventaris.run(*(name for name in inventaris.cells if name.startswith("Inventaris-test")))
+    inventaris.solve("plekken")
+    assert "Dit bouwt voort op plaats," in inventaris.run("plekken-test")
+    inventaris.solve("Inventaris", '"#" not in', '"#" in')
+    inventaris.solve("plekken", '"HV"', '"H"')
+    assert "bouwt voort" not in inventaris.run("plekken-test")
+
+
 def test_a_loop_in_an_unchecked_exercise_is_named(caesar):
     caesar.forget()
     caesar.run("setup", "supplied")
