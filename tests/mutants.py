@@ -13,6 +13,7 @@ import tomllib
 from pathlib import Path
 
 import steps
+from coursepack.assignment import Assignment
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.init import init
@@ -142,7 +143,9 @@ def main():
         for assignment in course.assignments():
             names = {}
             codes = {}
-            for exercise, source in model_answers(course, assignment).items():
+            answers = model_answers(course, assignment)
+            for exercise in Assignment.load(course, assignment).skeletons:  # the graded ones
+                source = answers[exercise]
                 for description, code in mutants(source):
                     names[student := f"m{len(names):04}"] = f"{exercise} {description}"
                     codes[student] = code

@@ -51,9 +51,9 @@ def earlier_mistake(outcome: Outcome) -> list[str]:
     for name in _foundations(outcome.name, failure.call):
         if name == outcome.name or name in session.stand_ins:
             continue
-        earlier = now(name)
-        # A method with two steps works well enough to build on once one of them passes.
-        if earlier and all({*other.kinds} - {Kind.BLOCKED} for other in earlier):
+        failed = [bool({*other.kinds} - {Kind.BLOCKED}) for other in now(name)]
+        # For the later steps of its class, a method works well enough once one of its steps passes.
+        if any(failed) and (all(failed) or "." not in outcome.name):
             return [texts.BUILDS_ON.format(name=name.rpartition(".")[2])]
     return []
 

@@ -5,6 +5,7 @@ from nbformat.v4 import new_code_cell
 
 import tiny
 from coursepack.grading import grade
+from coursepack.masters.further import graded_part
 from coursepack.release import release
 from coursepack.results import graded_cells
 from support import POINTS, cell, solved, submit
@@ -155,7 +156,7 @@ def test_a_set_up_cell_that_is_not_locked(small):
 @pytest.mark.parametrize("assignment", POINTS)
 def test_our_assignments_load_no_second_puzzlekit(course, assignment):
     """That would make grading some 5% slower."""
-    notebook = solved(course, assignment)
+    notebook = graded_part(solved(course, assignment))
     question = "import sys\nprint({'puzzle' + 'kit', 'matplotlib'} & sys.modules.keys())"
     notebook.cells.append(new_code_cell(question))
     submit(course, "student-01", notebook, assignment)

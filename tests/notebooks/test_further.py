@@ -13,10 +13,17 @@ from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.masters.further import graded_part
 from coursepack.review import review
+from student import Student, start_kernel
 from support import POINTS, blank, cell, solved, submit
 
 TASKS = {"caesar": "lcs_snel", "inventaris": "plekken", "mendeleev": "maak_puzzel"}
 ENDLESS = "while True:\n    pass"
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    with start_kernel() as started:
+        yield started
 
 
 def without_metadata(notebook):
@@ -103,3 +110,28 @@ def test_check_runs_its_model_solution(course):
 def test_such_a_heading_above_points_changes_nothing(small):
     tiny.edit(small, lambda master: master.cells.insert(3, new_markdown_cell("## Verder")))
     assert Assignment.load(small, "som").points == {"dubbel-test": 10, "kwadraat-test": 10}
+
+
+@pytest.mark.parametrize(
+    "assignment, right, wrong",
+    [
+        ("caesar", "[s, t]", "[s + t]"),
+        ("caesar", ", key=len", ""),
+        ("inventaris", "m + 1", "n + 1"),
+        ("mendeleev", "randint(1, 9)", "randint(1, 10)"),
+        ("mendeleev", "randint(1, 9)", "randint(0, 9)"),
+        ("mendeleev", "randint(1, 9)", "randint(1, 8)"),
+        ("mendeleev", "for rij in range(26)", "for rij in range(25)"),
+    ],
+)
+def test_its_check_catches_a_likely_slip(kernel, pristine, assignment, right, wrong):
+    student = Student(kernel, pristine, assignment)
+    task = TASKS[assignment]
+    for name in student.model:
+        student.solve(name)
+    assert "alle controles geslaagd" in student.run(f"{task}-test")
+    slip = student.model[task].replace(right, wrong)
+    if wrong == "[s + t]":
+        slip = slip.replace("(s, t) in", "s + t in")
+    student.type(task, slip)
+    assert "verkeerde uitkomst" in student.run(f"{task}-test")

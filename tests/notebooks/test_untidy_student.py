@@ -394,6 +394,8 @@ def test_a_function_builds_only_on_the_methods_that_it_calls(inventaris):
     inventaris.run(*(name for name in inventaris.cells if name.startswith("Inventaris-test")))
     inventaris.solve("plekken")
     assert "Dit bouwt voort op plaats," in inventaris.run("plekken-test")
+    inventaris.solve("Inventaris", "assert letter not in self.opgelijst", "assert True")
+    assert "Dit bouwt voort op plaats," in inventaris.run("plekken-test")
     inventaris.solve("Inventaris", '"#" not in', '"#" in')
     inventaris.solve("plekken", '"HV"', '"H"')
     assert "bouwt voort" not in inventaris.run("plekken-test")

@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from second_opinion import Asked, agrees
 
 import tiny
+from coursepack.assignment import Assignment
 from coursepack.cli import main
 from coursepack.demo import model_answers
 from coursepack.release import release
@@ -283,7 +284,7 @@ def test_it_grades_nothing(hard_class):
 
 def test_copies_and_the_command(course, monkeypatch, capsys):
     def nth(number):
-        names = model_answers(course, "caesar")
+        names = Assignment.load(course, "caesar").skeletons
         right = [entry for entry in BANK if entry["verdict"] == "right"]
         return {n: [e["code"] for e in right if e["exercise"] == n][number] for n in names}
 
