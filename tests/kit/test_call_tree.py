@@ -2,6 +2,7 @@
 
 import re
 import sys
+from typing import NamedTuple
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
@@ -28,6 +29,16 @@ def f(n):
 """
 
 
+class Node(NamedTuple):
+    call: str
+    result: str
+
+
+def nodes(texts):
+    """The nodes that these texts make up. In the figure, each call is followed by its result."""
+    return [Node(call, result) for call, result in zip(texts[::2], texts[1::2], strict=True)]
+
+
 @pytest.fixture
 def draw(monkeypatch):
     """Draws `f(*arguments)` for a student's source. Gives the texts in the figure."""
@@ -47,10 +58,14 @@ def draw(monkeypatch):
 
 @pytest.mark.quick
 def test_calls_results_and_repeats(draw):
-    assert draw(f"{LCS}f = lcs", "ab", "cd")[:14] == [
-        *("lcs('ab', 'cd')", "→ ''", "lcs('ab', 'd')", "→ ''", "lcs('ab', '')", "→ ''"),
-        *("lcs('b', 'd')", "→ ''", "lcs('b', '')", "→ ''", "lcs('', 'd')", "→ ''"),
-        *("lcs('b', 'cd')", "→ ''"),
+    assert nodes(draw(f"{LCS}f = lcs", "ab", "cd")[:14]) == [
+        Node(call="lcs('ab', 'cd')", result="→ ''"),
+        Node(call="lcs('ab', 'd')", result="→ ''"),
+        Node(call="lcs('ab', '')", result="→ ''"),
+        Node(call="lcs('b', 'd')", result="→ ''"),
+        Node(call="lcs('b', '')", result="→ ''"),
+        Node(call="lcs('', 'd')", result="→ ''"),
+        Node(call="lcs('b', 'cd')", result="→ ''"),
     ]
     texts = draw("", "ab", "cd")
     assert texts.count("al eerder") == 3 and texts[-2].startswith("11 aanroepen, waarvan 3 ")
@@ -60,8 +75,11 @@ def test_calls_results_and_repeats(draw):
 def test_it_follows_helpers_and_shows_arguments_as_they_were_passed(draw):
     source = "def g(L):\n    return [L.pop()] + g(L) if L else []\nf = lambda L: g(L)"
     given = [1, 2]
-    assert draw(source, given)[:-1] == [
-        *("f([1, 2])", "→ [2, 1]", "g([1, 2])", "→ [2, 1]", "g([1])", "→ [1]", "g([])", "→ []")
+    assert nodes(draw(source, given)[:-1]) == [
+        Node(call="f([1, 2])", result="→ [2, 1]"),
+        Node(call="g([1, 2])", result="→ [2, 1]"),
+        Node(call="g([1])", result="→ [1]"),
+        Node(call="g([])", result="→ []"),
     ]
     assert given == [1, 2]
 

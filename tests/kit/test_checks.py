@@ -1,5 +1,7 @@
 """What a check tells a student, in a real kernel."""
 
+from dataclasses import dataclass
+
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -8,67 +10,117 @@ from puzzlekit.render import failure_html
 from support import run_in_kernel
 
 CHECK = 'test = Test("dubbel", 1, seconds=0.3)\ntest.call([1]).returns([1, 1])\ntest.score()'
-SWALLOWS = "while True:\n        try:\n            while True: pass\n        except: pass"
-# The body of `dubbel`, the kind of mistake, and a part of what the student reads.
-BODIES = {
-    "right": ("return L + L", None, "alle controles geslaagd"),
-    "in-place": ("L *= 2; return L", None, "verandert een van de argumenten"),
-    "skeleton": ("raise NotImplementedError", "not_started", "nog niet begonnen"),
-    "pass": ("pass", "not_started", "nog niet begonnen"),
-    "print": ("print(L + L)", "printed", "in plaats van"),
-    "no-return": ("L + L", "wrong_type", "None"),
-    "tuple": ("return (1, 1)", "wrong_type", "een tuple"),
-    "booleans": ("return [True, True]", "wrong_type", "hun type niet"),
-    "value": ("return [1, 2]", "wrong_value", "dubbel([1])"),
-    "exception": ("x = 1\n    return L[x]", "exception", "regel 3:  return L[x]"),
-    "recursion": ("return dubbel(L)", "recursion", "basisgeval"),
-    "loop": ("while True: pass", "timeout", "tijdslimiet"),
-    "loop-under-except": (SWALLOWS, "timeout", "tijdslimiet"),
-    "caught-once": ("try:\n        while True: pass\n    except: return [1, 1]", "timeout", "lang"),
-    "sleeping": ("import time\n    while True: time.sleep(0.01)", "timeout", "tijdslimiet"),
-    "printing": ("while True: print('x')", "timeout", "tijdslimiet"),
-    "exit": ("exit()", "exit", "exit()"),
-    "input": ("return input()", "exception", "in plaats van input()"),
-}
-CASES = {
-    name: (f"def dubbel(L):\n    {body}", CHECK, *rest) for name, (body, *rest) in BODIES.items()
-}
-RIGHT = CASES["right"][0]
-CASES |= {
-    "missing": ("del dubbel", CHECK, "missing", "bestaat niet"),
-    "misspelt": ("def Dubel(L): return L + L", CHECK, "misspelt", "Dubel"),
-    "overwritten": ("dubbel = 3", CHECK, "wrong_type", "geen functie meer"),
-    "banned": (
-        "s = sorted\ndef dubbel(L): return s(L + L)",
-        CHECK.replace("\n", "\ntest.forbid_sorting()\n", 1),
-        "rule",
-        "regel 2",
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    code: str
+    check: str = CHECK
+    kind: str | None  # of the mistake
+    message: str  # a part of what the student reads
+
+
+def dubbel(*lines):
+    """The code of a function `dubbel` whose body has these lines."""
+    return "\n    ".join(["def dubbel(L):", *lines])
+
+
+ATTEMPTS = {
+    "right": Attempt(code=dubbel("return L + L"), kind=None, message="alle controles geslaagd"),
+    "in-place": Attempt(
+        code=dubbel("L *= 2; return L"),
+        kind=None,
+        message="verandert een van de argumenten",
     ),
-    "own-fault": (
-        RIGHT,
-        CHECK.replace("returns([1, 1])", "satisfies(list, lambda r, L: 1 / 0)"),
-        "grader_fault",
-        "ligt niet aan jou",
+    "skeleton": Attempt(
+        code=dubbel("raise NotImplementedError"),
+        kind="not_started",
+        message="nog niet begonnen",
     ),
-    "early-rules": ("def half(): 1", 'Rules("half", 1).score()', "blocked", "Voer eerst"),
+    "pass": Attempt(code=dubbel("pass"), kind="not_started", message="nog niet begonnen"),
+    "print": Attempt(code=dubbel("print(L + L)"), kind="printed", message="in plaats van"),
+    "no-return": Attempt(code=dubbel("L + L"), kind="wrong_type", message="None"),
+    "tuple": Attempt(code=dubbel("return (1, 1)"), kind="wrong_type", message="een tuple"),
+    "booleans": Attempt(
+        code=dubbel("return [True, True]"),
+        kind="wrong_type",
+        message="hun type niet",
+    ),
+    "value": Attempt(code=dubbel("return [1, 2]"), kind="wrong_value", message="dubbel([1])"),
+    "exception": Attempt(
+        code=dubbel("x = 1", "return L[x]"),
+        kind="exception",
+        message="regel 3:  return L[x]",
+    ),
+    "recursion": Attempt(code=dubbel("return dubbel(L)"), kind="recursion", message="basisgeval"),
+    "loop": Attempt(code=dubbel("while True: pass"), kind="timeout", message="tijdslimiet"),
+    "loop-under-except": Attempt(
+        code=dubbel("while True:", "    try:", "        while True: pass", "    except: pass"),
+        kind="timeout",
+        message="tijdslimiet",
+    ),
+    "caught-once": Attempt(
+        code=dubbel("try:", "    while True: pass", "except: return [1, 1]"),
+        kind="timeout",
+        message="lang",
+    ),
+    "sleeping": Attempt(
+        code=dubbel("import time", "while True: time.sleep(0.01)"),
+        kind="timeout",
+        message="tijdslimiet",
+    ),
+    "printing": Attempt(
+        code=dubbel("while True: print('x')"),
+        kind="timeout",
+        message="tijdslimiet",
+    ),
+    "exit": Attempt(code=dubbel("exit()"), kind="exit", message="exit()"),
+    "input": Attempt(
+        code=dubbel("return input()"),
+        kind="exception",
+        message="in plaats van input()",
+    ),
+    "missing": Attempt(code="del dubbel", kind="missing", message="bestaat niet"),
+    "misspelt": Attempt(code="def Dubel(L): return L + L", kind="misspelt", message="Dubel"),
+    "overwritten": Attempt(code="dubbel = 3", kind="wrong_type", message="geen functie meer"),
+    "banned": Attempt(
+        code="s = sorted\ndef dubbel(L): return s(L + L)",
+        check=CHECK.replace("\n", "\ntest.forbid_sorting()\n", 1),
+        kind="rule",
+        message="regel 2",
+    ),
+    "own-fault": Attempt(
+        code=dubbel("return L + L"),
+        check=CHECK.replace("returns([1, 1])", "satisfies(list, lambda r, L: 1 / 0)"),
+        kind="grader_fault",
+        message="ligt niet aan jou",
+    ),
+    "early-rules": Attempt(
+        code="def half(): 1",
+        check='Rules("half", 1).score()',
+        kind="blocked",
+        message="Voer eerst",
+    ),
 }
 
 
 @pytest.fixture(scope="module")
 def answers(tmp_path_factory):
-    sources = [source for code, check, *_ in CASES.values() for source in (code, check)]
+    sources = [source for attempt in ATTEMPTS.values() for source in (attempt.code, attempt.check)]
     cells = map(new_code_cell, ["from puzzlekit import Rules, Test", *sources])
     notebook = run_in_kernel(new_notebook(cells=list(cells)), tmp_path_factory.mktemp("kernel"))
-    return {name: cell.outputs for name, cell in zip(CASES, notebook.cells[2::2], strict=True)}
+    return {name: cell.outputs for name, cell in zip(ATTEMPTS, notebook.cells[2::2], strict=True)}
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", ATTEMPTS)
 def test_feedback_names_the_kind_of_mistake(answers, name):
-    *_, kind, text = CASES[name]
+    attempt = ATTEMPTS[name]
     (output,) = answers[name]
-    assert Outcome.from_data(output.data[MIME_TYPE]).kinds == ([kind] if kind else [])
-    assert output.data["text/plain"] == ("0" if kind else "1")
-    assert text in output.data["text/html"]
+    assert Outcome.from_data(output.data[MIME_TYPE]).kinds == (
+        [attempt.kind] if attempt.kind else []
+    )
+    assert output.data["text/plain"] == ("0" if attempt.kind else "1")
+    assert attempt.message in output.data["text/html"]
 
 
 @pytest.mark.parametrize(
