@@ -59,7 +59,7 @@ def test_a_manually_graded_answer_waits_for_the_teacher_and_stays_text(course):
     release(course, "caesar")
     submit(course, "student-01", solved(course, uitleg="<script>omdat"))
     (result,) = grade(course, "caesar")
-    assert (result.points, result.held) == (80, "uitleg waits for your mark in the Formgrader")
+    assert (result.points, result.held) == (80, "uitleg needs a manual score in the Formgrader")
     graded = nbformat.read(course.autograded("student-01", "caesar") / "caesar.ipynb", 4)
     nbformat.validate(graded)
     assert graded.cells[-1].source.endswith(">&lt;script&gt;omdat</pre>")

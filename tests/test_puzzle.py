@@ -132,9 +132,9 @@ def test_output_is_a_file_in_a_new_folder_or_an_existing_folder(course):
 @pytest.mark.parametrize(
     ("existing", "output", "message"),
     [
-        ("a.txt", "a.txt", "a.txt exists and differs"),
-        ("a.png", "a.txt", "a.png exists and differs"),
-        ("a.txt", "b.PNG", "would be the picture"),
+        ("a.txt", "a.txt", "a.txt already exists, with other content"),
+        ("a.png", "a.txt", "a.png already exists, with other content"),
+        ("a.txt", "b.PNG", "picture would overwrite"),
         ("a.txt", "a.txt/b.txt", "Can't write"),
     ],
 )

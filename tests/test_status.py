@@ -3,7 +3,9 @@
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbformat.v4 import new_notebook
 
 import tiny
 from coursepack.cli import main
@@ -46,7 +48,7 @@ def test_it_follows_a_week_and_gives_the_next_command(graded_class, status):
     submit(course, "s5", b"{", "som")
     assert status("som") == [
         "som current 2025-10-09 14:00 3 2 0 0 1",
-        "Waiting (2):",
+        "Waiting to be graded (2):",
         "s4: not graded yet",
         "s5: not graded yet",
         "Changed since the last export (1):",
@@ -85,6 +87,16 @@ def test_a_broken_master_hides_no_other_assignment(graded_class, status):
     broken, *rest = status()
     assert "can't be used" in broken
     assert rest == ["som current none 3 0 0 0 3", "Next: coursepack export som"]
+
+
+def test_it_shows_an_assignment_that_is_left_to_nbgrader(graded_class, status):
+    Path("source/ps1").mkdir()
+    nbformat.write(new_notebook(), "source/ps1/problem1.ipynb")
+    assert status() == [
+        "som current none 3 0 0 0 3",
+        "ps1 left to nbgrader",
+        "Next: coursepack export som",
+    ]
 
 
 def test_it_makes_no_gradebook_lock_or_folder(graded_class):

@@ -16,6 +16,8 @@ from .terminal import say
 if TYPE_CHECKING:
     from .course import Course
 
+_JOBS_HELP = "how many students to run at a time (at most one per processor core)"
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -31,8 +33,11 @@ def _positive(text: str) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="coursepack",
-        description="Run the Letterpuzzels course. A week is: release, collect, grade, export.",
-        epilog="All commands but init and demo act on the course in the current folder.",
+        description=(
+            "Run the Letterpuzzels course. "
+            "The steps of a week are release, collect, grade and export."
+        ),
+        epilog="Run every command in your course folder, except init and demo.",
     )
     parser.add_argument("--version", action="version", version=f"coursepack {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -51,28 +56,65 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_demo)
     add("folder", metavar="DIR", type=Path, nargs="?", help="default: a new temporary folder")
     add = command(_status)
-    add("assignment", metavar="ASSIGNMENT", nargs="?", help="also name its students who need you")
+    add(
+        "assignment",
+        metavar="ASSIGNMENT",
+        nargs="?",
+        help="show only this assignment, and name the students who need your attention",
+    )
     add = command(_release)
     add("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all of them")
     add("--unchecked", action="store_true", help="also release a master that fails `check`")
     add = command(_check)
     add("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all of them")
     add = command(_collect, assignment=True)
-    add("path", metavar="PATH", type=Path, help="the zip or folder, as the platform gives it")
+    add(
+        "path",
+        metavar="PATH",
+        type=Path,
+        help="the zip or folder as the platform gives it, or one notebook named <student>.ipynb",
+    )
     add = command(_grade, assignment=True)
-    add("--jobs", metavar="N", type=_positive, help="students at a time (at most one a core)")
-    add("--force", action="store_true", help="also grade what has not changed")
+    add("--jobs", metavar="N", type=_positive, help=_JOBS_HELP)
+    add("--force", action="store_true", help="also grade the submissions that have not changed")
     add = command(_export, assignment=True)
-    add("--into", metavar="CSV", type=Path, help="the platform's grade file, to fill in a copy of")
-    add("--output", metavar="FILE", type=Path, help="where the grades go (default: in export/)")
-    add("--scale", type=int, choices=(10, 20), default=10, help="grades 1-10 (default) or 0-20")
-    add("--column", metavar="NAME", help="the column of --into to fill, if it is not found")
-    add("--points", action="store_true", help="fill --into with points, scaled to its column")
+    add("--into", metavar="CSV", type=Path, help="the platform's grade file; a copy is filled in")
+    add(
+        "--output",
+        metavar="FILE",
+        type=Path,
+        help=(
+            "where to write the filled-in copy or, without --into, the list of grades (default: "
+            "in export/)"
+        ),
+    )
+    add(
+        "--scale",
+        type=int,
+        choices=(10, 20),
+        default=10,
+        help="give grades from 1 to 10 (the default) or from 0 to 20",
+    )
+    add(
+        "--column",
+        metavar="NAME",
+        help="the column of the grade file to fill in, if its heading doesn't name the assignment",
+    )
+    add(
+        "--points",
+        action="store_true",
+        help="fill the grade file with points instead of grades, scaled to the column's maximum",
+    )
     add = command(_review, assignment=True)
-    add("--jobs", metavar="N", type=_positive, help="students at a time (at most one a core)")
+    add("--jobs", metavar="N", type=_positive, help=_JOBS_HELP)
     add = command(_puzzle)
-    add("name", metavar="NAME", help="such as Dijkstra")
-    add("--output", metavar="FILE", type=Path, help="the puzzle file; its picture goes beside it")
+    add("name", metavar="NAME", help="the name to hide, such as Dijkstra")
+    add(
+        "--output",
+        metavar="FILE",
+        type=Path,
+        help="where to write the puzzle; its picture goes beside it",
+    )
     add("--seed", metavar="N", type=int, help="the same seed gives the same puzzle")
     return parser
 
@@ -84,7 +126,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         return _run(options)
     except KeyboardInterrupt:
-        say("Interrupted. Nothing is lost; run the same command to go on.", file=sys.stderr)
+        say("Interrupted. Nothing is lost; run the same command to continue.", file=sys.stderr)
         return 130
 
 
@@ -113,7 +155,7 @@ def _course() -> "Course":
 
 
 def _init(folder: Path) -> int:
-    """Make a ready course: released, with its gradebook."""
+    """Make a new course, with its handouts and its gradebook ready to use."""
     from .init import init
 
     course = init(folder)
@@ -131,7 +173,8 @@ def _demo(folder: Path | None) -> int:
     for assignment in course.assignments():
         _grade(assignment, course=course)
         say("")
-    say(f"The course is in {course.root}. Open {course.feedback('student-05', 'caesar')}")
+    say(f"The course is in {course.root}.")
+    say(f"To see a feedback page, open {course.feedback('student-05', 'caesar')}")
     return 0
 
 
@@ -187,7 +230,7 @@ def _release(assignments: list[str], unchecked: bool) -> int:
 
 
 def _check(assignments: list[str]) -> int:
-    """Prove that the model solution earns every point and a blank handout none."""
+    """Check that the model solution earns every point and a blank handout none."""
     from .assignment import Assignment
     from .check.proof import cautions, prove
     from .terminal.grading import print_proof
@@ -216,7 +259,7 @@ def _collect(assignment: str, path: Path) -> int:
 def _grade(
     assignment: str, jobs: int | None = None, force: bool = False, course: "Course | None" = None
 ) -> int:
-    """Grade the hand-ins that are new or changed, and write the feedback pages."""
+    """Grade the submissions that are new or changed, and write the feedback pages."""
     from .grading import grade
     from .results import Standing
     from .terminal.grading import print_summary, progress_bar
@@ -244,7 +287,7 @@ def _export(
 
 
 def _review(assignment: str, jobs: int | None) -> int:
-    """Prepare three questions for each student about their own code, and name plain copies."""
+    """Prepare three questions for each student about their own code, and list obvious copies."""
     from .review import review
     from .terminal.grading import progress_bar
     from .terminal.review import print_review

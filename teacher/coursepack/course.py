@@ -52,7 +52,7 @@ def explained() -> Iterator[None]:
         advice = "Check the path, its permissions and the free disk space."
         raise CourseError(f"{error}. {advice}") from error
     except DatabaseError as error:
-        advice = "Close what uses it, or restore it."
+        advice = "Close any program that is using it, or restore it from a backup."
         raise CourseError(f"gradebook.db can't be used ({error.orig}). {advice}") from error
 
 
@@ -65,7 +65,7 @@ def template_folder() -> Path:
 @dataclass(frozen=True)
 class Course:
     directory: CourseDirectory
-    config: Config  # under nbgrader's own commands, the directory holds only a part of it
+    config: Config  # under nbgrader's own commands, the directory has only a part of it
     _warned: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
@@ -126,7 +126,8 @@ class Course:
         for name, notebooks in self._without_master().items():
             if ours := list(filter(_uses_puzzlekit, notebooks)):
                 advice[name] = (
-                    f"A master is named after its folder: rename {min(ours)} to {name}.ipynb."
+                    "A master notebook must have the name of its folder: "
+                    f"rename {min(ours)} to {name}.ipynb."
                 )
         return advice
 
@@ -208,12 +209,14 @@ class Course:
         """Wait until no other run changes the course. Not re-entrant."""
         path = self.root / LOCK
         if not os.access(path if path.exists() else self.root, os.W_OK):
-            raise CourseError(f"You may not write {path}. Ask its owner for write access.")
+            raise CourseError(
+                f"You have no permission to write to {path}. Ask its owner for write access."
+            )
         lock = FileLock(path)
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            log.warning("Another run is busy in this course; waiting for it to end.")
+            log.warning("Another command is busy in this course; waiting for it to end.")
             lock.acquire()
         try:
             yield
@@ -274,4 +277,4 @@ def _load(config: Config, folder: Path) -> None:
             try:
                 config.merge(loader(path.name, str(folder)).load_config())
             except Exception as error:
-                raise CourseError(f"{path} fails ({error}). Fix that file.") from error
+                raise CourseError(f"{path} can't be loaded ({error}). Fix that file.") from error

@@ -49,7 +49,7 @@ def grade(
     everyone = course.students(assignment) if students is None else students
     if not everyone:
         raise CourseError(
-            f"Nobody has handed in {assignment}. Run `coursepack collect {assignment} PATH` first."
+            f"Nobody has submitted {assignment}. Run `coursepack collect {assignment} PATH` first."
         )
     unstored = Mishaps()
     with course.lock():
@@ -76,7 +76,7 @@ def _warn(assignment: Assignment) -> None:
     for caution in cautions(assignment):
         log.warning(caution)
     for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
-        log.warning("%s is in no assignment's folder, so it is not graded.", stray)
+        log.warning("%s is not inside an assignment's folder, so it is not graded.", stray)
 
 
 def _to_grade(

@@ -28,7 +28,9 @@ _IGNORED = """
 def init(folder: Path) -> Course:
     """Make a released course in a new or empty folder."""
     if _is_in_use(folder):
-        raise CourseError(f"{folder} is in use. Name a new or empty folder.")
+        raise CourseError(
+            f"{folder} already exists and is not an empty folder. Name a new or empty folder."
+        )
     template = template_folder()
     for part in ("source", "notebooks"):
         for name, path in files_in(template / part).items():

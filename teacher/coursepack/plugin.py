@@ -38,9 +38,9 @@ from .words import counted
 Action = Callable[[Any, Course, str], None]
 _own_copy_feedback = ExchangeReleaseFeedback.copy_files
 _GOES_WITHOUT = (
-    "%s is left to nbgrader, so it goes without isolation: students' code runs with your rights, "
-    "and can read or change the solutions and the grades. Its submissions are not repaired, "
-    "course.toml does not apply to it, and its feedback shows the hidden tests."
+    "%s is left to nbgrader, so it is graded without isolation: students' code runs with your "
+    "permissions, and can read or change the solutions and the grades. Its submissions are not "
+    "repaired, course.toml does not apply to it, and its feedback shows the hidden tests."
 )
 
 
@@ -159,7 +159,7 @@ def _shown_by(app: Any, refusal: type[Exception]) -> Iterator[None]:
         with temp_attrs(log, parent=app.log), explained():
             yield
     except (CourseError, KeyboardInterrupt) as error:
-        message = str(error) or "Interrupted. Nothing is lost; run the same command to go on."
+        message = str(error) or "Interrupted. Nothing is lost; run the same command to continue."
         app.log.error("%s", message)
         app.was_refused = True
         raise refusal(message) from None
@@ -218,11 +218,11 @@ def _publish(app: Any, course: Course, assignment: str) -> list[Result]:
         graded = write_pages(course, assignment, _students(course, assignment))
     if not graded:
         raise CourseError(
-            f"No hand-in of {assignment} is there to give feedback on. Collect first."
+            f"{assignment} has no submission to give feedback on. Collect the submissions first."
         )
     for result in graded:
         if why := result.page_fault or result.held:
-            page = "has a page without a grade" if has_page(result) else "gets no page"
+            page = "gets feedback without a grade" if has_page(result) else "gets no feedback"
             app.log.warning("%s %s: %s", result.student, page, why)
     return graded
 
@@ -236,7 +236,7 @@ def _refuse_if_incomplete(graded: list[Result]) -> None:
 def _generate_feedback(app: Any, course: Course, assignment: str) -> None:
     graded = _publish(app, course, assignment)
     with_page = [result for result in graded if has_page(result)]
-    app.log.info("%s of %s up to date", counted(len(with_page), "page"), assignment)
+    app.log.info("Up to date for %s: %s", assignment, counted(len(with_page), "feedback page"))
     _refuse_if_incomplete(graded)
 
 
@@ -251,8 +251,12 @@ def _release_feedback(app: Any, course: Course, assignment: str) -> None:
         elif not has_page(result):
             _take_back_feedback(app, folder)
     if elsewhere:
-        advice = f"`coursepack export {assignment}` has their feedback"
-        app.log.warning("Not through the exchange: %s; %s.", ", ".join(elsewhere), advice)
+        app.log.warning(
+            "These students did not submit through the exchange, so their feedback is not "
+            "released there: %s. `coursepack export %s` puts it in a zip.",
+            ", ".join(elsewhere),
+            assignment,
+        )
     for result in graded:
         if has_page(result) and result.student not in elsewhere:
             pages = course.feedback(result.student, assignment).parent

@@ -32,10 +32,13 @@ REASONS = {
     "empty": "it has no letters",
     "foreign": "{0!r} is not a letter from A to Z",
     "long": "it needs at least {0} circles, and the digits end at 9",
-    "elements": "no split gets past {0}: {1} and {2} are both elements",
-    "double": "no split gets past {0}: {1} is an element and {2} is no position",
+    "elements": "every way to split it gets stuck at {0}, because {1} and {2} are both elements",
+    "double": (
+        "every way to split it gets stuck at {0}, "
+        "because {1} is an element and {2} is not a position"
+    ),
     "last": "the last letter, {1}, is always left over and is an element",
-    "repeat": "every split uses a position twice, as {0} does",
+    "repeat": "every way to split it uses a position twice, as {0} does",
 }
 
 
@@ -146,7 +149,9 @@ def make_puzzle(
         if path.is_dir():
             path /= f"puzzel-{hashlib.sha256(text).hexdigest()[:6]}.txt"
         if path.suffix.lower() == ".png":
-            raise CourseError(f"{path} would be the picture. Give --output a .txt file.")
+            raise CourseError(
+                f"The puzzle's picture would overwrite {path}. Give --output a .txt file."
+            )
         picture_path = path.with_suffix(".png")
         _write_without_loss({path: text, picture_path: picture})
     except OSError as error:
@@ -177,6 +182,8 @@ def _write_without_loss(files: dict[Path, bytes]) -> None:
     """Writes the files, or none of them if one exists with other content."""
     for path, content in files.items():
         if path.exists() and path.read_bytes() != content:
-            raise CourseError(f"{path} exists and differs. Remove it or use another --output.")
+            raise CourseError(
+                f"{path} already exists, with other content. Remove it or use another --output."
+            )
     for path, content in files.items():
         write_whole(path, content)

@@ -86,5 +86,5 @@ def _refuse_unsound(assignment: Assignment) -> None:
     message = f"{assignment.name} is not released: {problems[0].rstrip('.')}."
     if len(problems) > 1:
         message += f" `coursepack check` lists all {len(problems)} problems."
-    advice = "Fix the master; `coursepack release --unchecked` goes ahead anyway."
+    advice = "Fix the master, or release it anyway with `coursepack release --unchecked`."
     raise CourseError(f"{message} {advice}")

@@ -16,20 +16,23 @@ FILE = "course.toml"
 TEMPLATE = """\
 # Every setting is optional: remove the # before those that you want.
 
-# Of the times here and in a platform's download. The default is this computer's.
+# The time zone of the times in this file and in a platform's download.
+# The default is this computer's time zone.
 # timezone = "Europe/Amsterdam"
 
-# A table for each assignment.
+# Each assignment has its own table, which starts with its name in brackets.
 # [caesar]
 # due = 2026-10-09T23:59:00
-# late_penalty = 10    # percent of the maximum for each 24 hours begun
+# late_penalty = 10    # percent of the maximum points, for every 24 hours late or part of that
 # reveal = true        # after the last deadline, feedback shows a hidden group's failing call
 
-# Name a student by id, username or name. A name with a space, a dot or an @ goes in "quotes".
+# An extension gives one student a later deadline. Name the student by id, username or name.
+# A name with a space, a dot or an @ goes in "quotes".
 # [caesar.extension]
 # student-03 = 2026-10-12T23:59:00
 
-# Who handed in = who share the grade and the feedback.
+# For group work, put the student who submitted on the left. The partners on the right get
+# the same grade and feedback.
 # [caesar.together]
 # student-01 = ["student-02"]
 """
@@ -51,7 +54,7 @@ _ADVICE = {
     r"^\[": "Write a table's name alone on its line, such as [caesar] or [caesar.extension].",
     r"=\s*\[": 'Write a group as "student 01" = ["student 02", "student 03"].',
     r"=": 'Write a time as 2026-10-09T23:59:00, and put a name with spaces in "quotes".',
-    r"": "Write a setting as name = value, and start a remark with #.",
+    r"": "Write a setting as name = value, and start a comment with #.",
 }
 
 
@@ -98,7 +101,7 @@ def _parse(text: str) -> dict[str, Any]:
         line = lines[number - 1].strip()
         advice = next(text for pattern, text in _ADVICE.items() if re.search(pattern, line))
         if re.search("twice|overwrite", str(error)):
-            advice = "It is there already: keep one of the two."
+            advice = "It is in the file twice: keep one of the two."
         raise CourseError(f"{FILE} can't be read at `{line}`: {error}. {advice}") from None
 
 
@@ -167,7 +170,7 @@ def _by_student(table: dict[str, Any], name: str, key: str) -> dict[str, Any]:
     _demand(isinstance(entries, dict), f"{name}.{key}", f"a table, under the line [{name}.{key}]")
     for student, value in entries.items():
         place = f"{name}.{key}.{student}"
-        _demand(student not in _KEYS, place, f"moved up, to straight under the line [{name}]")
+        _demand(student not in _KEYS, place, f"moved up, to directly below the line [{name}]")
         _demand(not isinstance(value, dict), place, 'in "quotes", since it has a dot')
     return entries
 

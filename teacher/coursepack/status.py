@@ -61,7 +61,10 @@ def statuses(course: Course, assignments: list[str]) -> list[Status]:
     loaded = [Assignment.load(course, name) for name in assignments]
     history = History(course)
     if lacking := history.lacking_rows():
-        log.warning("history.csv lacks %s, which `export` puts back.", counted(lacking, "row"))
+        log.warning(
+            "history.csv is missing %s, which the next export will put back.",
+            counted(lacking, "row"),
+        )
     return [_status(assignment, history) for assignment in loaded]
 
 

@@ -6,24 +6,28 @@ from .course import Course
 from .words import listed
 
 _CONVERTERS = "BaseConverter GenerateAssignment Autograde GenerateFeedback"
-_OWN_STEPS = "coursepack has its own steps"
+_OWN_STEPS = "coursepack replaces these steps with its own"
 # A row has nbgrader's classes, their settings ("*" for all), and what happens instead.
 UNHONOURED = [
     (_CONVERTERS, "pre_convert_hook post_convert_hook", "coursepack calls no hooks"),
     (_CONVERTERS, "preprocessors sanitize_preprocessors autograde_preprocessors", _OWN_STEPS),
     (_CONVERTERS, "exporter_class", _OWN_STEPS),
     (_CONVERTERS, "permissions", "files follow your umask and `groupshared`"),
-    ("Autograde", "exclude_overwriting", "only the student's code is taken from a hand-in"),
-    ("Autograde", "create_student", "everyone who handed in is added to the gradebook"),
+    ("Autograde", "exclude_overwriting", "only the student's code is taken from a submission"),
+    ("Autograde", "create_student", "everyone who submitted is added to the gradebook"),
     ("GenerateAssignment", "create_assignment", "the assignment is added to the gradebook"),
-    ("Execute ExecutePreprocessor NotebookClient", "*", "grading has its own limits and no kernel"),
-    ("LimitOutput", "*", "grading has its own limits"),
+    (
+        "Execute ExecutePreprocessor NotebookClient",
+        "*",
+        "coursepack grades without a kernel, and with its own limits",
+    ),
+    ("LimitOutput", "*", "coursepack grades with its own limits"),
     ("OverwriteCells OverwriteKernelspec DeduplicateIds CheckCellMetadata", "*", _OWN_STEPS),
     ("SaveCells SaveAutoGrades GetGrades InstantiateTests IgnorePattern", "*", _OWN_STEPS),
-    ("ClearAlwaysHiddenTests", "*", "feedback shows the source of no test"),
+    ("ClearAlwaysHiddenTests", "*", "the feedback never shows a test's code"),
     ("NbGraderPreprocessor ClearSolutions ClearHiddenTests LockCells", "enabled", _OWN_STEPS),
     ("HTMLExporter TemplateExporter", "*", "the feedback page has its own template"),
-    ("CourseDirectory", "include max_file_size", "it holds only for the exchange"),
+    ("CourseDirectory", "include max_file_size", "it applies only to the exchange"),
     ("CourseDirectory", "notebook_id", "an assignment is one notebook"),
 ]
 # These are harmless: nbgrader's own apps and flags set them, and they agree with what we do.

@@ -55,7 +55,7 @@ def plain(source, points=2, name="dubbel-test-plain"):
 def test_our_masters_are_sound_and_reward_no_memorising(pristine, assignment):
     proof = prove(Assignment.load(pristine, assignment))
     assert (proof.points, proof.problems) == (POINTS[assignment], [])
-    assert [warning for warning in proof.warnings if "to spare" not in warning] == []
+    assert [warning for warning in proof.warnings if "times slower" not in warning] == []
 
 
 class Slip(NamedTuple):
@@ -98,7 +98,7 @@ SLIPS = {
     ),
     "solution in an unmarked cell": Slip(
         add(new_code_cell("### BEGIN SOLUTION\nx = 1\n### END SOLUTION")),
-        ["has a solution, but is no answer cell"],
+        ["has a solution, but is not an answer cell"],
     ),
 }
 
@@ -126,8 +126,9 @@ def test_weak_tests_get_a_warning_and_pass(small, said):
     busy = "from time import process_time as t\n    end = t() + 0.01\n    while t() < end: pass"
     tiny.edit(small, tiny.replace("kwadraat", "return", f"{busy}\n    return"))
     code, text = said("check som")
-    assert code == 0 and "dubbel: knowing the visible examples" in text and "6 of 10" in text
-    assert "cell kwadraat-test: the model takes" in text and "kwadraat: knowing" not in text
+    assert code == 0 and "dubbel: an answer that only memorises" in text and "6 of 10" in text
+    assert "cell kwadraat-test: the model solution takes" in text
+    assert "kwadraat: an answer that only memorises" not in text
 
 
 @pytest.mark.parametrize("slip", ["typo in a hidden case", "wrong value"])

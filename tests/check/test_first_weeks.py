@@ -99,7 +99,7 @@ def test_from_master_to_feedback(course):
     }
     for student, answers in {"student-01": otherwise, "student-02": wrong}.items():
         submit(course, student, solved(course, "som", **answers, uitleg="Afronding."), "som")
-    assert all("uitleg waits" in result.held for result in grade(course, "som"))
+    assert all("uitleg needs a manual score" in result.held for result in grade(course, "som"))
     for student in ("student-01", "student-02"):
         tiny.mark(course, student, "uitleg", score=3)
     assert [(r.points, r.held) for r in grade(course, "som")] == [(18, ""), (3, "")]
@@ -116,7 +116,10 @@ def test_from_master_to_feedback(course):
         (tiny.replace("gemiddelde-test", ".returns_about(0.2)", ""), "has no expectation"),
         (tiny.replace("aftellen-test", 'Test("aftellen"', 'Test("aftelen"'), "`aftelen`"),
         (tiny.replace("aftellen-test", '", 4, "', '", 6, "'), "worth more than"),
-        (lambda master: master.cells[1].metadata.clear(), "has a solution, but is no answer cell"),
+        (
+            lambda master: master.cells[1].metadata.clear(),
+            "has a solution, but is not an answer cell",
+        ),
         (lambda master: master.cells[0].metadata.clear(), "Read-only"),
     ],
 )

@@ -123,7 +123,10 @@ def renamed(old, new):
 
 RULES = 'Rules("dubbel", points=1).docstring().score()'
 PANEL = {
-    "no points": (tiny.reweigh("dubbel-test", 0), "0 points in the panel, while its code says"),
+    "no points": (
+        tiny.reweigh("dubbel-test", 0),
+        "0 points in the Create Assignment panel, while its code says",
+    ),
     "plain without points": (add(plain("assert dubbel(1) == 2", 0)), "los: it has 0 points"),
     "essay without points": (add(tiny.essay(0)), "uitleg: it has 0 points"),
     "no type": (add(new_code_cell(RULES)), "cell 6: its check earns nothing"),

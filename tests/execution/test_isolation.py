@@ -127,4 +127,4 @@ def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, monkey
     monkeypatch.setenv("PATH", str(tmp_path))
     done = run(course.root, "coursepack", "grade", "caesar")
     assert f"WITHOUT isolation, because bubblewrap {cause}" in done.stderr
-    assert "stops accidents, not intent" in done.stderr and "70/80" in done.stdout
+    assert "stops accidents, but not a deliberate attack" in done.stderr and "70/80" in done.stdout

@@ -61,7 +61,7 @@ def test_a_penalty_is_per_day_begun_in_local_time_and_shows_everywhere(course, c
     assert main(["grade", "som"]) == 0
     summary = capsys.readouterr().out
     assert "12/20  1 day 1 minute late, costs 4 points" in summary
-    assert "No time is known of 1 hand-in" in summary
+    assert "no late penalty for 1 submission whose time is unknown" in summary
     assert points(course, DUE + "late_penalty = 100") == [16, 0, 0, 16]
 
 
@@ -110,7 +110,7 @@ def test_partners_share_the_grade_and_the_page(course, caplog):
     assert points(course, DUE + "late_penalty = 10\n" + together) == [16, 14, 15, 15, 15, 15]
     partners = {r.student: r for r in results(course, "som") if r.shares == "student-03"}
     assert list(partners) == ["student-04", "s9", "s10"]
-    assert "handed in too" in partners["student-04"].concerns[0]
+    assert "also submitted" in partners["student-04"].concerns[0]
     assert all("Goed samengewerkt" in tiny.page(course, partner) for partner in partners)
     assert "'weg' in som.together matches nobody" in caplog.text and "as s10 (" in caplog.text
     extension = "[som.extension]\nS10 = 2025-10-12T12:00:00"

@@ -38,7 +38,7 @@ def test_marks_survive_while_their_exercise_is_unchanged(marked):
 
 def test_marks_for_other_code_are_set_aside_and_return_with_that_code(marked):
     tiny.hand_in(marked, ME)
-    listed = "set aside, as it was for other code: "
+    listed = "set aside, because you entered it in the Formgrader for other code: "
     both = [f"{listed}dubbel-test: score 8", f"{listed}dubbel: comment 'Bijna'"]
     assert regraded(marked) == (20, False, both)
     tiny.mark(marked, ME, score=9)
@@ -71,7 +71,7 @@ def test_a_damaged_file_leaves_no_score_and_loses_no_mark(marked):
 
 def test_a_score_above_a_lowered_weight_waits_for_the_teacher(marked):
     tiny.edit(marked, tiny.reweigh("dubbel-test", 5))
-    assert "more than it is worth" in grade(marked, "som")[0].held
+    assert "more than the cell is worth" in grade(marked, "som")[0].held
     assert tiny.page(marked, ME) is None
     tiny.mark(marked, ME, score=4)
     assert regraded(marked) == (14, True, [])
@@ -96,7 +96,7 @@ def test_a_written_answer_has_no_score_until_it_is_marked(small):
     tiny.hand_in(small, ME, uitleg="Omdat <het> zo is.")
     tiny.hand_in(small, "student-02", uitleg="Schrijf hier je antwoord.")
     written, skipped = grade(small, "som")
-    assert "waits for your mark" in written.held and (skipped.points, skipped.held) == (20, "")
+    assert "needs a manual score" in written.held and (skipped.points, skipped.held) == (20, "")
     page = tiny.page(small, ME)
     assert "nog niet nagekeken" in page and "Omdat &lt;het&gt; zo is." in page
     assert "0 / 5" not in page and "van de 25" not in page

@@ -69,7 +69,7 @@ def blocked(path):
     [
         (lambda: blocked("autograded/s2"), "autograded/s2", ""),
         (lambda: Path("submitted/s2/som.json").write_text("{"), "som.json is damaged", ""),
-        (lambda: blocked("feedback/s2"), "no feedback page", "16"),
+        (lambda: blocked("feedback/s2"), "the feedback page was not written", "16"),
     ],
 )
 def test_a_students_damaged_files_are_named(graded_class, capsys, damage, cause, points):

@@ -225,8 +225,13 @@ def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
     link.external_attr = 0o120777 << 16
     assert run(course, files | {link: b"elsewhere"}) == 1
     out = capsys.readouterr().out
-    assert out.count("leaves the folder") == 3
-    for line in ("02-2: the hand-in holds no", "zip: not unpacked", "tells no student", "a link"):
+    assert out.count("leads out of the folder") == 3
+    for line in (
+        "02-2: the submission contains no",
+        "zip: not unpacked",
+        "doesn't say which student",
+        "a link",
+    ):
         assert line in out
     assert "04-4: the submission can't be stored" in out
     assert notebooks(course) == {"student-01-1": b"1", "student-03-3": None}
@@ -254,7 +259,7 @@ def test_size_limits(course, capsys, monkeypatch):
         deep = zipped({"deeper.zip": deep})
     large = zipped({"a.ipynb": bytes(1_000_001)})
     assert run(course, {f"{MOODLE}large.zip": large, f"{MOODLE}deep.zip": deep}) == 1
-    assert capsys.readouterr().out.count("not unpacked, it is past") == 2
+    assert capsys.readouterr().out.count("not unpacked, because it exceeds") == 2
     assert tree(course.submitted("student-01-1", "caesar"))["large.zip"] == large
 
 
@@ -266,7 +271,7 @@ def test_mistakes_get_one_line(course, tmp_path):
     for name, cause in {
         "absent.zip": "does not exist",
         "half.zip": "Download it again",
-        "empty": "no hand-ins",
+        "empty": "no submissions",
         "course": "the course itself",
         "other.zip": "named after mendeleev",
     }.items():

@@ -62,7 +62,7 @@ class ColumnCase:
         ColumnCase(["Opdracht 1 (1)"], number=3),
         ColumnCase(["Opdracht 1 (1)"], cell="7", error="no column.*'Opdracht 1"),
         ColumnCase(["Mendeleev (1)"], error="no column"),
-        ColumnCase(["caesar (1)"], wanted="ID", error="names students"),
+        ColumnCase(["caesar (1)"], wanted="ID", error="identifies the students"),
     ],
 )
 def test_finding_the_column(tmp_path, case):

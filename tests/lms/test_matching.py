@@ -66,7 +66,10 @@ def test_collected_students_find_their_own_row(course, tmp_path, platform):
         file.rows.index(rows[student]) for student in sorted(rows, key=lambda s: records[s].id)
     ]
     if platform == "Brightspace":
-        assert (places, list(unmatched.values())) == ([3, 2], ["2 rows fit"] * 2)
+        assert (places, list(unmatched.values())) == (
+            [3, 2],
+            ["2 rows of the grade file match"] * 2,
+        )
     else:
         assert (places, unmatched) == ([3, 2, 1, 0], {})
 
@@ -180,7 +183,10 @@ def test_canvas_groups_and_excused_students(filled):
     )
     assert cells == ["10", "", "EX", ""]
     assert report.excused == ["three-103, 10: EX stays"] and "Four (104)" in report.absent
-    assert "a group's work, by One" in report.remarks[0] and "that of Four" in report.unmatched[0]
+    assert (
+        "a group's work, submitted by One" in report.remarks[0]
+        and "belongs to Four" in report.unmatched[0]
+    )
 
 
 def test_those_without_a_hand_in_are_named(filled):

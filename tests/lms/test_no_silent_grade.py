@@ -42,8 +42,8 @@ def exported(course, toml, grade_file=None):
         (DUE + f"extension.s33 = {LATER}", "'s33' in som.extension"),
         (DUE + 'together.s11 = ["s2"]', "'s11' in som.together"),
         (DUE + 'together.s4 = ["s2"]', "'s4' in som.together"),
-        (DUE + 'together.s1 = ["s22"]', "nobody is known here as s22"),
-        (DUE + 'together.s1 = ["s2"]\ntogether.s3 = ["S2"]', "s2 stands twice"),
+        (DUE + 'together.s1 = ["s22"]', "names s22, but the course knows no such name"),
+        (DUE + 'together.s1 = ["s2"]\ntogether.s3 = ["S2"]', "s2 is named more than once"),
         ("[som]\nlate_penalty = 10", "has no `due`"),
     ],
 )
@@ -94,7 +94,7 @@ def test_a_penalty_that_looks_like_a_fraction_gets_a_warning(graded_class, caplo
         ("late_penalty\xa0= 10", "no-break space"),
         ("reveal = True", "lower case"),
         ("due = 9-10-2026", "such as 2026-10-09T23:59:00"),
-        ("[som]", "there already"),
+        ("[som]", "in the file twice"),
     ],
 )
 def test_the_advice_fits_the_slip(small, line, advice):
@@ -159,7 +159,10 @@ def test_the_untouched_handout_alone_is_listed(small):
 def test_a_mailed_file_that_replaces_late_work_is_named(graded_class):
     Path("course.toml").write_text(DUE)
     nbformat.write(solved(graded_class, "som"), "s3.ipynb")
-    told = "s3: has no time, so no late penalty; it replaced one that was 2 days late"
+    told = (
+        "s3: the submission time is unknown, so there is no late penalty; "
+        "the attempt that it replaced was 2 days late"
+    )
     assert collect_hand_ins(graded_class, "som", Path("s3.ipynb")).remarks == [told]
     grade(graded_class, "som")
     report = export_grades(graded_class, "som")

@@ -140,7 +140,7 @@ def test_a_held_grade_goes_nowhere_and_no_old_file_stays(course, capsys):
     assert [row["grade"] for row in table("export/caesar.csv")] == ["", "1"]
     assert len(pages()) == 1 and not Path("export/caesar-upload.csv").exists()
     out = capsys.readouterr().out
-    assert f"{ONE}: the hand-in has changed" in out and "Removed export/caesar-upload.csv" in out
+    assert f"{ONE}: the submission has changed" in out and "Removed export/caesar-upload.csv" in out
 
     master = nbformat.read(course.master("caesar"), 4)
     master.cells[-1].source += "\nassert dubbel(1) == 2"
@@ -167,13 +167,13 @@ def test_an_unmarked_answer_holds_the_grade_and_extra_credit_stops_at_the_top(co
         book.db.commit()
     report, cells = uploaded(course, "Moodle")
     assert (cells, report.status, len(pages())) == (["10", "", ""], 1, 1)
-    assert "1002: uitleg waits for your mark" in report.held[0]
+    assert "1002: uitleg needs a manual score" in report.held[0]
 
     with course.gradebook() as book:
         book.add_assignment("zonder-master")
     done = run(course.root, "nbgrader", "export", check=False)
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "1002: uitleg waits for your mark" in done.stdout
+    assert "1002: uitleg needs a manual score" in done.stdout
     scores = [(row["assignment"], row["score"]) for row in table("grades.csv")]
     assert scores == [("caesar", "18.0"), ("caesar", ""), *[("zonder-master", "")] * 2]
 

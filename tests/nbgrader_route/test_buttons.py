@@ -34,13 +34,13 @@ def scores(api):
 
 def test_no_page_and_no_score_outlives_a_change(small, api):
     tiny.hand_in(small, ME)
-    assert f"{ME} gets no page: not graded yet" in refused(api.generate_feedback("som"))
+    assert f"{ME} gets no feedback: not graded yet" in refused(api.generate_feedback("som"))
     assert tiny.page(small, ME) is None
     assert api.autograde("som", ME)["success"] and scores(api) == {ME: 20}
 
     tiny.edit(small, tiny.reweigh("dubbel-test", 5))
     assert scores(api) == {}
-    assert f"{ME} gets no page: the tests have changed" in refused(api.generate_feedback("som"))
+    assert f"{ME} gets no feedback: the tests have changed" in refused(api.generate_feedback("som"))
     assert tiny.page(small, ME) is None
     api.autograde("som", ME)
     assert api.generate_feedback("som")["success"] and "15 van de 15" in tiny.page(small, ME)
@@ -81,7 +81,7 @@ def test_feedback_reaches_whoever_came_through_the_exchange(small, api):
     tiny.mark(small, get_username(), score=7)  # after the page was written
 
     shown = api.release_feedback("som")
-    assert shown["success"] and "Not through the exchange: by-mail" in shown["log"]
+    assert shown["success"] and "is not released there: by-mail" in shown["log"]
     assert as_student(ExchangeList)[0]["submissions"][0]["has_exchange_feedback"]
     as_student(ExchangeFetchFeedback)
     assert "17 van de 20" in next(fetched.glob("feedback/*/som (1).html")).read_text()

@@ -13,11 +13,12 @@ from coursepack.cli import main
 from coursepack.course import Course, CourseError
 from coursepack.grading import grade
 from coursepack.release import release
+from graded_class import table
 from programs import run
 from support import submit
 
 PLUG_IN = "from coursepack.plugin import plug_in; plug_in(c)"
-WARNING = "ps1 is left to nbgrader, so it goes without isolation"
+WARNING = "ps1 is left to nbgrader, so it is graded without isolation"
 STEPS = ["generate_assignment", "autograde", "generate_feedback"]
 
 
@@ -78,6 +79,9 @@ def test_the_quickstart_course_gets_plain_nbgraders_scores_and_pages(tmp_path):
     assert "missing manual score as 0" in run(mixed.root, "nbgrader", "export").stderr
     assert exported(mixed) == exported(plain)
     assert [row["score"] for row in exported(mixed)] == ["0.0", "1.0"]
+    history = table(mixed.root / "export" / "history.csv")
+    recorded = [(row["student"], row["points"]) for row in history if row["assignment"] == "ps1"]
+    assert recorded == [("hacker", "1")]
     assert pages(mixed) == pages(plain) and len(pages(plain)) == 2
     assert "16 van de 20" in tiny.page(mixed, "hacker")
     assert "HIDDEN" not in tiny.page(mixed, "hacker")

@@ -313,12 +313,11 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
     monkeypatch.chdir(course.root)
     assert main(["review", "caesar"]) == 0
     said = capsys.readouterr().out
-    assert said.partition("A reason to talk, not a verdict (4):\n")[2].splitlines() == [
-        "  master: holds hidden tests of the master",
+    assert said.partition("a reason to talk but no proof (4):\n")[2].splitlines() == [
+        "  master: contains hidden tests of the master",
         "  model: is the model solution, with its docstrings and comments",
         "  model-renamed: is the model solution, with its docstrings and comments",
-        "  original, renamed: the same code throughout, docstrings and comments too, "
-        "apart from names",
+        "  original, renamed: the same code, docstrings and comments throughout, apart from names",
     ]
     found = sheets(course.root / "export" / "caesar-review.html")
     assert "test.hidden" not in found["master"].text and "stand_in" not in found["master"].text
@@ -360,6 +359,16 @@ def test_a_blank_partner_is_asked_about_the_shared_code_before_any_release(small
     assert found.questions == {"student-01": 3, "student-02": 3}
     own, shared = sheets(found.page).values()
     assert not own.select(".partner") and "student-01" in shared.select_one(".partner").text
+
+
+def test_a_name_from_manage_students_is_on_the_sheets(small):
+    tiny.hand_in(small, "student-01", dubbel=LOOP)
+    (small.root / "course.toml").write_text('[som.together]\nstudent-01 = ["student-02"]')
+    with small.gradebook() as book:
+        book.update_or_create_student("student-01", first_name="Student", last_name="<Een>")
+    found = sheets(review(small, "som").page)
+    assert list(found) == ["Student <Een> (student-01)", "student-02"]
+    assert "Student <Een>" in found["student-02"].select_one(".partner").text
 
 
 def test_an_id_from_the_panel_and_a_built_in_that_is_hidden_later_are_no_faults(small):

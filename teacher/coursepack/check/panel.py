@@ -43,7 +43,10 @@ def _no_points(cell: NotebookNode) -> str:
     if in_code == 0:
         return ""
     contrast = f", while its code says points={in_code:g}" if in_code else ""
-    return f"it has 0 points in the panel{contrast}. Set them there, unless it should not count"
+    return (
+        f"it has 0 points in the Create Assignment panel{contrast}. "
+        "Set its points there, unless it should not count"
+    )
 
 
 def _wrong_ids(assignment: Assignment) -> Iterator[str]:
@@ -54,7 +57,7 @@ def _wrong_ids(assignment: Assignment) -> Iterator[str]:
         if name != exercise.name:
             yield (
                 f"cell {exercise.name}: give it the ID {name}, the name that it defines. "
-                "The feedback shows the ID, and a moved answer is found by it"
+                "The feedback shows the ID, and grading uses it to find an answer that was moved"
             )
         elif _PANELS_OWN_ID.fullmatch(name):
             yield f"cell {name}: give it an ID that students can read, since the feedback shows it"

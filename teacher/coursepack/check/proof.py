@@ -111,7 +111,8 @@ def _untested_answers_in_use(assignment: Assignment) -> Iterator[str]:
         if users:
             yield (
                 f"{name} has no tests, so a mistake in it costs the points of {listed(users)}. "
-                "To drop it at nobody's cost, keep its test cells and give them 0 points."
+                "To drop it without costing anyone points, "
+                "keep its test cells and give them 0 points."
             )
 
 
@@ -168,7 +169,7 @@ def _wrong_stand_ins(trial: Execution) -> Iterator[str]:
         if outcome.name in stood_in and not is_rules and not outcome.passed:
             yield (
                 f"cell {grade_id(cell)}: the stand-in fails: {findings.cause_of(outcome)}. "
-                "It must be a right solution that needs nothing of the answer cell"
+                "It must be a correct solution that uses nothing from the answer cell"
             )
 
 
@@ -177,7 +178,9 @@ def _blank_problems(blank: Execution) -> Iterator[str]:
     for cell, outcome in blank.outcomes.items():
         if outcome.score:
             earned = counted(round(outcome.score, 2), "point")
-            advice = "Put the solution between BEGIN and END SOLUTION, and let the test need it"
+            advice = (
+                "Put the solution between BEGIN and END SOLUTION, and make the test depend on it"
+            )
             yield f"cell {cell}: the blank handout earns {earned}. {advice}"
         elif Kind.GRADER_FAULT in outcome.kinds:
             yield f"cell {cell}: the test breaks on the blank handout: {findings.cause_of(outcome)}"
@@ -196,8 +199,8 @@ def _memorisable(assignment: Assignment, memorisers: dict[str, Execution]) -> It
     for subject, gain in largest.items():
         otherwise = "its first argument" if gain.constant == "args[0]" else gain.constant
         yield (
-            f"{subject}: knowing the visible examples, and else returning {otherwise}, earns "
-            f"{round(gain.earned, 2):g} of {gain.worth:g}. "
+            f"{subject}: an answer that only memorises the visible examples, and otherwise "
+            f"returns {otherwise}, earns {round(gain.earned, 2):g} of {gain.worth:g} points. "
             "Give more of the points to varied hidden cases"
         )
 
@@ -226,8 +229,9 @@ def _tight_limits(model: Execution) -> Iterator[str]:
         limit = _time_limit(cell.source)
         if step.reply.seconds * SMALLEST_TIME_MARGIN > limit:
             yield (
-                f"cell {grade_id(cell)}: the model takes {step.reply.seconds:.2f} s of its "
-                f"limit of {limit:g} s, under {SMALLEST_TIME_MARGIN}x to spare. Use smaller cases"
+                f"cell {grade_id(cell)}: the model solution takes {step.reply.seconds:.2f} s, so "
+                f"an answer that is {SMALLEST_TIME_MARGIN} times slower would exceed the limit of "
+                f"{limit:g} s. Use smaller cases"
             )
 
 

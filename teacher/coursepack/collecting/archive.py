@@ -42,7 +42,7 @@ class Download:
         self._size = 0
         self._mishaps = Mishaps()  # by file, as we don't know yet whose it is
         if not path.exists():
-            raise CourseError(f"{path} does not exist. Give the zip or folder of hand-ins.")
+            raise CourseError(f"{path} does not exist. Give the zip or folder of submissions.")
         try:
             self._read(path)
         except UNREADABLE as error:
@@ -68,7 +68,7 @@ class Download:
         if _has_junk(name):
             self._add_folder_above_junk(name)
         elif file.is_symlink():
-            self.refused.append(f"{name}: refused, it is a link")
+            self.refused.append(f"{name}: skipped, because it is a link")
         elif file.is_dir():
             self._add_folder(name)
         elif file.is_file():
@@ -85,13 +85,15 @@ class Download:
             parts = [part for part in path_in_zip.split("/") if part not in ("", ".")]
             name = folder + "/".join(parts)
             if re.search(_LEAVES_ITS_FOLDER, path_in_zip):
-                self.refused.append(f"{folder}{path_in_zip}: refused, its path leaves the folder")
+                self.refused.append(
+                    f"{folder}{path_in_zip}: skipped, because its path leads out of the folder"
+                )
             elif not parts:
                 continue
             elif _has_junk(name):
                 self._add_folder_above_junk(name)
             elif _is_link(entry):
-                self.refused.append(f"{name}: refused, it is a link")
+                self.refused.append(f"{name}: skipped, because it is a link")
             elif path_in_zip.endswith("/"):
                 self._add_folder(name)
             else:
@@ -116,14 +118,14 @@ class Download:
         try:
             archive = zipfile.ZipFile(io.BytesIO(content))
         except UNREADABLE:
-            self.refused.append(f"{name}: not unpacked, it is damaged or no zip")
+            self.refused.append(f"{name}: not unpacked, because it is damaged or is not a zip")
             return None
         too_large = _unpacked_size(archive) > MAX_INNER_MB * 10**6
         too_many = len(archive.infolist()) > MAX_INNER_FILES
         if too_large or too_many or depth >= MAX_DEPTH:
             self.refused.append(
-                f"{name}: not unpacked, it is past {MAX_INNER_MB} MB, "
-                f"{MAX_INNER_FILES} files or {MAX_DEPTH} zips deep"
+                f"{name}: not unpacked, because it exceeds the limit of {MAX_INNER_MB} MB, "
+                f"{MAX_INNER_FILES} files or {MAX_DEPTH} levels of zips"
             )
             return None
         return archive

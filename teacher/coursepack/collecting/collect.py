@@ -45,13 +45,15 @@ def collect_hand_ins(course: Course, assignment: str, path: Path) -> Collected:
         results = _withdraw_outdated(loaded)
         report.choices = choices(loaded, roster, results)
     for student, cause in mishaps.items():
-        report.problems.append(f"{student}: the submission can't be stored, as {cause}")
+        report.problems.append(f"{student}: the submission can't be stored, because {cause}")
     for result in results:
         if result.lateness.replaced and not result.shares:
             report.remarks.append(f"{result.student}: {result.late}")
     without_times = [platform.name for platform in DOWNLOAD_ORDER if not platform.gives_times]
     if report.platform in without_times and any(result.lateness.is_unknown for result in results):
-        report.remarks.append(f"{report.platform} gives no times, so no late penalty is charged.")
+        report.remarks.append(
+            f"{report.platform} gives no submission times, so there is no late penalty."
+        )
     return report
 
 
@@ -63,7 +65,7 @@ def _withdraw_outdated(assignment: Assignment) -> list[Result]:
         results = settle(assignment)
         publish(assignment, results)
     except CourseError as error:  # such as a master in the midst of an edit
-        log.warning("The hand-ins are stored, but the Formgrader may show old scores. %s", error)
+        log.warning("The submissions are stored, but the Formgrader may show old scores. %s", error)
         return []
     return results
 
@@ -92,7 +94,9 @@ def _place_download(
     assignment: Assignment, roster: Roster, path: Path, mishaps: Mishaps
 ) -> Collected:
     if roster.course.root.is_relative_to(path.resolve()):
-        raise CourseError(f"{path} holds the course itself. Give the zip or folder of hand-ins.")
+        raise CourseError(
+            f"{path} contains the course itself. Give the zip or folder of submissions."
+        )
     download = Download(path)
     platform, attempts, strays = sort_out(download.files, roster.assignment)
     _refuse_other_assignment(roster.course, roster.assignment, attempts)
@@ -100,9 +104,11 @@ def _place_download(
     report = Collected(roster.assignment, platform.name, problems=download.refused)
     for stray in strays:
         if not stray.endswith("/"):
-            report.problems.append(f"{stray}: its name tells no student")
+            report.problems.append(f"{stray}: its name doesn't say which student it belongs to")
     if not attempts and not report.problems:
-        raise CourseError(f"{path} holds no hand-ins. Give the zip or folder from your platform.")
+        raise CourseError(
+            f"{path} contains no submissions. Give the zip or folder from your platform."
+        )
     if platform is CANVAS and any(attempt.id.startswith(ANONYMOUS) for attempt in attempts):
         report.remarks.append(
             "Canvas grades these anonymously, so the grade file can't be matched. "
@@ -167,7 +173,7 @@ def _why_not_placed(attempts: list[Attempt]) -> str:
         if one_has_no_order or is_tie:
             return f"can't tell which of {len(attempts)} attempts is the last"
     if not newest.files and not any(attempt.has_work for attempt in attempts):
-        return "the hand-in holds no files"
+        return "the submission contains no files"
     return ""
 
 
@@ -175,16 +181,20 @@ def _remarks(store: Store, fate: str, has_work: bool) -> list[str]:
     record = store.record
     remarks = []
     if fate == "outdated":
-        remarks.append("a hand-in that replaced this one stays")
+        remarks.append(
+            "the submission in this download was replaced earlier, and the replacement still counts"
+        )
     if not has_work:
         has_notebook = gradable(files_in(store.folder))
-        remarks.append(UNTOUCHED if has_notebook else "no notebook or Python file")
+        remarks.append(UNTOUCHED if has_notebook else "submitted no notebook or Python file")
     if record.note:
         remarks.append(record.note)
     if record.late:
-        remarks.append("marked late by Canvas, which gives no time")
+        remarks.append("marked late by Canvas, which doesn't say how late")
     if record.id == DEFAULT_GROUP:
-        remarks.append("from students without a group; Moodle doesn't say who")
+        remarks.append(
+            "this comes from students without a group, and Moodle doesn't say who they are"
+        )
     return remarks
 
 

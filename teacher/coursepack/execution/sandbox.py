@@ -25,8 +25,9 @@ from .process import MEMORY_BYTES, SCRATCH_BYTES, STEP_SECONDS, Process
 UNPROTECTED = (
     "Grading WITHOUT isolation, because {cause}. A guard keeps student code from changing your "
     "files, reading the course, using the network and starting programs; time and memory are "
-    "limited. That stops accidents, not intent, and your other files can be read. For full "
-    "isolation use Linux with bubblewrap, which on Windows WSL 2 should give (untried)."
+    "limited. That stops accidents, but not a deliberate attack, and student code can still read "
+    "your other files. For full isolation, use Linux with bubblewrap. On Windows that should work "
+    "under WSL 2, but this has not been tried."
 )
 # The imports leave no garbage, so the collector need not search them, then or later.
 _START = """import gc, sys

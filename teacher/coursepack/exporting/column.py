@@ -64,11 +64,14 @@ def grade_column(
         raise _no_single_column(file, title, candidates)
     [number] = candidates
     if number in file.columns(PERSON):
-        raise CourseError(f"{file.header[number]!r} names students. Give a grade column.")
+        raise CourseError(
+            f"The column {file.header[number]!r} identifies the students. "
+            "Give --column the name of a grade column."
+        )
     if _takes_no_numbers(file, number):
         raise CourseError(
-            f"{file.header[number]!r} is no column for points. Download the grades as points (in "
-            "Brightspace: Export, Grade Values, Points grade), or give another --column."
+            f"{file.header[number]!r} is not a column for points. Download the grades as points "
+            "(in Brightspace: Export, Grade Values, Points grade), or give another --column."
         )
     return GradeColumn(
         file, number, maximum=_maximum(file, number), decimal_mark=decimal_mark(file)
@@ -121,7 +124,7 @@ def _no_single_column(file: GradeFile, title: str, candidates: list[int]) -> Cou
     headings = ", ".join(repr(file.header[column]) for column in to_offer)
     return CourseError(
         f"{file.path} has {how_many} for {title!r}. "
-        f"Add it on your platform, or give --column: {headings}."
+        f"Add it on your platform, or choose one with --column: {headings}."
     )
 
 
@@ -131,8 +134,8 @@ def _maximum(file: GradeFile, column: int) -> float | None:
         return None
     if not re.fullmatch(_PLAIN_NUMBER, stated) or re.fullmatch(_ONES_OR_THOUSANDS, stated):
         raise CourseError(
-            f"The maximum of {file.header[column]!r} reads {stated!r}, which is no plain "
-            "number. Mend it, or give another --column."
+            f"The maximum of {file.header[column]!r} reads {stated!r}, which is not a "
+            "plain number. Fix it, or give another --column."
         )
     maximum = float(stated.replace(",", "."))
     return None if maximum == 0 else maximum

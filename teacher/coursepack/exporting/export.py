@@ -34,7 +34,7 @@ def export_grades(
     column: str | None = None,
     points: bool = False,
 ) -> Exported:
-    """Write the export's files, and report on them. A grade that is held back goes into no file.
+    """Write the export's files, and report on them. A withheld grade goes into no file.
 
     `into` is the platform's grade file, of which a copy is filled in. `output` is where that copy
     goes or, without `into`, our own list. `scale` is the highest grade. `column` and `points` ask
@@ -104,7 +104,7 @@ def _remove_old_files(paths: Paths, keep: Path | None) -> list[Path]:
 def _refuse_if_ungraded(assignment: str, results: list[Result]) -> None:
     if all(result.standing == Standing.NEW for result in results):
         step = f"grade {assignment}" if results else f"collect {assignment} PATH"
-        raise CourseError(f"No hand-in of {assignment} is graded. Run `coursepack {step}`.")
+        raise CourseError(f"No submission of {assignment} is graded yet. Run `coursepack {step}`.")
 
 
 def _record_of(result: Result, roster: Roster) -> Record:
@@ -176,7 +176,7 @@ def _fill_in(
 def _pages(
     assignment: Assignment, results: list[Result], records: dict[str, Record], report: Exported
 ) -> Files:
-    """The feedback pages by their path in the zip, except those with a grade that is held back."""
+    """The feedback pages by their path in the zip, except those with a withheld grade."""
     pages = {}
     mishaps = Mishaps()
     for result in results:

@@ -133,10 +133,16 @@ class GradeFile:
     def why_skipped(self, row: Row, grade: str) -> str:
         """Why Moodle's import would skip this grade; empty if it wouldn't."""
         if self._cell(row, CHANGEABLE).lower() in ("no", "nee"):
-            return "the grade is locked or overridden; release it and download the file again"
+            return (
+                "the grade is locked or overridden; undo that on the platform, "
+                "and download the file again"
+            )
         steps = self.scale_steps(row)
         if steps and grade not in steps:
-            return f"it is not on the scale ({', '.join(steps)}); let the assignment take points"
+            return (
+                f"it is not on the scale ({', '.join(steps)}); "
+                "set the assignment's grade type to points"
+            )
         return ""
 
     def scale_steps(self, row: Row) -> list[str]:

@@ -30,15 +30,18 @@ class History:
     def _load(self) -> list[Entry]:
         if not self._path.exists():
             if self.file.ids:
-                log.warning("%s is gone, so no grade is compared with an earlier one.", self._path)
+                log.warning(
+                    "%s is missing, so the grades can't be compared with earlier exports.",
+                    self._path,
+                )
             return []
         try:
             lines = self._path.read_bytes().splitlines()
             return [Entry(**json.loads(line)) for line in lines if line.strip()]
         except (ValueError, TypeError) as error:
             raise CourseError(
-                f"{self._path} is damaged. Restore it, or delete it: "
-                "history.csv keeps its rows, but each grade then counts as new."
+                f"{self._path} is damaged. Restore it from a backup, or delete it. "
+                "If you delete it, history.csv keeps its rows, but every grade counts as new."
             ) from error
 
     def last_sent(self, entry: Entry) -> Entry | None:
@@ -75,7 +78,9 @@ class History:
                 entry.is_sent = True
         _write(self._own_copy())
         if lacking:
-            log.warning("Put back %s that history.csv had lost.", counted(lacking, "row"))
+            log.warning(
+                "Put back %s that had gone missing from history.csv.", counted(lacking, "row")
+            )
         return len(added)
 
     def _row_for(self, entry: Entry) -> Entry | None:

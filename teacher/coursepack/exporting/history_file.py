@@ -49,7 +49,8 @@ class HistoryFile:
         names = (self._path.with_stem(f"history-saved-{number}") for number in count(1))
         copy = next(path for path in names if not path.exists())
         log.warning(
-            "history.csv was saved in a form that takes no new rows. We keep it as %s.", copy
+            "history.csv was saved in a form that rows can't be added to. That file is kept as %s.",
+            copy,
         )
         return {copy: content}
 

@@ -47,14 +47,14 @@ def match(
         if len(agreeing) == 1:
             rows[student] = agreeing[0]
         elif agreeing:
-            reasons[student] = f"{len(agreeing)} rows fit"
+            reasons[student] = f"{len(agreeing)} rows of the grade file match"
         elif candidates:
-            reasons[student] = f"the row with this id is that of {file.name(candidates[0])}"
+            reasons[student] = f"the row with this id belongs to {file.name(candidates[0])}"
         else:
             reasons[student] = index.why_no_row(record)
     for student in _with_contested_row(rows, submitters):
         del rows[student]
-        reasons[student] = "another hand-in fits the same row"
+        reasons[student] = "another submission matches the same row"
     return Matching(rows, reasons)
 
 
@@ -141,8 +141,8 @@ class _Index:
         if self._file.platform is MOODLE and self._with_name(record.name):
             return "no row has this id; Moodle's ids differ per assignment"
         if not self._by_letters:
-            return "no row fits (the file holds no names)"
-        return "no row fits"
+            return "no row matches (the grade file contains no names)"
+        return "no row matches"
 
 
 def _rows_by(file: GradeFile, keys_of: Callable[[Row], list[str]]) -> dict[str, list[Row]]:

@@ -89,7 +89,9 @@ def remember_rows(file: GradeFile, roster: Roster) -> None:
         with mishaps.of(student):
             roster.save(student, record)
     for student, cause in mishaps.items():
-        log.warning("%s: course.toml can't use the ids in the grade file, as %s", student, cause)
+        log.warning(
+            "%s: the ids in the grade file can't be used in course.toml, because %s", student, cause
+        )
     taken = set(rows.values())
     roster.save_others([_aliases(file, row) for row in file.rows if row not in taken])
 

@@ -34,7 +34,10 @@ def chosen_paths(course: Course, assignment: str, into: Path | None, output: Pat
     """The paths with `output` in its place. Only `output` may overwrite the grade file."""
     usual = usual_paths(course, assignment)
     if is_same_file(usual.listing, history_path(course)):
-        raise CourseError(f"The list of {assignment} would overwrite the history. Rename it.")
+        raise CourseError(
+            f"The list of grades for {assignment} would overwrite the history. "
+            "Rename the assignment."
+        )
     if output:
         check_output(course, output, "--output", instead_of=usual.upload if into else usual.listing)
     if not into:

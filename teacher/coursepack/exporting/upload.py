@@ -76,7 +76,10 @@ def _canvas_groups(file: GradeFile, owners: Owners) -> list[str]:
         record = owners.records[student]
         name = file.name(row)
         if record.platform is CANVAS and name and not same_name(record.name, name):
-            remarks.append(f"{owners.describe(row)}: taken for a group's work, by {name}")
+            remarks.append(
+                f"{owners.describe(row)}: the name differs from that in the grade file, "
+                f"so this is taken to be a group's work, submitted by {name}"
+            )
     return remarks
 
 

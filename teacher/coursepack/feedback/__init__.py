@@ -56,7 +56,11 @@ def publish(
 
 
 def _with_fault(result: Result, cause: str | None) -> Result:
-    return replace(result, page_fault=f"no feedback page, as {cause}") if cause else result
+    return (
+        replace(result, page_fault=f"the feedback page was not written, because {cause}")
+        if cause
+        else result
+    )
 
 
 def _remove_pages(assignment: Assignment, students: set[str]) -> None:
@@ -67,7 +71,9 @@ def _remove_pages(assignment: Assignment, students: set[str]) -> None:
             for old in course.feedback(student, assignment.name).parent.glob("*.html"):
                 old.unlink()
     for student, cause in mishaps.items():
-        course.warn_once(f"{student}: an outdated feedback page may be left, as {cause}")
+        course.warn_once(
+            f"{student}: an outdated feedback page may still be there, because {cause}"
+        )
 
 
 def _write(assignment: Assignment, result: Result, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""One Dutch page per student, made from outcomes and marks: a test's source never reaches it."""
+"""One Dutch page per student, made from outcomes and scores: a test's source never reaches it."""
 
 import functools
 import html
@@ -56,7 +56,7 @@ class Section:
     """One exercise on the page."""
 
     name: str
-    score: float | None  # None until the teacher has marked it
+    score: float | None  # None until the teacher has given a manual score
     worth: float
     is_manual: bool
     comment: str

@@ -109,7 +109,8 @@ class Deadlines:
             return float(penalty or 0)
         except Exception as error:
             raise CourseError(
-                f"nbgrader's late plug-in fails ({error!r}). Mend it, or its setting."
+                f"nbgrader's late plug-in fails ({error!r}). "
+                "Fix the plug-in, or its setting in nbgrader_config.py."
             ) from error
 
     @functools.cached_property
@@ -136,7 +137,7 @@ class Deadlines:
                 what = f"extension of {key}" if key else "due date"
                 warnings.append(
                     f"{self._assignment.name}: the {what} that was saved in the Formgrader or the "
-                    f"gradebook is not used, as {FILE} has another. Change it in {FILE}."
+                    f"gradebook is not used, because {FILE} sets another one. Change it in {FILE}."
                 )
         return warnings
 

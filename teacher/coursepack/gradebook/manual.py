@@ -43,7 +43,7 @@ class Mark:
 
 @dataclass
 class MarkedWork:
-    """What a student's entries in the gradebook are about, and the marks for other work."""
+    """What a student's entries in the gradebook are about, and the entries for other work."""
 
     hand_in: str = ""  # a digest of the submitted files
     code: dict[str, str] = field(default_factory=dict)  # by cell, a digest of its exercise's code
@@ -58,7 +58,7 @@ class MarkedWork:
         return asdict(self)
 
     def take_over(self, earlier: "MarkedWork", marks: list[Mark]) -> list[Mark]:
-        """Give the marks that fit this work, and set the others aside.
+        """Give the manual scores and comments that fit this work, and set the others aside.
 
         It chooses among `marks`, which were given for `earlier`, and those set aside before.
         """
@@ -87,7 +87,7 @@ def marked_work(cells: list[NotebookNode], exercises: list[Exercise], hand_in: s
     work = MarkedWork(hand_in)
     for exercise in exercises:
         if exercise.name in answers:
-            # Another exercise's answer is not followed: it has its own marks.
+            # Another exercise's answer is not followed: it has its own manual scores.
             names = _names_under_test(exercise, cells) - answers.keys()
             helpers = needed({exercise.name, *names}, statements, not_into=answers)
             parts = _answer_sources(exercise, cells) + [helper.text for helper in helpers]

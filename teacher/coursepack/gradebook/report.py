@@ -26,9 +26,9 @@ class Standing(Enum):
 
     CURRENT = ""
     NEW = "not graded yet"
-    OTHER_WORK = "the hand-in has changed, or its grading was interrupted"
+    OTHER_WORK = "the submission has changed, or its grading was interrupted"
     OTHER_TESTS = "the tests have changed"
-    OTHER_GRADER = "graded by another version of coursepack, or without it"
+    OTHER_GRADER = "graded by another version of coursepack, or by plain nbgrader"
     UNKNOWN = "its files can't be read or written"
 
     @property

@@ -1,4 +1,4 @@
-"""`nbgrader export` with its usual columns, but a grade that is held back is no 0."""
+"""`nbgrader export` with its usual columns, but a withheld grade does not become a 0."""
 
 import csv
 import io
@@ -45,7 +45,7 @@ Fields = dict[str, object]
 
 class Export(ExportPlugin):
     def export(self, gradebook: api.Gradebook) -> None:
-        """Write the file and the history. If a grade is held back or in doubt, exit with 1."""
+        """Write the file and the history. If a grade is withheld or in doubt, exit with 1."""
         course = Course(self.parent.coursedir, self.config)
         target = Path(self.to or "grades.csv")
         unused: list[str] = []
@@ -142,7 +142,8 @@ def _scores_as_nbgrader_gives(entry: api.Assignment) -> dict[str, Fields]:
             waiting.append(submission.student.id)
     if waiting:
         log.warning(
-            "%s is left to nbgrader, which counts a missing manual score as 0. It does so for %s.",
+            "%s is left to nbgrader, which counts a missing manual score as 0. "
+            "These students lack one: %s.",
             entry.name,
             listed(sorted(waiting)),
         )
@@ -153,7 +154,7 @@ def _scores_from_gradebook(entry: api.Assignment) -> dict[str, Fields]:
     """The scores of an assignment without a master, of which only the gradebook can tell."""
     scores = {}
     for submission in entry.submissions:
-        held = "it waits for your mark in the Formgrader" if submission.needs_manual_grade else ""
+        held = "it needs a manual score in the Formgrader" if submission.needs_manual_grade else ""
         scores[submission.student.id] = _score(
             time=submission.timestamp,
             held=held,

@@ -59,7 +59,7 @@ def _secret_definition(cell: NotebookNode, secret_names: set[str]) -> str:
     if cell.cell_type != "code" or is_solution(cell):
         return ""
     defined = Code.of(cell.source).started & secret_names
-    return f"`{min(defined)}`, which is code of a stand-in" if defined else ""
+    return f"`{min(defined)}`, which is part of a stand-in" if defined else ""
 
 
 def _stand_ins(master: NotebookNode) -> list[ast.expr]:

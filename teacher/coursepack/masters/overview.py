@@ -1,4 +1,4 @@
-"""Fills a master's `progress()` with its checks, so that no teacher keeps that list by hand."""
+"""Fills a master's `progress()` with its checks, so that no teacher has to maintain that list."""
 
 import json
 import re

@@ -51,7 +51,7 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
             if cell.source.count(f"BEGIN {region}") != cell.source.count(f"END {region}"):
                 raise ValueError(f"in {name}, BEGIN {region} and END {region} don't pair up")
         if "HIDDEN TESTS" in cell.source and not is_grade(cell):
-            raise ValueError(f"{name} has hidden tests, but is no test cell")
+            raise ValueError(f"{name} has hidden tests, but its type is not Autograder tests")
         if cell.cell_type == "code" and is_locked(cell):
             error = Code.of(cell.source).error
             if error:
@@ -63,7 +63,7 @@ class CheckMaster(preprocessors.NbGraderPreprocessor):
         if states_points and not ends_with_score(cell.source):
             raise ValueError(f"{name} must end with .score()")
         if "BEGIN SOLUTION" in cell.source and not is_solution(cell):
-            raise ValueError(f"{name} has a solution, but is no answer cell")
+            raise ValueError(f"{name} has a solution, but is not an answer cell")
         return cell, resources
 
 

@@ -42,7 +42,10 @@ class Cohort:
         unused = settings.misnamed(self._assignment.course) + self._people.unused
         needs_deadline = own.late_penalty or own.extension
         if needs_deadline and not self.deadlines.due:
-            unused.append(f"course.toml: {self._assignment.name} has no `due`, so nobody is late.")
+            unused.append(
+                f"course.toml: {self._assignment.name} has a late penalty or an extension but no "
+                "`due`, so nobody is late. Add `due`."
+            )
         return unused
 
     def cautions(self) -> list[str]:
@@ -55,7 +58,9 @@ class Cohort:
                 f"a day. If you mean {own.late_penalty * 100:g}%, write {own.late_penalty * 100:g}."
             )
         if own.reveal and not self._reveal:
-            cautions.append("course.toml: `reveal` waits for the deadline and the last extension.")
+            cautions.append(
+                "course.toml: `reveal` takes effect only after the deadline and the last extension."
+            )
         return cautions
 
     def results(self, students: list[str] | None) -> list[Result]:
@@ -86,7 +91,7 @@ class Cohort:
         if result.held and result.points is not None:
             concerns.append(result.held)
         if student in self.own:
-            concerns.append(f"handed in too, but the work of {submitter} counts")
+            concerns.append(f"also submitted, but the group's submission by {submitter} counts")
         notes = [f"together with {submitter}"]
         return replace(
             result,
@@ -168,7 +173,7 @@ class Cohort:
         work = self._ledger.work(student) or MarkedWork()
         entered_anew = marks.by_hand | marks.comments.keys()
         return [
-            f"set aside, as it was for other code: {mark}"
+            f"set aside, because you entered it in the Formgrader for other code: {mark}"
             for mark in work.aside
             if mark.cell not in entered_anew
         ]
@@ -177,17 +182,23 @@ class Cohort:
 def _why_unfinished(marks: Marks, broken: dict[str, str]) -> str:
     """What the teacher must still do before a current grade may go out. Empty if nothing."""
     if broken:
-        return f"{listed(broken)} broke; mend the master and grade again, or score it by hand"
+        return (
+            f"{listed(broken)} broke; fix the master and grade again, "
+            "or give a manual score in the Formgrader"
+        )
     if marks.to_review:
-        verb = "waits" if len(marks.to_review) == 1 else "wait"
-        return f"{listed(sorted(marks.to_review))} {verb} for your mark in the Formgrader"
+        verb = "needs" if len(marks.to_review) == 1 else "need"
+        return f"{listed(sorted(marks.to_review))} {verb} a manual score in the Formgrader"
     if marks.too_high:
         cells = listed(sorted(marks.too_high))
-        return f"your score for {cells} is more than it is worth; change it in the Formgrader"
+        return (
+            f"your manual score for {cells} is more than the cell is worth; "
+            "change it in the Formgrader"
+        )
     if marks.reweighed:
         cells = listed(f"{cell} (out of {worth:g})" for cell, worth in marks.reweighed.items())
         return (
-            f"the points have changed since your score for {cells}; "
-            "change it in the Formgrader, or press Resolve there"
+            f"the points have changed since you gave a manual score for {cells}; "
+            "change that score in the Formgrader, or press Resolve there to keep it"
         )
     return ""

@@ -46,10 +46,11 @@ class Result:
         """How late the work came and what that costs. Empty if it was on time."""
         if replaced := self.lateness.replaced:
             return (
-                f"has no time, so no late penalty; it replaced one that was {replaced.in_words()}"
+                "the submission time is unknown, so there is no late penalty; "
+                f"the attempt that it replaced was {replaced.in_words()}"
             )
         if self.lateness.is_unknown:
-            return "no time of hand-in is known, so no late penalty"
+            return "the submission time is unknown, so there is no late penalty"
         if not self.lateness.seconds:
             return ""
         if not self.marks.penalty:

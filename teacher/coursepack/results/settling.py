@@ -69,7 +69,11 @@ def _settle_student(assignment: Assignment, ledger: Ledger, result: Result, stor
             _withdraw(assignment, ledger, student, stored)
         if mishaps:
             ledger.roll_back()
-            log.warning("%s: the Formgrader may show old work, as %s", student, mishaps[student])
+            log.warning(
+                "%s: the Formgrader may still show an earlier submission, because %s",
+                student,
+                mishaps[student],
+            )
 
 
 def _withdraw(assignment: Assignment, ledger: Ledger, student: str, stored: Marks) -> None:

@@ -40,7 +40,7 @@ def review(
     submitters = course.students(assignment)
     if not submitters:
         raise CourseError(
-            f"Nobody has handed in {assignment}. Run `coursepack collect {assignment} PATH` first."
+            f"Nobody has submitted {assignment}. Run `coursepack collect {assignment} PATH` first."
         )
     page_path = course.root / "export" / f"{assignment}-review.html"
     code_path = course.root / "export" / f"{assignment}-code.zip"

@@ -61,7 +61,7 @@ class Copies:
         copies = [Copy([student], reason) for student, reason in sorted(self._from_master.items())]
         groups = {frozenset(group) for group in self._groups.values() if len(group) > 1}
         widest = [sorted(group) for group in groups if not any(group < other for other in groups)]
-        reason = "the same code throughout, docstrings and comments too, apart from names"
+        reason = "the same code, docstrings and comments throughout, apart from names"
         return copies + [Copy(group, reason) for group in sorted(widest)]
 
     def _likeness_to_master(
@@ -70,7 +70,7 @@ class Copies:
         """What shows that the student has seen the master. Empty if nothing does."""
         submitted = _words(" ".join(own_code.sources))
         if any(_is_telling(text) and text in submitted for text in self._hidden_tests):
-            return "holds hidden tests of the master"
+            return "contains hidden tests of the master"
         if fingerprints & self._model_fingerprints:
             return "is the model solution, with its docstrings and comments"
         same = self._model_prose.intersection(self._prose(statements))

@@ -49,7 +49,7 @@ class People:
         return self.unused + self.cautions
 
     def _matches(self, key: str) -> list[str]:
-        """The students whom a key denotes. Those who handed in go before all others."""
+        """The students whom a key denotes. Those who submitted go before all others."""
         if key in self._handed_in:
             return [key]
         students = set(self._roster.find(key))
@@ -80,16 +80,20 @@ class People:
                 self.shares[partner] = giver
             else:
                 self.unused.append(
-                    f"{FILE}: {partner} stands twice in {table}, so shares no grade."
+                    f"{FILE}: {partner} is named more than once in {table}, "
+                    "and so gets no group's grade. Name each student once."
                 )
         if self._strangers:
-            unknown = f"{FILE}: nobody is known here as {', '.join(self._strangers)} ({table})"
+            unknown = (
+                f"{FILE}: {table} names {', '.join(self._strangers)}, "
+                "but the course knows no such name"
+            )
             if self._others is None:
                 self.cautions.append(
                     f"{unknown}. `export --into` looks for them in the grade file."
                 )
             else:
-                self.unused.append(f"{unknown}, nor in the last grade file.")
+                self.unused.append(f"{unknown}, and neither does the last grade file.")
 
     def _find_pairs(self, together: dict[str, list[str]]) -> list[_Pair]:
         pairs = []
@@ -107,7 +111,7 @@ class People:
         """The one student whom the key denotes, or the key itself. Empty if several fit."""
         matches = self._matches(key)
         if len(matches) > 1:
-            self._note_unused(key, "together", f"fits {listed(matches)}")
+            self._note_unused(key, "together", _several(matches))
             return ""
         if matches:
             return matches[0]
@@ -120,7 +124,7 @@ class People:
         """The one student with a submission whom the key denotes; else empty."""
         matches = self._matches(key)
         if len(matches) > 1:
-            self._note_unused(key, "together", f"fits {listed(matches)}")
+            self._note_unused(key, "together", _several(matches))
         elif matches and matches[0] in self._handed_in:
             return matches[0]
         else:
@@ -143,7 +147,7 @@ class People:
         if self._handed_in.isdisjoint(matches):
             return self._find_without_submission(key)
         if len(matches) > 1:
-            self._note_unused(key, "extension", f"fits {listed(matches)}")
+            self._note_unused(key, "extension", _several(matches))
             return ""
         return matches[0]
 
@@ -158,9 +162,9 @@ class People:
         if len(partners) == 1:
             return partners[0]
         if partners:
-            self._note_unused(key, "extension", f"fits {listed(sorted(partners))}")
+            self._note_unused(key, "extension", _several(sorted(partners)))
         elif not self._has_yet_to_submit(words):
-            nor_partner = ", nor a partner as `together` spells them" if self.shares else ""
+            nor_partner = " and no partner under `together`" if self.shares else ""
             self._note_unused(key, "extension", _NOBODY + nor_partner)
         return ""
 
@@ -173,3 +177,7 @@ class People:
     def _note_unused(self, key: str, table: str, reason: str) -> None:
         place = f"{self._assignment_name}.{table}"
         self.unused.append(f"{FILE}: {key!r} in {place} {reason}, so it is not used.")
+
+
+def _several(students: list[str]) -> str:
+    return f"matches several students ({listed(students)})"

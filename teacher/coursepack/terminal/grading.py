@@ -4,8 +4,8 @@ import sys
 
 from ..check.proof import Proof
 from ..results import Result
-from ..words import counted
 from . import say, show
+from .lms import say_untimed
 
 BAR_WIDTH = 30
 SMALL_CLASS = 20  # in a log, it gets only the last line of the bar
@@ -14,7 +14,10 @@ SMALL_CLASS = 20  # in a log, it gets only the last line of the bar
 def progress_bar(done: int, total: int) -> None:
     """Redraws one line in a terminal; in a log it adds a line for each quarter."""
     if not total:
-        say("Nothing has changed since the last run; --force grades again.", file=sys.stderr)
+        say(
+            "Nothing has changed since the last run; add --force to grade everything again.",
+            file=sys.stderr,
+        )
         return
     filled = "#" * (BAR_WIDTH * done // total)
     bar = f"[{filled.ljust(BAR_WIDTH, '.')}] {done}/{total}"
@@ -36,19 +39,18 @@ def print_summary(assignment: str, results: list[Result]) -> None:
         say(f"{result.student:{width}}  {_points(result):>10}  {'; '.join(notes)}".rstrip())
     untimed = [result for result in results if result.lateness.is_unknown]
     if untimed:
-        count = counted(len(untimed), "hand-in")
-        say(f"No time is known of {count}, so no late penalty for those.")
+        say_untimed(len(untimed))
     show("Broken tests", broken_tests(results))
     looks = [f"  {result.student}: {why}" for result in results for why in needs_a_look(result)]
     if looks:
-        say("", "These need a human look:", *looks)
+        say("", "These submissions need a look from you:", *looks)
 
 
 def _points(result: Result) -> str:
     if result.points is None:
         return "not graded"
     if result.held:
-        return "waits"
+        return "withheld"
     return f"{round(result.points, 2):g}/{result.max_points:g}"
 
 

@@ -9,8 +9,10 @@ from ..platforms import MOODLE
 from ..words import counted, listed
 from . import say, show
 
-CHOICES = "The late attempt counts; run the command to count the one that was on time"
-UNUSED = "Settings that reach nobody, so a grade may be wrong"
+CHOICES = (
+    "A late attempt counts for these students. To count the one that was on time, run the command"
+)
+UNUSED = "These settings have no effect, so a grade may be wrong"
 
 
 def print_collected(report: Collected) -> int:
@@ -21,7 +23,7 @@ def print_collected(report: Collected) -> int:
         say(f"Other attempts are kept in submitted/<student>/{report.assignment}.earlier/.")
     show("Worth knowing", report.remarks)
     show(CHOICES, report.choices)
-    show("Not placed", report.problems)
+    show("Not collected", report.problems)
     if report.problems:
         say("To add a notebook yourself, name it <student>.ipynb and collect that file.")
     return report.status
@@ -37,29 +39,42 @@ def print_exported(report: Exported) -> int:
         _print_upload(upload)
     say(f"{_short(report.history)}: {counted(report.new_rows, 'new row')}.")
     if report.canvas_pages:
-        say("Canvas may name a page like the hand-in: tell students to save it as .html.")
+        say(
+            "Canvas may give a feedback page the name of the submitted file. "
+            "Tell students to save it as .html."
+        )
     for path in report.removed:
         say(f"Removed {_short(path)}, which an earlier export left.")
     if report.untimed:
-        say(f"No time is known for {counted(report.untimed, 'hand-in')}, so no late penalty.")
+        say_untimed(report.untimed)
     show("Late", report.late)
     show(CHOICES, report.choices)
     if report.concerns:
         students = listed(line.partition(": ")[0] for line in report.concerns)
-        say(f"Worth a look: {students}. `coursepack status {report.assignment}` says why.")
+        say(
+            f"These need a look from you: {students}. "
+            f"`coursepack status {report.assignment}` says why."
+        )
     print_doubts(went_down=report.went_down, held=report.held, unused=report.unused)
     show("Not in the feedback zip", report.without_page)
     if upload:
-        show(f"Not written, as {upload.platform} would skip them", upload.refused)
-        show("Not matched, enter these on the platform yourself", upload.unmatched)
+        show(f"Not filled in, because {upload.platform} would skip them", upload.refused)
+        show(
+            "Not matched to a row of the grade file, so enter these on the platform yourself",
+            upload.unmatched,
+        )
     return report.status
 
 
 def print_doubts(*, went_down: list[str], held: list[str], unused: list[str]) -> None:
     """Print what any export must tell about its grades."""
     show("Lower than in the last export", went_down)
-    show("Held back, so no grade goes out", held)
+    show("Withheld, so no grade is exported", held)
     show(UNUSED, unused)
+
+
+def say_untimed(submissions: int) -> None:
+    say(f"There is no late penalty for {counted(submissions, 'submission')} whose time is unknown.")
 
 
 def print_refusal(error: Exception) -> None:
@@ -72,13 +87,19 @@ def _print_upload(upload: Upload) -> None:
         f"for {upload.written} of its {upload.rows} students."
     )
     if upload.platform == MOODLE.name:
-        say("Upload it before the feedback: Moodle skips a row that changed since its download.")
+        say(
+            "Upload this file before the feedback, "
+            "because Moodle skips any row that has changed since you downloaded the grade file."
+        )
     show("Worth knowing", upload.remarks)
-    show("Already had another grade", upload.changed)
-    show("Excused, so left as they are", upload.excused)
-    show("No hand-in found, so left as they are", upload.absent)
+    show("The grade file already had another grade", upload.changed)
+    show("Excused, so their cells are left unchanged", upload.excused)
+    show("No submission found, so their cells are left unchanged", upload.absent)
     if upload.absent:
-        say("If one of them shares another's hand-in, say so under `together` in course.toml.")
+        say(
+            "If one of them worked with a student who submitted, "
+            "add them under `together` in course.toml."
+        )
 
 
 def _short(path: Path) -> Path:

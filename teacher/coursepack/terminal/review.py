@@ -7,13 +7,16 @@ from . import say, show
 
 
 def print_review(review: Review) -> None:
-    say(f"A page for each of {counted(len(review.questions), 'student')}: {review.page}")
-    say(f"Their code, a file each: {review.code}")
-    show("Not readable", (f"{student}: {why}" for student, why in review.unread.items()))
+    say(f"Review sheets for {counted(len(review.questions), 'student')}: {review.page}")
+    say(f"Their code, one file per student: {review.code}")
+    show(
+        "Submissions that can't be read",
+        (f"{student}: {why}" for student, why in review.unread.items()),
+    )
     counts = [count for student, count in review.questions.items() if student not in review.unread]
     with_fewer = sum(count < QUESTIONS for count in counts)
     if with_fewer:
         students = counted(with_fewer, "student")
-        say(f"Fewer than {QUESTIONS} questions for {students}; the page says why.")
+        say(f"Fewer than {QUESTIONS} questions for {students}; their sheets say why.")
     copies = (f"{', '.join(copy.students)}: {copy.reason}" for copy in review.copies)
-    show("A reason to talk, not a verdict", copies)
+    show("Possible copies, which are a reason to talk but no proof", copies)

@@ -14,12 +14,12 @@ _HEADINGS = [
 _ADVICE = {
     Step.GRADE: "coursepack grade {name}",
     Step.FIX_SETTINGS: "fix course.toml; then coursepack export {name}",
-    Step.SCORE: "jupyter lab, to score {name} in the Formgrader",
+    Step.SCORE: "jupyter lab, to enter manual scores for {name} in the Formgrader",
     Step.EXPORT: "coursepack export {name}",
     Step.FIX_MASTER: "coursepack check {name}, and fix the master",
     Step.RELEASE: "coursepack release {name}",
     Step.COLLECT: "coursepack collect {name} PATH",
-    Step.LOOK: "fix what withholds a grade; then coursepack grade {name}",
+    Step.LOOK: "fix the cause of each withheld grade; then coursepack grade {name}",
     Step.COLLECT_LATER: "coursepack collect {name} PATH, once the submissions are in",
     Step.NOTHING: "nothing; every grade has been exported",
 }
@@ -37,10 +37,13 @@ def print_course(statuses: list[Status]) -> None:
 
 def print_assignment(status: Status) -> None:
     _print_table([status])
-    show("Waiting", (f"{result.student}: {result.standing.value}" for result in status.waiting))
+    show(
+        "Waiting to be graded",
+        (f"{result.student}: {result.standing.value}" for result in status.waiting),
+    )
     show("Withheld", (f"{result.student}: {result.held}" for result in status.withheld))
     looks = (f"{result.student}: {'; '.join(result.concerns)}" for result in status.to_look_at)
-    show("Need a look, but go out as they are", looks)
+    show("These need a look from you, but will be exported as they are", looks)
     show("Changed since the last export", status.changed)
     show(UNUSED, status.unused)
     _print_next(status)
