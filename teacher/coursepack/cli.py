@@ -84,8 +84,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         type=Path,
         help=(
-            "where to write the filled-in copy or, without --into, the list of grades (default: "
-            "in export/)"
+            "where to write the filled-in copy or, without --into, the list of grades "
+            "(default: in export/)"
         ),
     )
     add(

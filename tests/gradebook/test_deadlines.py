@@ -65,6 +65,13 @@ def test_a_penalty_is_per_day_begun_in_local_time_and_shows_everywhere(course, c
     assert points(course, DUE + "late_penalty = 100") == [16, 0, 0, 16]
 
 
+def test_a_groups_submission_without_a_time_is_counted_once(course, capsys, monkeypatch):
+    (course.root / "course.toml").write_text(DUE + 'together.student-04 = ["student-05"]')
+    monkeypatch.chdir(course.root)
+    assert main(["grade", "som"]) == 0
+    assert "for 1 submission whose time is unknown" in capsys.readouterr().out
+
+
 def test_an_extension_counts_at_once_and_goes_with_its_line(course, caplog):
     penalty = DUE + "late_penalty = 10\n"
     extension = '[som.extension]\n"Student 03" = 2025-10-11T23:59:00\nniemand = 2025-10-11T23:59:00'

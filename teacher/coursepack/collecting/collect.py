@@ -186,7 +186,7 @@ def _remarks(store: Store, fate: str, has_work: bool) -> list[str]:
         )
     if not has_work:
         has_notebook = gradable(files_in(store.folder))
-        remarks.append(UNTOUCHED if has_notebook else "submitted no notebook or Python file")
+        remarks.append(UNTOUCHED if has_notebook else "no notebook or Python file")
     if record.note:
         remarks.append(record.note)
     if record.late:

@@ -56,11 +56,9 @@ def publish(
 
 
 def _with_fault(result: Result, cause: str | None) -> Result:
-    return (
-        replace(result, page_fault=f"the feedback page was not written, because {cause}")
-        if cause
-        else result
-    )
+    if not cause:
+        return result
+    return replace(result, page_fault=f"the feedback page was not written, because {cause}")
 
 
 def _remove_pages(assignment: Assignment, students: set[str]) -> None:

@@ -164,7 +164,7 @@ class People:
         if partners:
             self._note_unused(key, "extension", _several(sorted(partners)))
         elif not self._has_yet_to_submit(words):
-            nor_partner = " and no partner under `together`" if self.shares else ""
+            nor_partner = ", nor any partner as spelt under `together`" if self.shares else ""
             self._note_unused(key, "extension", _NOBODY + nor_partner)
         return ""
 

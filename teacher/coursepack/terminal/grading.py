@@ -37,7 +37,7 @@ def print_summary(assignment: str, results: list[Result]) -> None:
     for result in results:
         notes = [result.late, *result.notes] if result.lateness.seconds else result.notes
         say(f"{result.student:{width}}  {_points(result):>10}  {'; '.join(notes)}".rstrip())
-    untimed = [result for result in results if result.lateness.is_unknown]
+    untimed = [result for result in results if result.lateness.is_unknown and not result.shares]
     if untimed:
         say_untimed(len(untimed))
     show("Broken tests", broken_tests(results))

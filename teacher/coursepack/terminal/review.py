@@ -9,10 +9,8 @@ from . import say, show
 def print_review(review: Review) -> None:
     say(f"Review sheets for {counted(len(review.questions), 'student')}: {review.page}")
     say(f"Their code, one file per student: {review.code}")
-    show(
-        "Submissions that can't be read",
-        (f"{student}: {why}" for student, why in review.unread.items()),
-    )
+    unread = (f"{student}: {why}" for student, why in review.unread.items())
+    show("Submissions that can't be read", unread)
     counts = [count for student, count in review.questions.items() if student not in review.unread]
     with_fewer = sum(count < QUESTIONS for count in counts)
     if with_fewer:

@@ -37,10 +37,8 @@ def print_course(statuses: list[Status]) -> None:
 
 def print_assignment(status: Status) -> None:
     _print_table([status])
-    show(
-        "Waiting to be graded",
-        (f"{result.student}: {result.standing.value}" for result in status.waiting),
-    )
+    waiting = (f"{result.student}: {result.standing.value}" for result in status.waiting)
+    show("Waiting to be graded", waiting)
     show("Withheld", (f"{result.student}: {result.held}" for result in status.withheld))
     looks = (f"{result.student}: {'; '.join(result.concerns)}" for result in status.to_look_at)
     show("These need a look from you, but will be exported as they are", looks)
