@@ -119,7 +119,7 @@ def test_partners_share_the_grade_and_the_page(course, caplog):
     assert list(partners) == ["student-04", "s9", "s10"]
     assert "also submitted" in partners["student-04"].concerns[0]
     assert all("Goed samengewerkt" in tiny.page(course, partner) for partner in partners)
-    assert "'weg' in som.together matches nobody" in caplog.text and "as s10 (" in caplog.text
+    assert "'weg' in som.together matches nobody" in caplog.text and "names s10, but" in caplog.text
     extension = "[som.extension]\nS10 = 2025-10-12T12:00:00"
     assert points(course, DUE + "late_penalty = 10\n" + together + extension)[2:] == [19] * 4
     points(course, "")

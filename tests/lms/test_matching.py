@@ -115,8 +115,8 @@ class GroupCase:
         GroupCase(["Group 1.2_2"], graded=(1, 3)),
         GroupCase(["AB c_1", "Default group"], graded=(4, 5)),
         GroupCase(["Group 2.1-Student Two_2"], graded=(2,)),
-        GroupCase(["Group 9_2"], unmatched="that of Student Two"),
-        GroupCase(["Student_2"], unmatched="that of Student Two"),
+        GroupCase(["Group 9_2"], unmatched="belongs to Student Two"),
+        GroupCase(["Student_2"], unmatched="belongs to Student Two"),
         GroupCase(["Student Two_7"], unmatched="ids differ per assignment"),
     ],
 )

@@ -44,7 +44,7 @@ def exported(course, toml, grade_file=None):
         (DUE + 'together.s4 = ["s2"]', "'s4' in som.together"),
         (DUE + 'together.s1 = ["s22"]', "names s22, but the course knows no such name"),
         (DUE + 'together.s1 = ["s2"]\ntogether.s3 = ["S2"]', "s2 is named more than once"),
-        ("[som]\nlate_penalty = 10", "has no `due`"),
+        ("[som]\nlate_penalty = 10", "but no `due`"),
     ],
 )
 def test_a_setting_that_reaches_nobody_fails_the_export(graded_class, toml, named):
