@@ -89,8 +89,8 @@ def test_accents_spaces_and_punctuation_are_dropped(name, letters):
         (" - ", "no letters", "geen letters"),
         ("R2D2", "'2' is not a letter", "'2' is geen letter"),
         ("Менделеев", "'М' is not a letter", "'М' is geen letter"),
-        ("Newton", "letter 1: N and NE are both", "letter 1: N en NE zijn allebei"),
-        ("Bba", "BB is no position", "BB is geen positie"),
+        ("Newton", "letter 1, because N and NE are both", "letter 1: N en NE zijn allebei"),
+        ("Bba", "BB is not a position", "BB is geen positie"),
         ("Jos", "last letter, S,", "laatste letter, S,"),
         ("AAA", "twice, as A-A-A", "dubbel, zoals A-A-A"),
         ("A" * 5000, "at least 2500 circles", "minstens 2500 cirkels"),
@@ -132,9 +132,9 @@ def test_output_is_a_file_in_a_new_folder_or_an_existing_folder(course):
 @pytest.mark.parametrize(
     ("existing", "output", "message"),
     [
-        ("a.txt", "a.txt", "a.txt exists and differs"),
-        ("a.png", "a.txt", "a.png exists and differs"),
-        ("a.txt", "b.PNG", "would be the picture"),
+        ("a.txt", "a.txt", "a.txt already exists, with other content"),
+        ("a.png", "a.txt", "a.png already exists, with other content"),
+        ("a.txt", "b.PNG", "picture would overwrite"),
         ("a.txt", "a.txt/b.txt", "Can't write"),
     ],
 )

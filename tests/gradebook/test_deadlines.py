@@ -61,8 +61,15 @@ def test_a_penalty_is_per_day_begun_in_local_time_and_shows_everywhere(course, c
     assert main(["grade", "som"]) == 0
     summary = capsys.readouterr().out
     assert "12/20  1 day 1 minute late, costs 4 points" in summary
-    assert "No time is known of 1 hand-in" in summary
+    assert "no late penalty for 1 submission whose time is unknown" in summary
     assert points(course, DUE + "late_penalty = 100") == [16, 0, 0, 16]
+
+
+def test_a_groups_submission_without_a_time_is_counted_once(course, capsys, monkeypatch):
+    (course.root / "course.toml").write_text(DUE + 'together.student-04 = ["student-05"]')
+    monkeypatch.chdir(course.root)
+    assert main(["grade", "som"]) == 0
+    assert "for 1 submission whose time is unknown" in capsys.readouterr().out
 
 
 def test_an_extension_counts_at_once_and_goes_with_its_line(course, caplog):
@@ -110,9 +117,9 @@ def test_partners_share_the_grade_and_the_page(course, caplog):
     assert points(course, DUE + "late_penalty = 10\n" + together) == [16, 14, 15, 15, 15, 15]
     partners = {r.student: r for r in results(course, "som") if r.shares == "student-03"}
     assert list(partners) == ["student-04", "s9", "s10"]
-    assert "handed in too" in partners["student-04"].concerns[0]
+    assert "also submitted" in partners["student-04"].concerns[0]
     assert all("Goed samengewerkt" in tiny.page(course, partner) for partner in partners)
-    assert "'weg' in som.together matches nobody" in caplog.text and "as s10 (" in caplog.text
+    assert "'weg' in som.together matches nobody" in caplog.text and "names s10, but" in caplog.text
     extension = "[som.extension]\nS10 = 2025-10-12T12:00:00"
     assert points(course, DUE + "late_penalty = 10\n" + together + extension)[2:] == [19] * 4
     points(course, "")
