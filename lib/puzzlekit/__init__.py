@@ -1,4 +1,4 @@
-"""What a student's notebook imports: checks, rules, feedback and figures. It holds no secret."""
+"""What a student's notebook imports: checks, rules, feedback and figures. It has no secret."""
 
 import sys
 

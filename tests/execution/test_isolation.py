@@ -104,7 +104,9 @@ def test_reaching_for_the_grader_is_pointed_out(course):
     notebook = blank(course)
     cell(notebook, "rot-asserts").source = "import sys\nsys.modules['puzzlekit']"
     submit(course, "student-01", notebook)
-    assert "may reach for the grader: sys.modules" in grade(course, "caesar")[0].concerns
+    assert (
+        "may tamper with the grader, as it uses sys.modules" in grade(course, "caesar")[0].concerns
+    )
 
 
 def test_a_student_can_not_excuse_their_own_cases(course):
@@ -112,7 +114,7 @@ def test_a_student_can_not_excuse_their_own_cases(course):
     code += "def blsort(L):\n    if len(L) > 1: raise Blocked\n    return L"
     submit(course, "student-01", solved(course, blsort=code))
     (result,) = grade(course, "caesar")
-    assert result.points == 70 and "may reach for the grader" in result.concerns[0]
+    assert result.points == 70 and "may tamper with the grader" in result.concerns[0]
 
 
 @pytest.mark.parametrize("cause", ["is not installed", "does not work here (no namespaces)"])

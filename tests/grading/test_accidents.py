@@ -393,7 +393,7 @@ def test_skip_tags_earn_nothing(graded):
         ("metadata-stripped", "metadata was missing"),
         ("renamed", "graded caesar (1).ipynb"),
         ("stray-modules", "ignored random.py"),
-        ("top-level-exit", "went on after exit in rot"),
+        ("top-level-exit", "grading continued after exit in rot"),
     ],
 )
 def test_repairs_are_noted(graded, student, note):

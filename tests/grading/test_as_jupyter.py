@@ -202,7 +202,7 @@ CASES = {
     "cached-below": Untidy(
         "caesar",
         points=80,
-        told="lcs: counted with all code first",
+        told="lcs: earned more when all code ran before the tests",
         changes=[
             edit("lcs", "def lcs(", "def _l("),
             below(None, "import functools\nlcs = functools.cache(_l)"),

@@ -54,9 +54,9 @@ def notes(execution: Execution) -> Iterator[str]:
             name = grade_id(execution.notebook.cells[index]) or "a cell of their own"
             cells_by_cause[cause].append(name)
     for cause, names in cells_by_cause.items():
-        yield f"went on after {cause} in {listed(names)}"
+        yield f"grading continued after {cause} in {listed(names)}"
     if execution.code_first:
-        yield f"{listed(execution.code_first)}: counted with all code first and the tests last"
+        yield f"{listed(execution.code_first)}: earned more when all code ran before the tests"
 
 
 def concerns(

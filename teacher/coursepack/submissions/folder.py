@@ -135,7 +135,7 @@ def _read_candidates(
         if _has_exercises(submission, skeletons):
             candidates.append(_Candidate(name, submission, _started(submission, skeletons)))
         else:
-            mismatches.append(f"{name} holds none of the exercises of {assignment}")
+            mismatches.append(f"{name} contains none of the exercises of {assignment}")
     if candidates:
         return candidates, damage
     if damage or mismatches:
@@ -149,7 +149,7 @@ def _worth_reading(paths: dict[str, Path], answers: Collection[str]) -> list[str
     if not notebooks:
         notebooks = [name for name in paths if name.endswith(".json")]
     if len(notebooks) > MAX_NOTEBOOKS:
-        raise NotGraded(f"{len(notebooks)} notebooks were handed in; the limit is {MAX_NOTEBOOKS}")
+        raise NotGraded(f"{len(notebooks)} notebooks were submitted; the limit is {MAX_NOTEBOOKS}")
     scripts = [name for name in paths if is_script(name) and _defines_any(paths[name], answers)]
     return notebooks + scripts[:MAX_NOTEBOOKS]
 

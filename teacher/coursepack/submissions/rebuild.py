@@ -256,7 +256,9 @@ def _note_reaching_for_the_grader(pieces: list[Piece], submission: Submission) -
     for piece in pieces:
         suspect.update(match.group() for match in _REACHES_FOR_THE_GRADER.finditer(piece.source))
     if suspect:
-        submission.concerns.append(f"may reach for the grader: {listed(sorted(suspect))}")
+        submission.concerns.append(
+            f"may tamper with the grader, as it uses {listed(sorted(suspect))}"
+        )
 
 
 def _note_moved_answers(
