@@ -86,5 +86,6 @@ def _refuse_unsound(assignment: Assignment) -> None:
     message = f"{assignment.name} is not released: {problems[0].rstrip('.')}."
     if len(problems) > 1:
         message += f" `coursepack check` lists all {len(problems)} problems."
-    advice = "Fix the master, or release it anyway with `coursepack release --unchecked`."
+    anyway = f"coursepack release {assignment.name} --unchecked"
+    advice = f"Fix the master, or release it anyway with `{anyway}`."
     raise CourseError(f"{message} {advice}")

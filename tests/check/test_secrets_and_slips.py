@@ -130,6 +130,7 @@ PANEL = {
     "plain without points": (add(plain("assert dubbel(1) == 2", 0)), "los: it has 0 points"),
     "essay without points": (add(tiny.essay(0)), "uitleg: it has 0 points"),
     "no type": (add(new_code_cell(RULES)), "cell 6: its check earns nothing"),
+    "no import": (add(new_code_cell("progress()")), "cell 6: it uses progress, so import that"),
     "read-only": (add(tiny.labelled("r", RULES, "locked")), "cell r: its check earns nothing"),
     "the panel's ID": (renamed("dubbel", "cell-57c4"), "cell cell-57c4: give it the ID dubbel,"),
     "another ID": (renamed("dubbel", "vraag1"), "cell vraag1: give it the ID dubbel,"),

@@ -161,7 +161,7 @@ def test_a_mailed_file_that_replaces_late_work_is_named(graded_class):
     nbformat.write(solved(graded_class, "som"), "s3.ipynb")
     told = (
         "s3: the submission time is unknown, so there is no late penalty; "
-        "the attempt that it replaced was 2 days late"
+        "the last attempt with a time was 2 days late"
     )
     assert collect_hand_ins(graded_class, "som", Path("s3.ipynb")).remarks == [told]
     grade(graded_class, "som")

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_task
 
+import puzzlekit
+
 from ..assignment import Assignment
 from ..code.cell import Code
+from ..code.statements import ANYTHING
 from ..masters.cells import grade_id, is_test, tested_name
 from ..masters.check_cells import CHECK_CLASSES, checks_in, is_check
 
@@ -20,6 +23,7 @@ def panel_slips(assignment: Assignment) -> Iterator[str]:
         if slip := _wrong_type(cell) or _no_points(cell):
             yield f"cell {grade_id(cell) or number}: {slip}"
     yield from _wrong_ids(assignment)
+    yield from _missing_imports(assignment.model)
     if not assignment.points:
         yield "no cell has points; set the cells' types in Create Assignment"
 
@@ -61,3 +65,17 @@ def _wrong_ids(assignment: Assignment) -> Iterator[str]:
             )
         elif _PANELS_OWN_ID.fullmatch(name):
             yield f"cell {name}: give it an ID that students can read, since the feedback shows it"
+
+
+def _missing_imports(master: NotebookNode) -> Iterator[str]:
+    """No trial notices these in a figure or an overview, since grading skips such cells."""
+    codes = {}
+    for number, cell in enumerate(master.cells, start=1):
+        if cell.cell_type == "code":
+            codes[grade_id(cell) or number] = Code.of(cell.source)
+    bound = {name for code in codes.values() for name in code.binds}
+    if ANYTHING in bound:
+        return
+    for label, code in codes.items():
+        for name in sorted(code.uses.intersection(puzzlekit.__all__) - bound):
+            yield f"cell {label}: it uses {name}, so import that from puzzlekit in the set-up cell"

@@ -9,7 +9,6 @@ from ..assignment import Assignment
 from ..results import Result
 from ..students.roster import Roster
 from ..submissions.mishaps import Mishaps
-from .store import content_in
 from .work import WorkFinder
 
 
@@ -23,9 +22,9 @@ def choices(assignment: Assignment, roster: Roster, results: list[Result]) -> li
             continue
         with mishaps.of(result.student):
             on_time = _attempts_on_time(result, roster, assignment.settings.timezone)
-            with_work = [folder for folder in on_time if finder.has_work(content_in(folder))]
-            if with_work:
-                path = Path(os.path.relpath(with_work[-1], assignment.course.root))
+            usable = [folder for folder in on_time if finder.can_be_graded(folder)]
+            if usable:
+                path = Path(os.path.relpath(usable[-1], assignment.course.root))
                 command = shlex.join(["coursepack", "collect", assignment.name, path.as_posix()])
                 lines.append(f"{result.student}: {command}")
     return lines + [f"{student}: {cause}" for student, cause in mishaps.items()]

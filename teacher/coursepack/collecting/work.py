@@ -1,14 +1,17 @@
 """Whether an attempt contains work: a notebook or a Python file, and not the untouched handout."""
 
 from functools import cached_property
+from pathlib import Path
 
 from ..assignment import Assignment
 from ..course import CourseError
 from ..files import Files, is_notebook
+from ..submissions import folder as submission_folder
 from ..submissions.further import without_further
 from ..submissions.mishaps import Mishaps
-from ..submissions.parsing import is_script, parse
+from ..submissions.parsing import NotGraded, is_script, parse
 from ..submissions.untouched import is_untouched
+from .store import content_in
 
 
 class WorkFinder:
@@ -17,6 +20,18 @@ class WorkFinder:
 
     def has_work(self, files: Files) -> bool:
         return any(self._is_work(name, content) for name, content in files.items())
+
+    def can_be_graded(self, folder: Path) -> bool:
+        """Whether a stored attempt has work that `grade` can read, as far as we can tell."""
+        assignment = self._assignment
+        if self._knows_handout:
+            try:
+                submission_folder.read(
+                    folder, assignment.name, assignment.skeletons, assignment.data
+                )
+            except NotGraded:
+                return False
+        return self.has_work(content_in(folder))
 
     def _is_work(self, name: str, content: bytes) -> bool:
         is_own_script = is_script(name) and "puzzlekit" not in name.split("/")

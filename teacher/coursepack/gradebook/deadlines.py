@@ -27,7 +27,7 @@ _DUE = ""  # the key of the due date, among the students' extensions
 class Lateness:
     seconds: float = 0
     is_unknown: bool = False  # there is a deadline, but the submission has no time
-    replaced: "Lateness | None" = None  # if it is unknown: that of the attempt before it
+    replaced: "Lateness | None" = None  # if it is unknown: that of the last attempt with a time
 
     def parts(self) -> tuple[int, int, int]:
         """The time in days, hours and minutes begun."""

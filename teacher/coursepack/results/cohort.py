@@ -123,7 +123,9 @@ class Cohort:
         if not state.is_this_work:
             return replace(ungraded, reason=stale)
         if report.reason:
-            held = stale or f"{report.reason}; collect another file, or grade it yourself"
+            held = (
+                stale or f"{report.reason}; collect another file, or enter a grade on the platform"
+            )
             concerns = self._set_aside(student)
             return replace(ungraded, reason=report.reason, held=held, concerns=concerns)
         return self._with_scores(ungraded, report)

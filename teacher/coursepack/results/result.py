@@ -47,7 +47,7 @@ class Result:
         if replaced := self.lateness.replaced:
             return (
                 "the submission time is unknown, so there is no late penalty; "
-                f"the attempt that it replaced was {replaced.in_words()}"
+                f"the last attempt with a time was {replaced.in_words()}"
             )
         if self.lateness.is_unknown:
             return "the submission time is unknown, so there is no late penalty"

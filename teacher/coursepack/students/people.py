@@ -90,7 +90,8 @@ class People:
             )
             if self._others is None:
                 self.cautions.append(
-                    f"{unknown}. `export --into` looks for them in the grade file."
+                    f"{unknown}. That is normal for a partner who submitted nothing: "
+                    "`export --into` will look for the name in the grade file."
                 )
             else:
                 self.unused.append(f"{unknown}, and neither does the last grade file.")
