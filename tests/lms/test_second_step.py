@@ -93,6 +93,13 @@ def test_the_attempt_that_was_on_time_can_be_chosen_for_good(course, platform):
     assert collected(course, platform, [Student(1, [WRONG, RIGHT, RIGHT])]).outcomes["replaced"]
 
 
+def test_a_damaged_attempt_that_was_on_time_is_not_offered(course):
+    Path("course.toml").write_text(DEADLINE)
+    damaged = {name: content[:40] for name, content in RIGHT.items()}
+    report = collected(course, "Brightspace", [Student(1, [damaged, RIGHT])])
+    assert report.has_earlier and not report.choices
+
+
 def test_a_time_zone_that_is_set_after_collecting_counts(course):
     Path("course.toml").write_text('timezone = "America/New_York"\n' + DEADLINE)
     collected(course, "Brightspace", CLASS)

@@ -123,9 +123,8 @@ class Cohort:
         if not state.is_this_work:
             return replace(ungraded, reason=stale)
         if report.reason:
-            held = (
-                stale or f"{report.reason}; collect another file, or enter a grade on the platform"
-            )
+            way_out = "collect another file, or enter a grade on the platform"
+            held = stale or f"{report.reason}; {way_out}"
             concerns = self._set_aside(student)
             return replace(ungraded, reason=report.reason, held=held, concerns=concerns)
         return self._with_scores(ungraded, report)
