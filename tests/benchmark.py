@@ -1,4 +1,4 @@
-"""Times `coursepack grade` against plain nbgrader on the same hand-ins: `make benchmark`."""
+"""Times `coursepack grade` against plain nbgrader on the same submissions: `make benchmark`."""
 
 import argparse
 import ast
@@ -45,7 +45,7 @@ def make_class(template, folder, size, loops=False):
     for number, content in enumerate(islice(cycle(sample_class(course, "caesar")), size)):
         notebook = nbformat.reads(content.decode(), 4)
         for answer in filter(is_solution, notebook.cells):
-            answer.source += f"\n# {number}"  # no two hand-ins share a cell, so no cache helps
+            answer.source += f"\n# {number}"  # no two submissions share a cell, so no cache helps
         if loops and number % 20 == 0:
             cell(notebook, "lingo").source = ENDLESS
         submit(course, f"student-{number:04}", notebook)
@@ -84,7 +84,7 @@ def review_against_grading(template, folder, size):
     course = make_class(template, folder, size)
     grading, _ = measure(course, "coursepack grade caesar")
     review, _ = measure(course, "coursepack review caesar")
-    print(f"{size} hand-ins: review {review:.1f} s, {review / grading:.2f} times grading")
+    print(f"{size} submissions: review {review:.1f} s, {review / grading:.2f} times grading")
 
 
 def student_side(course):
@@ -128,7 +128,9 @@ def main():
         for size, loops in classes + [(size, False) for size in options.large]:
             course = make_class(template, folder, size, loops)
             seconds, memory, scores = ours(course)
-            line = f"{size} hand-ins{', 5% endless' if loops else ''}: coursepack {seconds:.1f} s"
+            line = (
+                f"{size} submissions{', 5% endless' if loops else ''}: coursepack {seconds:.1f} s"
+            )
             line += f", {memory:.0f} MB, second run {ours(course)[0]:.1f} s"
             # Plain nbgrader waits half a minute for each endless loop.
             if size in options.sizes and (not loops or size <= 60):

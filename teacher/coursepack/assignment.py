@@ -43,7 +43,13 @@ class Assignment:
 
     @cached_property
     def handout(self) -> NotebookNode:
+        """The student version, with nbgrader's labels still on the cells of `## Verder`."""
         return versions.without_hidden_tests(self.unsolved, self.course, self.name)
+
+    @cached_property
+    def released(self) -> NotebookNode:
+        """The student version as it is written."""
+        return further.unlabelled(self.handout)
 
     @cached_property
     def companions(self) -> Files:

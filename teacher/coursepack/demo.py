@@ -63,8 +63,9 @@ def hand_in(course: Course, assignment: str, answers: dict[str, str] | None = No
     """The released notebook, solved as the model does, but for the cells in `answers`."""
     answers = model_answers(course, assignment) | (answers or {})
     notebook = versions.read(course.release(assignment) / f"{assignment}.ipynb")
-    for cell in filter(is_solution, notebook.cells):
-        cell.source = answers[grade_id(cell)]
+    for cell in notebook.cells:
+        name = grade_id(cell) or cell.get("id")  # the task under `## Verder` has no label
+        cell.source = answers.get(name, cell.source)
     return str(nbformat.writes(notebook)).encode()
 
 

@@ -4,7 +4,7 @@ from nbformat import NotebookNode
 
 from .course import Course
 from .masters.cells import answer_names, grade_id, is_illustration, is_test
-from .masters.further import graded_part
+from .masters.further import graded_part, unlabelled
 from .masters.versions import (
     companions,
     read,
@@ -35,4 +35,4 @@ def for_grading(course: Course, assignment: str) -> NotebookNode:
 def for_students(course: Course, assignment: str) -> NotebookNode:
     """The master as it is handed out."""
     unsolved = without_solutions(whole(course, assignment), course, assignment)
-    return without_hidden_tests(unsolved, course, assignment)
+    return unlabelled(without_hidden_tests(unsolved, course, assignment))

@@ -30,7 +30,7 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     for slip in panel_slips(loaded):
         log.warning("%s, %s.", assignment, slip)
     _refuse_leaks(loaded)
-    notebook = nbformat.writes(loaded.handout) + "\n"
+    notebook = nbformat.writes(loaded.released) + "\n"
     files = loaded.companions | {f"{assignment}.ipynb": notebook.encode()}
     if checked:
         _refuse_unsound(loaded)
@@ -40,7 +40,7 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     one_file_path = zip_path.with_suffix(".ipynb")
     contents = {folder / name: content for name, content in files.items()}
     contents[zip_path] = _zip_with_tour(loaded, files)
-    packed = one_file(loaded.handout, loaded.companions)
+    packed = one_file(loaded.released, loaded.companions)
     if len(packed) <= MAX_BYTES / 2:  # it comes back as a submission, with the student's figures
         contents[one_file_path] = packed
     else:

@@ -109,7 +109,7 @@ def _gradebook(assignment: Assignment) -> Iterator[Gradebook]:
 def _release(assignment: Assignment) -> str:
     """Whether the release's folder and its zip are what `release` would write now."""
     name = assignment.name
-    notebook = nbformat.v4.writes(assignment.handout) + "\n"
+    notebook = nbformat.v4.writes(assignment.released) + "\n"
     files = assignment.companions | {f"{name}.ipynb": notebook.encode()}
     folder = assignment.course.release(name)
     zip_path = folder.with_name(f"{name}.zip")

@@ -13,6 +13,7 @@ from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.masters.further import graded_part
 from coursepack.review import review
+from programs import run
 from student import Student, start_kernel
 from support import POINTS, blank, cell, solved, submit
 
@@ -99,6 +100,15 @@ def test_adding_it_makes_no_grade_stale(course, assignment):
     with_section = Assignment.load(course, assignment).digest
     tiny.edit(course, remove_the_section, assignment)
     assert Assignment.load(course, assignment).digest == with_section
+
+
+def test_nbgrader_grades_the_handout_without_the_plug_in(course):
+    submit(course, "student-01", solved(course, "mendeleev"), "mendeleev")
+    (course.root / "nbgrader_config.py").write_text("")
+    run(course.root, "nbgrader", "autograde", "mendeleev")
+    with course.gradebook() as book:
+        submission = book.find_submission("mendeleev", "student-01")
+        assert (submission.score, submission.needs_manual_grade) == (60, False)
 
 
 def test_check_runs_its_model_solution(course):

@@ -18,6 +18,7 @@ from coursepack.demo import MISTAKES, model_answers, sample_class
 from coursepack.grading import grade
 from coursepack.results import outcome_of
 from programs import run
+from puzzlekit.outcome import MIME_TYPE, Outcome
 from support import POINTS, ROOT, blank, run_in_kernel, solved, submit
 
 each_assignment = pytest.mark.parametrize("assignment", POINTS)
@@ -175,8 +176,8 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
     run_in_kernel(notebook, folder)
     assert notebook.cells[-1].outputs[0].text.startswith(str(folder))
     for cell in notebook.cells:
-        if master.is_test(cell):
-            assert set(outcome_of(cell).kinds) == {"not_started"}
+        if cell.source.endswith(".score()"):
+            assert set(Outcome.from_data(cell.outputs[0].data[MIME_TYPE]).kinds) == {"not_started"}
             assert cell.outputs[0].data["text/plain"] == "0"
         elif "drawing(" in cell.source:
             assert "Deze figuur wacht op `" in cell.outputs[0].data["text/plain"]
@@ -190,7 +191,8 @@ def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path
     checks = [cell for cell in notebook.cells if master.is_test(cell)]
     assert sum(outcome_of(cell).score for cell in checks) == POINTS[assignment]
     assert len(outputs(notebook, "image/png")) == figures
-    assert all(outcome_of(cell).passed for cell in checks)
+    shown = [Outcome.from_data(data) for data in outputs(notebook, MIME_TYPE)]
+    assert len(shown) == len(checks) + 1 and all(outcome.passed for outcome in shown)  # with Verder
     overviews = [text for text in outputs(notebook, "text/plain") if text.startswith("Geslaagd")]
     assert overviews and all(re.fullmatch(r"Geslaagd: (\d) van \1", text) for text in overviews)
 

@@ -1,5 +1,6 @@
 """A notebook's last section, `## Verder`: it is handed out, and never graded."""
 
+import copy
 import re
 
 from nbformat import NotebookNode
@@ -15,6 +16,17 @@ def graded_part(notebook: NotebookNode) -> NotebookNode:
 def further_part(notebook: NotebookNode) -> NotebookNode:
     """Only that section. It has no cells if the notebook lacks it."""
     return NotebookNode(notebook, cells=notebook.cells[_start(notebook) :])
+
+
+def unlabelled(notebook: NotebookNode) -> NotebookNode:
+    """A copy in which that section has ordinary cells.
+
+    The gradebook lacks those cells, and nbgrader's own Autograde fails on a label that it lacks.
+    """
+    notebook = copy.deepcopy(notebook)
+    for cell in further_part(notebook).cells:
+        cell.metadata.pop("nbgrader", None)
+    return notebook
 
 
 def _start(notebook: NotebookNode) -> int:
