@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
+from nbgrader.utils import is_solution
 
 from coursepack.assignment import Assignment
 from coursepack.demo import model_answers
@@ -43,8 +44,9 @@ for name in [name for name in sys.modules if name.startswith("puzzlekit")]:
 
 
 def untidy(course, rng):
-    notebook, answers = solved(course), model_answers(course, "caesar")
+    notebook = solved(course)
     cells = notebook.cells = [c for c in notebook.cells if c.metadata.get("nbgrader")]
+    answers = {c.id: c.source for c in cells if is_solution(c)}
     for _ in range(rng.randint(2, 6)):
         name = rng.choice(list(answers))
         match rng.choice(["harm", "harm", "harm", "again", "move"]):

@@ -55,7 +55,8 @@ def test_nbgraders_route_from_release_to_feedback(lab, course):
     notebook.write_bytes(hand_in(course, "caesar"))
     fetched.locator(".assignment-notebooks").get_by_text("caesar").click()
     panel = lab.run_all()
-    expect(panel.locator(".jp-OutputArea-output").last).to_contain_text("make_change")
+    overview = panel.locator(".jp-OutputArea-output", has_text="Geslaagd:").last
+    expect(overview).to_contain_text("make_change")
     expect(panel.locator(".puzzlekit", has_text=re.compile("[✗○]"))).to_have_count(0)
     panel.get_by_role("button", name="Validate").click()
     expect(page.locator(".jp-Dialog")).to_contain_text(
