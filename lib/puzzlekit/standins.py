@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -41,9 +42,18 @@ def _adapted(name: str) -> Callable[..., object]:
     students_version = session.namespace().get(name)
     count = len(inspect.signature(correct).parameters)
 
+    @cache  # binding every call would use up the student's time limit
+    def in_order(positional: int, *keywords: str) -> tuple[str, ...]:
+        """The keywords of a call, in the order of the student's parameters."""
+        assert callable(students_version)
+        by_name = {keyword: keyword for keyword in keywords}
+        bound = inspect.signature(students_version).bind(*range(positional), **by_name)
+        return bound.args[positional:]
+
     def stand_in(*args: object, **keywords: object) -> object:
         if keywords and callable(students_version):
-            args = inspect.signature(students_version).bind(*args, **keywords).args
+            for keyword in in_order(len(args), *keywords):
+                args += (keywords[keyword],)
         return correct(*args[:count])
 
     return stand_in
