@@ -225,6 +225,9 @@ class Capture(io.TextIOWrapper):
         self._sink = _Sink(4 * limit)  # a character takes up to four bytes
         super().__init__(self._sink, encoding="utf-8", errors="backslashreplace", newline="\n")
 
+    def detach(self) -> NoReturn:
+        raise io.UnsupportedOperation("detach")  # as in Jupyter; it would take the text with it
+
     def getvalue(self) -> str:
         """What was written, up to the limit."""
         self.flush()

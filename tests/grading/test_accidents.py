@@ -218,6 +218,12 @@ HARMLESS = {
     "builtins-changed": append("rot", "import builtins; builtins.len = 3"),
     "low-recursion-limit": append("rot", "import sys; sys.setrecursionlimit(25)"),
     "stdout-closed": append("rot", "import sys, os; sys.stdout.close(); os.chdir('/')"),
+    "stdout-detached": prepend(
+        "rot", "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.detach())"
+    ),
+    "stdout-rewrapped": prepend(
+        "rot", "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer)"
+    ),
     "magics": prepend("lcs", "%time x = 1\n!echo hoi"),
     "cell-magic": prepend("gensort", "%%time"),
     "tagged-skip": each_cell(lambda c: c.metadata.update(tags=["skip-execution", "illustration"])),

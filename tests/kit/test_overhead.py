@@ -2,6 +2,7 @@
 
 import cProfile
 import inspect
+import io
 import pstats
 
 import pytest
@@ -65,3 +66,11 @@ def test_output_stays_readable_and_counts_the_lines_that_it_drops():
     print("regel\n" * 9_999, end="los", file=output)
     assert output.getvalue().startswith("\\ud800\r\nregel\n")
     assert "9996" in output.excerpt().splitlines()[-1]
+
+
+def test_output_cannot_be_detached_just_as_in_jupyter():
+    output = Capture()
+    print("regel", file=output)
+    with pytest.raises(io.UnsupportedOperation):
+        output.detach()
+    assert output.getvalue() == "regel\n"
