@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from . import session, texts
+from .capture import Capture
 from .diagnosis import from_error, from_result
 from .excerpts import cut, first_differences, shown
-from .limits import Capture
 from .outcome import Failure, Kind
 from .values import close, is_changed, is_equal, is_number, plain, plain_type, same
 

@@ -7,9 +7,10 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
 from . import session, standing, texts
+from .capture import Capture
 from .diagnosis import from_error, unavailable
 from .figures.style import CannotDraw
-from .limits import Capture, TimeLimit, guards
+from .limits import TimeLimit, guards
 from .notebook import brief_stop, postponed_stop
 from .outcome import Failure, Kind
 

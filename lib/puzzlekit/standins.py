@@ -46,8 +46,9 @@ def _adapted(name: str) -> Callable[..., object]:
     def in_order(positional: int, *keywords: str) -> tuple[str, ...]:
         """The keywords of a call, in the order of the student's parameters."""
         assert callable(students_version)
-        by_name = {keyword: keyword for keyword in keywords}
-        bound = inspect.signature(students_version).bind(*range(positional), **by_name)
+        # Each keyword gets its own name as a value, so binding puts the names in order.
+        own_names = {keyword: keyword for keyword in keywords}
+        bound = inspect.signature(students_version).bind(*range(positional), **own_names)
         return bound.args[positional:]
 
     def stand_in(*args: object, **keywords: object) -> object:

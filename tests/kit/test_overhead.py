@@ -8,7 +8,7 @@ import pstats
 import pytest
 
 from puzzlekit import session, standins
-from puzzlekit.limits import Capture
+from puzzlekit.capture import Capture
 
 pytestmark = pytest.mark.quick
 REPEATS = 10_000

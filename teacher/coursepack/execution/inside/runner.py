@@ -18,8 +18,9 @@ from types import CodeType, ModuleType
 from typing import Any, TextIO
 
 from puzzlekit import Rules, Test, session
+from puzzlekit.capture import Capture
 from puzzlekit.diagnosis import from_error, runaway
-from puzzlekit.limits import Capture, TimeLimit
+from puzzlekit.limits import TimeLimit
 from puzzlekit.outcome import Kind, Outcome
 
 from . import gallery

@@ -1,0 +1,68 @@
+"""Keeps the start of what a student's code prints."""
+
+import io
+from typing import Any, NoReturn
+
+from . import texts
+
+
+class _Sink(io.BytesIO):
+    """Keeps the first bytes that are written to it, and counts all lines."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+        self.ended_lines = 0
+        self.open_line = False
+
+    def write(self, chunk: Any) -> int:
+        room = self._size - self.tell()
+        super().write(chunk[:room])
+        if chunk:
+            self.ended_lines += chunk.count(b"\n")
+            self.open_line = not chunk.endswith(b"\n")
+        return len(chunk)
+
+    def readable(self) -> bool:
+        return False  # or the text stream resets a decoder at every write
+
+    def close(self) -> None:
+        """Keep the text, whatever the student's code does with its output stream."""
+
+
+class Capture(io.TextIOWrapper):
+    """A stream that keeps only the start of what is written to it.
+
+    It has no `write` of its own: that would let a few debug prints use up a time limit.
+    """
+
+    LIMIT = 2000
+    SHOWN_LINES = 5
+    SHOWN_WIDTH = 100
+
+    def __init__(self, limit: int = LIMIT) -> None:
+        self._limit = limit
+        self._sink = _Sink(4 * limit)  # a character takes up to four bytes
+        super().__init__(self._sink, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+    def detach(self) -> NoReturn:
+        raise io.UnsupportedOperation("detach")  # as in Jupyter; it would take the text with it
+
+    def getvalue(self) -> str:
+        """What was written, up to the limit."""
+        self.flush()
+        text = self._sink.getvalue().decode(errors="replace")
+        return text[: self._limit]
+
+    def excerpt(self) -> str:
+        """The first few lines, and how many more there were."""
+        lines = self.getvalue().removesuffix("\n").split("\n")[: self.SHOWN_LINES]
+        width = self.SHOWN_WIDTH
+        lines = [line if len(line) <= width else f"{line[:width]} …" for line in lines]
+        written = self._sink.ended_lines
+        if self._sink.open_line:
+            written += 1
+        more = written - len(lines)
+        if more > 0:
+            lines.append(texts.MORE_LINES.format(count=more) if more > 1 else texts.ONE_MORE_LINE)
+        return "\n".join(lines)
