@@ -21,8 +21,10 @@ dependencies:
   - nbformat
   - psutil
   - pygments
+  - python-dateutil
   - python-tzdata
   - sqlalchemy
+  - tqdm
   - traitlets
   - pip
   - pip:

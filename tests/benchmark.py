@@ -18,11 +18,12 @@ import psutil
 from nbformat.v4 import new_code_cell
 from nbgrader.utils import is_solution
 
-from coursepack import master
 from coursepack.course import Course
 from coursepack.demo import sample_class
-from coursepack.execution.sandbox import Sandbox
+from coursepack.grading.sandbox import Sandbox
 from coursepack.init import init
+from coursepack.master.cells import is_illustration, is_test
+from coursepack.master.versions import read
 from coursepack.results import results
 from programs import command, run
 from support import cell, run_in_kernel, solved, submit
@@ -91,16 +92,16 @@ def student_side(course):
     for assignment in course.assignments():
         for label, notebook in [
             ("released", solved(course, assignment)),
-            ("master", master.read(course.master(assignment))),
+            ("master", read(course.master(assignment))),
         ]:
             cells = [own for own in notebook.cells if own.cell_type == "code"]
             notebook.cells = [new_code_cell(CELL_TIMER), *cells, new_code_cell("_times[:-1]")]
             run_in_kernel(notebook, course.release(assignment))
             seconds = ast.literal_eval(notebook.cells[-1].outputs[0].data["text/plain"])
             timed = list(zip(cells, seconds, strict=True))
-            checks = [(own.source, took) for own, took in timed if master.is_test(own)]
+            checks = [(own.source, took) for own, took in timed if is_test(own)]
             if label == "released":
-                figure = max(took for own, took in timed if master.is_illustration(own))
+                figure = max(took for own, took in timed if is_illustration(own))
                 slowest = max(took for _, took in checks)
                 print(f"{assignment}: slowest check {slowest:.3f} s, figure {figure:.2f} s", end="")
             else:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect, sync_playwright
 
-from coursepack.files import write_whole
+from coursepack.course.files import write_whole
 from support import require
 
 PATIENCE = 180  # seconds before a wait gives up; only a failing test waits this long

@@ -13,11 +13,10 @@ import tomllib
 from pathlib import Path
 
 import steps
-from coursepack.assignment import Assignment
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.init import init
-from coursepack.terminal.grading import progress_bar
+from coursepack.master.assignment import Assignment
 from support import solved, submit
 
 OPERATORS = {
@@ -152,7 +151,7 @@ def main():
                     notebook = solved(course, assignment, **{exercise: code})
                     submit(course, student, notebook, assignment)
             total += len(names)
-            results = grade(course, assignment, progress=progress_bar)
+            results = grade(course, assignment)
             survivors += [names[r.student] for r in results if r.points in (r.max_points, None)]
             if assignment == "inventaris":
                 faults += broken_promises(course, results, names, codes)

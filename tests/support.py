@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from coursepack.course import write_whole
+from coursepack.course.files import write_whole
 from coursepack.demo import hand_in
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -46,3 +46,12 @@ def run_in_kernel(notebook, folder):
 def require(available, what):
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def under(summary, words):
+    """The lines of a command's summary under the heading that has these words."""
+    return [line for heading, lines in summary.lists.items() if words in heading for line in lines]
+
+
+def said(summary):
+    return "\n".join([*summary.lines, *under(summary, ""), summary.closing])

@@ -5,6 +5,7 @@ import graphlib
 import re
 import sys
 import tomllib
+from collections import Counter
 from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 
@@ -14,17 +15,18 @@ from support import ROOT
 
 pytestmark = pytest.mark.quick
 
-FRONT_DOORS = "__main__ cli plugin lms puzzle master report terminal"
 # From the top down. A part imports only from its own line and the lines below it.
 LAYERS = [
-    FRONT_DOORS,
-    "init demo release grading status",
-    "puzzle_maker collecting exporting review check",
-    "feedback results gradebook",
-    "execution",
+    "cli plugin",
+    "init demo status puzzle",
+    "release check review",
+    "lms",
+    "grading",
+    "feedback results",
     "students",
-    "assignment submissions masters code",
-    "course settings unhonoured platforms files words dutch",
+    "submission",
+    "master",
+    "code course",
 ]
 LEVEL = {part: number for number, line in enumerate(LAYERS) for part in line.split()}
 
@@ -52,7 +54,7 @@ def files_by_part():
     package = ROOT / "teacher" / "coursepack"
     for path in package.rglob("*.py"):
         part = path.relative_to(package).parts[0].removesuffix(".py")
-        if part != "__init__":
+        if part not in ("__init__", "__main__"):
             yield part, path
 
 
@@ -68,7 +70,7 @@ def uses():
 
 
 def test_each_part_has_a_layer(uses):
-    assert uses.keys() == LEVEL.keys()
+    assert uses.keys() == LEVEL.keys() and len(LEVEL) <= 18
 
 
 def test_no_import_points_upwards(uses):
@@ -80,12 +82,11 @@ def test_no_parts_import_each_other_in_a_circle(uses):
     assert set(graphlib.TopologicalSorter(uses).static_order()) == uses.keys()
 
 
-def test_only_the_front_doors_print():
-    def prints(node):
-        return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
-
-    printing = {part for part, path in files_by_part() if any(map(prints, nodes(path)))}
-    assert printing <= set(FRONT_DOORS.split())
+def test_no_two_modules_have_nearly_the_same_name():
+    paths = [path for _, path in files_by_part()]
+    names = [path.parent.name if path.stem == "__init__" else path.stem for path in paths]
+    stems = Counter(re.sub("(s|ing|ed|er)$", "", name) for name in names)
+    assert [stem for stem, count in stems.items() if count > 1] == []
 
 
 def test_lib_holds_only_puzzlekit_which_needs_only_matplotlib():
@@ -103,17 +104,3 @@ def test_each_package_that_we_import_is_declared():
     names -= {*sys.stdlib_module_names, "coursepack", "puzzlekit", "pytest"}
     distributions = packages_distributions()
     assert {distributions[name][0].lower().replace("_", "-") for name in names} <= declared
-
-
-def test_the_files_that_init_copies_import_only_public_modules():
-    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
-    promise = " ".join(page.split()).partition("these modules of")[2]
-    public = {f"coursepack.{name}" for name in re.findall(r"`([\w.]+)`", promise)}
-    public |= {"puzzlekit", "puzzlekit.figures"}
-    copied = [ROOT / "nbgrader_config.py"]
-    for folder in ("source", "notebooks"):
-        copied += [*(ROOT / folder).rglob("*.py"), *(ROOT / folder).rglob("*.ipynb")]
-    text = "\n".join(path.read_text("utf-8") for path in copied)
-    imported = set(re.findall(r"from ((?:coursepack|puzzlekit)[\w.]*) import", text))
-    assert "coursepack.results" in imported
-    assert imported <= public

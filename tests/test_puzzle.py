@@ -9,7 +9,8 @@ from string import ascii_uppercase
 
 import pytest
 
-from coursepack.course import Course, CourseError
+from coursepack.course import Course
+from coursepack.course.errors import CourseError
 from coursepack.master import solutions
 from coursepack.puzzle import CannotHide, hide, puzzle_text, split_name, write_puzzle
 
@@ -105,7 +106,7 @@ def test_a_refusal_says_why_in_both_languages(name, english, dutch):
 
 
 def test_the_command_writes_a_puzzle_and_a_picture_that_keep_the_secret(course, capsys):
-    assert write_puzzle(course, "Lise Meitner") == 0
+    assert write_puzzle(course, "Lise Meitner").show() == 0
     picture, puzzle = sorted(written())
     assert MODEL.verborgen_naam(puzzle, ELEMENTS) == "LISEMEITNER"
     assert written()[picture].startswith(b"\x89PNG")

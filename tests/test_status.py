@@ -10,11 +10,11 @@ from nbformat.v4 import new_notebook
 import tiny
 from coursepack.cli import main
 from coursepack.grading import grade
-from coursepack.lms.export import export_grades
+from coursepack.lms.export import export
 from coursepack.release import release
 from graded_class import DUE
 from programs import run
-from support import blank, submit
+from support import blank, said, submit, under
 
 
 def snapshot():
@@ -37,7 +37,7 @@ def status(capsys):
 def test_it_follows_a_week_and_gives_the_next_command(graded_class, status):
     course = graded_class
     assert status() == ["som current none 3 0 0 0 3", "Next: coursepack export som"]
-    export_grades(course, "som")
+    export(course, "som")
     assert status() == [
         "som current none 3 0 0 0 0",
         "Next: nothing; every grade has been exported",
@@ -60,8 +60,8 @@ def test_it_follows_a_week_and_gives_the_next_command(graded_class, status):
     row, *lines, step = status("som")
     assert row.endswith(" 3 0 2 1 2") and "Formgrader" in step
     assert "s4: no answer is filled in: it looks like the untouched handout" in lines
-    report = export_grades(course, "som")
-    assert (lines[1:3], report.new_rows) == (report.held, 2)
+    report = export(course, "som")
+    assert lines[1:3] == under(report, "Withheld") and "2 new rows" in said(report)
 
 
 def test_it_names_a_setting_that_reaches_nobody(graded_class, status):
@@ -71,7 +71,7 @@ def test_it_names_a_setting_that_reaches_nobody(graded_class, status):
 
 
 def test_a_release_is_current_only_if_it_is_what_the_master_gives(graded_class, status):
-    export_grades(graded_class, "som")
+    export(graded_class, "som")
     old_zip = Path("release/som.zip").read_bytes()
     tiny.edit(graded_class, tiny.replace("dubbel", "def dubbel", "# Let op.\ndef dubbel"))
     assert status() == ["som outdated none 3 0 0 0 0", "Next: coursepack release som"]

@@ -34,4 +34,4 @@ jobs:
       - run: mypy
       - run: pytest -m quick
       - name: The guard, which is all the isolation that Windows and macOS have
-        run: pytest tests/execution/test_guard.py
+        run: pytest tests/grading/test_guard.py

@@ -1,5 +1,7 @@
 """The `coursepack` command. Imports wait until a command needs them, so --help is instant."""
 
+from __future__ import annotations
+
 import argparse
 import atexit
 import gc
@@ -10,13 +12,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from . import __version__, terminal
-from .terminal import say
+from . import __version__
 
 if TYPE_CHECKING:
     from .course import Course
-
-_JOBS_HELP = "how many students to run at a time (at most one per processor core)"
+    from .course.messages import Summary
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"coursepack {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Callable[..., int], assignment: bool = False) -> Callable[..., object]:
+    def command(run: Callable[..., Summary], assignment: bool = False) -> Callable[..., object]:
         """Add the command that is named after `run`. Gives the function that adds its arguments."""
         name = run.__name__.lstrip("_")
         subparser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
@@ -75,7 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         help="the zip or folder as the platform gives it, or one notebook named <student>.ipynb",
     )
     add = command(_grade, assignment=True)
-    add("--jobs", metavar="N", type=_positive, help=_JOBS_HELP)
+    add("--jobs", metavar="N", type=_positive, help="how many students to run at a time")
     add("--force", action="store_true", help="also grade the submissions that have not changed")
     add = command(_export, assignment=True)
     add("--into", metavar="CSV", type=Path, help="the platform's grade file; a copy is filled in")
@@ -106,7 +106,7 @@ def _parser() -> argparse.ArgumentParser:
         help="fill the grade file with points instead of grades, scaled to the column's maximum",
     )
     add = command(_review, assignment=True)
-    add("--jobs", metavar="N", type=_positive, help=_JOBS_HELP)
+    add("--jobs", help=argparse.SUPPRESS)  # it runs no code, but a teacher's script may have this
     add = command(_puzzle)
     add("name", metavar="NAME", help="the name to hide, such as Dijkstra")
     add(
@@ -126,7 +126,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         return _run(options)
     except KeyboardInterrupt:
-        say("Interrupted. Nothing is lost; run the same command to continue.", file=sys.stderr)
+        print("Interrupted. Nothing is lost; run the same command to continue.", file=sys.stderr)
         return 130
 
 
@@ -135,12 +135,13 @@ def _run(options: dict[str, Any]) -> int:
     # which takes as long to import as all the rest of nbgrader.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     atexit.register(gc.freeze)  # Python's last search for garbage is slow, and frees nothing of use
-    from .course import CourseError, explained
+    from .course.errors import CourseError, explained
+    from .course.messages import say, warnings_shown
 
-    command: Callable[..., int] = options.pop("run")
+    command: Callable[..., Summary] = options.pop("run")
     try:
-        with explained(), terminal.warnings_shown():
-            return command(**options)
+        with explained(), warnings_shown():
+            return command(**options).show()
     except CourseError as error:
         say(f"coursepack: {error}", file=sys.stderr)
     except BrokenPipeError:  # such as `| head`
@@ -148,108 +149,58 @@ def _run(options: dict[str, Any]) -> int:
     return 1
 
 
-def _course() -> "Course":
+def _course() -> Course:
     from .course import Course
 
     return Course.open()
 
 
-def _init(folder: Path) -> int:
+def _init(folder: Path) -> Summary:
     """Make a new course, with its handouts and its gradebook ready to use."""
+    from .course.messages import Summary
     from .init import init
 
     course = init(folder)
-    say(f"The course is ready in {course.root}; the handouts are in release/ there.")
-    return 0
+    return Summary(f"The course is ready in {course.root}; the handouts are in release/ there.")
 
 
-def _demo(folder: Path | None) -> int:
+def _demo(folder: Path | None) -> Summary:
     """Make a scratch course with a sample class, and grade it."""
+    from .course.messages import Summary
     from .demo import submit_class
     from .init import init
 
     course = init(folder or Path(tempfile.mkdtemp(prefix="letterpuzzels-demo-")))
     submit_class(course)
     for assignment in course.assignments():
-        _grade(assignment, course=course)
-        say("")
-    say(f"The course is in {course.root}.")
-    say(f"To see a feedback page, open {course.feedback('student-05', 'caesar')}")
-    return 0
+        _grade(assignment, course=course).show()
+        print()
+    page = course.feedback("student-05", "caesar")
+    return Summary(f"The course is in {course.root}.", f"To see a feedback page, open {page}")
 
 
-def _chosen(course: "Course", assignments: list[str]) -> list[str]:
-    """The assignments that were named, or else all of them."""
-    if assignments:
-        for assignment in assignments:
-            course.require(assignment)
-        return assignments
-    for advice in course.not_handled().values():
-        course.warn_once(advice)
-    return course.assignments()
-
-
-def _status(assignment: str | None) -> int:
+def _status(assignment: str | None) -> Summary:
     """Show where the course stands, and what to do next. It changes nothing."""
-    from .status import Status, statuses
-    from .terminal.status import print_assignment, print_course
+    from .status import assignment_status, course_status
 
-    course = _course()
-    if assignment:
-        print_assignment(*statuses(course, [assignment]))
-        return 0
-    for advice in course.misnamed().values():
-        course.warn_once(advice)
-    rows = statuses(course, course.assignments())
-    rows += [Status(name, remark="left to nbgrader") for name in course.left_to_nbgrader()]
-    if not rows:
-        course.require("")  # which says how to add an assignment
-    print_course(rows)
-    return 0
+    return assignment_status(_course(), assignment) if assignment else course_status(_course())
 
 
-def _release(assignments: list[str], unchecked: bool) -> int:
+def _release(assignments: list[str], unchecked: bool) -> Summary:
     """Check each assignment, and write its student version and its handout."""
-    from .course import CourseError
-    from .release import other_files, release
+    from .release import release_all
 
-    course = _course()
-    refusals = []
-    for assignment in _chosen(course, assignments):
-        try:
-            handout = release(course, assignment, checked=not unchecked)
-            say(f"{assignment}: hand out {handout}")
-            say(f"  beside the notebook, students get: {', '.join(other_files(handout))}")
-            one_file = handout.with_suffix(".ipynb")
-            if one_file.exists():
-                say(f"  for Colab and VS Code: {one_file}")
-        except CourseError as error:
-            refusals.append(f"coursepack: {error}")
-    say(*dict.fromkeys(refusals), file=sys.stderr)
-    return 1 if refusals else 0
+    return release_all(_course(), assignments, checked=not unchecked)
 
 
-def _check(assignments: list[str]) -> int:
+def _check(assignments: list[str]) -> Summary:
     """Check that the model solution earns every point and a blank handout none."""
-    from .assignment import Assignment
-    from .check.proof import cautions, prove
-    from .terminal.grading import print_proof
-    from .unhonoured import warn_of_unhonoured
+    from .check import check_all
 
-    course = _course()
-    status = 0
-    warn_of_unhonoured(course)
-    for name in _chosen(course, assignments):
-        assignment = Assignment.load(course, name)
-        proof = prove(assignment)
-        proof.warnings += cautions(assignment)
-        print_proof(proof)
-        if proof.problems:
-            status = 1
-    return status
+    return check_all(_course(), assignments)
 
 
-def _collect(assignment: str, path: Path) -> int:
+def _collect(assignment: str, path: Path) -> Summary:
     """Put a download from Canvas, Brightspace, Blackboard or Moodle in submitted/."""
     from .lms.collect import collect
 
@@ -257,46 +208,33 @@ def _collect(assignment: str, path: Path) -> int:
 
 
 def _grade(
-    assignment: str, jobs: int | None = None, force: bool = False, course: "Course | None" = None
-) -> int:
+    assignment: str, jobs: int | None = None, force: bool = False, course: Course | None = None
+) -> Summary:
     """Grade the submissions that are new or changed, and write the feedback pages."""
     from .grading import grade
-    from .results import Standing
-    from .terminal.grading import print_summary, progress_bar
+    from .grading.summary import summary_of
 
     course = course or _course()
-    results = grade(course, assignment, jobs, force, progress=progress_bar)
-    print_summary(assignment, results)
-    say(f"Feedback: {course.feedback('<student>', assignment)}")
-    has_mishap = any(result.standing == Standing.UNKNOWN or result.page_fault for result in results)
-    return 1 if has_mishap else 0
+    summary = summary_of(assignment, grade(course, assignment, jobs, force))
+    summary.closing = f"Feedback: {course.feedback('<student>', assignment)}"
+    return summary
 
 
-def _export(
-    assignment: str,
-    into: Path | None,
-    output: Path | None,
-    scale: int,
-    column: str | None,
-    points: bool,
-) -> int:
+def _export(assignment: str, **options: Any) -> Summary:
     """Write the points and grades, and a zip of the feedback pages."""
     from .lms.export import export
 
-    return export(_course(), assignment, into, output, scale=scale, column=column, points=points)
+    return export(_course(), assignment, **options)
 
 
-def _review(assignment: str, jobs: int | None) -> int:
+def _review(assignment: str, jobs: str | None) -> Summary:
     """Prepare three questions for each student about their own code, and list obvious copies."""
     from .review import review
-    from .terminal.grading import progress_bar
-    from .terminal.review import print_review
 
-    print_review(review(_course(), assignment, jobs, progress_bar))
-    return 0
+    return review(_course(), assignment)
 
 
-def _puzzle(name: str, output: Path | None, seed: int | None) -> int:
+def _puzzle(name: str, output: Path | None, seed: int | None) -> Summary:
     """Write a fresh Mendeleev puzzle that hides a name, and its picture."""
     from .puzzle import write_puzzle
 

@@ -7,9 +7,9 @@ import nbformat
 from nbgrader.utils import is_solution
 
 from .course import Course
-from .files import write_whole
-from .masters import versions
-from .masters.cells import grade_id
+from .course.files import write_whole
+from .master import versions
+from .master.cells import grade_id
 
 _SOLUTION_MARKER = re.compile(r"^ *#+ (BEGIN|END) SOLUTION\n?", re.M)
 

@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
-from . import settings
-from .course import Course, CourseError, template_folder
-from .files import files_in, write_whole
+from .course import Course, settings, template_folder
+from .course.errors import CourseError
+from .course.files import files_in, write_whole
 from .release import release
 
 _IGNORED = """

@@ -1,45 +1,184 @@
-"""`coursepack puzzle` as a function, and its parts for the debriefing."""
+"""Hides a name in a fresh Mendeleev puzzle.
 
+The puzzle is a grid of 26 by 26. A position is written as the letters of its row and its column,
+or as one letter if those are the same. The circles that are on no element spell the name.
+"""
+
+import hashlib
+import math
+import random
+import re
+import unicodedata
+from collections.abc import Iterator, Set
+from io import BytesIO
 from pathlib import Path
+from string import ascii_uppercase
 
-from . import dutch, puzzle_maker
-from .course import Course
-from .puzzle_maker import (
-    MAX_CIRCLES,
-    PLAIN,
-    CannotHide,
-    Puzzle,
-    hide,
-    make_puzzle,
-    plain_letters,
-    puzzle_text,
-    split_name,
-    splits,
-)
-from .terminal.puzzle import print_puzzle
+from puzzlekit.figures import circles_puzzle
 
-__all__ = [
-    "CannotHide",
-    "MAX_CIRCLES",
-    "PLAIN",
-    "Puzzle",
-    "REASONS",
-    "hide",
-    "make_puzzle",
-    "plain_letters",
-    "puzzle_text",
-    "split_name",
-    "splits",
-    "write_puzzle",
-]
+from .course import Course, dutch
+from .course.errors import CourseError
+from .course.files import write_whole
+from .course.messages import Summary
+from .master.versions import solutions
 
-# Why a name can't be hidden, in English and in Dutch.
-REASONS = {kind: (text, dutch.CANNOT_HIDE[kind]) for kind, text in puzzle_maker.REASONS.items()}
+GRID_SIZE = len(ascii_uppercase)
+MAX_CIRCLES = 9
+# Letters that Unicode does not take apart into a plain letter and an accent.
+PLAIN = str.maketrans({"Æ": "AE", "Œ": "OE", "Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Þ": "TH"})
+# Accents, white space, hyphens and dashes, apostrophes, full stops and commas.
+_NOT_SPELLED = re.compile(r"[\u0300-\u036f\s\-\u2010-\u2015'‘’ʼ.,]")
+REASONS = {
+    "empty": "it has no letters",
+    "foreign": "{0!r} is not a letter from A to Z",
+    "long": "it needs at least {0} circles, and the digits end at 9",
+    "elements": "every way to split it gets stuck at {0}, because {1} and {2} are both elements",
+    "double": (
+        "every way to split it gets stuck at {0}, "
+        "because {1} is an element and {2} is not a position"
+    ),
+    "last": "the last letter, {1}, is always left over and is an element",
+    "repeat": "every way to split it uses a position twice, as {0} does",
+}
+
+
+class CannotHide(CourseError):
+    """Why a name can't be hidden. The message is English; `dutch` is for the debriefing."""
+
+    def __init__(self, name: str, kind: str, *details: object) -> None:
+        english = REASONS[kind].format(*details)
+        self.dutch = dutch.CANNOT_HIDE[kind].format(*details)
+        self.kind = kind
+        super().__init__(f"{name!r} can't be hidden: {english}. Try another name or spelling.")
+
+
+def plain_letters(name: str) -> str:
+    """The name as the puzzle spells it: capitals, without accents, spaces or punctuation."""
+    accents_apart = unicodedata.normalize("NFKD", name)
+    capitals = accents_apart.upper().translate(PLAIN)
+    return _NOT_SPELLED.sub("", capitals)
+
+
+# notebooks/nabespreking-mendeleev.ipynb shows this source, so run it again after a change.
+def splits(letters: str, elements: Set[str]) -> Iterator[list[str]]:
+    """Every way to cut `letters` into positions that are no element, repeats included."""
+    if not letters:
+        yield []
+        return
+    # The diagonal is written with one letter, so BB is no position.
+    for head in sorted({letters[0], letters[:2]} - {letters[0] * 2} - set(elements)):
+        for rest in splits(letters[len(head) :], elements):
+            yield [head, *rest]
+
+
+def split_name(name: str, elements: Set[str]) -> list[str]:
+    """The fewest distinct positions that spell `name`."""
+    letters = plain_letters(name)
+    if not letters:
+        raise CannotHide(name, "empty")
+    if foreign := re.search("[^A-Z]", letters):
+        raise CannotHide(name, "foreign", foreign.group())
+    if len(letters) > 2 * MAX_CIRCLES:
+        raise CannotHide(name, "long", math.ceil(len(letters) / 2))
+    options = sorted(splits(letters, elements), key=len)
+    if not options:
+        raise _dead_end(name, letters, elements)
+    without_repeats = [parts for parts in options if len(set(parts)) == len(parts)]
+    if not without_repeats:
+        raise CannotHide(name, "repeat", "-".join(options[0]))
+    shortest = without_repeats[0]
+    if len(shortest) > MAX_CIRCLES:
+        raise CannotHide(name, "long", len(shortest))
+    return shortest
+
+
+def _dead_end(name: str, letters: str, elements: Set[str]) -> CannotHide:
+    """The refusal for letters that can't be split, which names the one that no split gets past."""
+    stuck_at = max(end for end in range(len(letters)) if list(splits(letters[:end], elements)))
+    single = letters[stuck_at]
+    pair = letters[stuck_at : stuck_at + 2]
+    if pair == single:
+        kind = "last"
+    elif pair == single * 2:
+        kind = "double"
+    else:
+        kind = "elements"
+    return CannotHide(name, kind, f"letter {stuck_at + 1}", single, pair)
+
+
+def hide(name: str, elements: Set[str], seed: int | None = None) -> dict[tuple[int, int], int]:
+    """A puzzle's circles: a random digit on each element, and 1, 2, … on the name."""
+    parts = split_name(name, elements)
+    rng = random.Random(seed)
+    digits = {symbol: rng.randint(1, MAX_CIRCLES) for symbol in sorted(elements)}
+    digits |= {symbol: digit for digit, symbol in enumerate(parts, start=1)}
+    return {_row_and_column(symbol): digit for symbol, digit in digits.items()}
+
+
+def _row_and_column(position: str) -> tuple[int, int]:
+    return ascii_uppercase.index(position[0]), ascii_uppercase.index(position[-1])
+
+
+def puzzle_text(circles: dict[tuple[int, int], int]) -> str:
+    """The puzzle file: a line of digits for each row, with 0 where there is no circle."""
+    lines = []
+    for row in range(GRID_SIZE):
+        digits = [str(circles.get((row, column), 0)) for column in range(GRID_SIZE)]
+        lines.append("".join(digits))
+    return "\n".join(lines) + "\n"
 
 
 def write_puzzle(
     course: Course, name: str, output: Path | None = None, seed: int | None = None
-) -> int:
-    """Do as the command does: print what was written, and return the exit status."""
-    print_puzzle(make_puzzle(course, name, output, seed))
-    return 0
+) -> Summary:
+    """Writes the puzzle file and, beside it, its picture. `output` is a file or a folder."""
+    elements = _read_elements(course)
+    circles = hide(name, elements, seed)
+    text = puzzle_text(circles).encode()
+    picture = _png(circles)
+
+    path = output or Path()
+    try:
+        if path.is_dir():
+            path /= f"puzzel-{hashlib.sha256(text).hexdigest()[:6]}.txt"
+        if path.suffix.lower() == ".png":
+            raise CourseError(
+                f"The puzzle's picture would overwrite {path}. Give --output a .txt file."
+            )
+        picture_path = path.with_suffix(".png")
+        _write_without_loss({path: text, picture_path: picture})
+    except OSError as error:
+        raise CourseError(
+            f"Can't write {path} ({error.strerror}). Use another --output."
+        ) from error
+    parts = split_name(name, elements)
+    hidden = f"Hid {''.join(parts)} as {'-'.join(parts)}."
+    return Summary(hidden, f"Puzzle:  {path}", f"Picture: {picture_path}")
+
+
+def _read_elements(course: Course) -> Set[str]:
+    """The elements' symbols, as the model solution reads them from the assignment's table."""
+    course.require("mendeleev")
+    model = solutions(course.master("mendeleev"))
+    try:
+        elements: Set[str] = model.symbolen(course.source("mendeleev") / "symbolen.csv", 2)
+    except (OSError, ValueError) as error:
+        raise CourseError(f"Can't read the elements ({error}). Restore that file.") from error
+    return elements
+
+
+def _png(circles: dict[tuple[int, int], int]) -> bytes:
+    buffer = BytesIO()
+    circles_puzzle(circles).savefig(buffer, dpi=135, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+def _write_without_loss(files: dict[Path, bytes]) -> None:
+    """Writes the files, or none of them if one exists with other content."""
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content:
+            raise CourseError(
+                f"{path} already exists, with other content. Remove it or use another --output."
+            )
+    for path, content in files.items():
+        write_whole(path, content)

@@ -5,17 +5,40 @@ from pathlib import Path
 
 import nbformat
 
-from .assignment import Assignment
+from .check import check_master
 from .check.panel import panel_slips
-from .check.proof import cautions, prove
-from .course import Course, CourseError, log
-from .files import TOUR, Files, write_together, zipped
-from .gradebook import save_master
-from .masters.leaks import leaks
-from .masters.one_file import one_file
-from .results import settle_in
-from .submissions.parsing import MAX_BYTES
-from .unhonoured import warn_of_unhonoured
+from .course import Course
+from .course.errors import CourseError
+from .course.files import TOUR, Files, write_together, zipped
+from .course.ignored import warn_of_ignored_settings
+from .course.messages import Summary, log
+from .master.assignment import Assignment
+from .master.cautions import cautions
+from .master.leaks import leaks
+from .master.one_file import one_file
+from .results.gradebook.definition import save_master
+from .results.sync import sync
+from .submission.parsing import MAX_BYTES
+
+
+def release_all(course: Course, assignments: list[str], checked: bool) -> Summary:
+    """Release each assignment that can be, and refuse the others afterwards."""
+    summary = Summary()
+    refusals = []
+    for name in course.chosen(assignments):
+        try:
+            handout = release(course, name, checked=checked)
+        except CourseError as error:
+            refusals.append(str(error))
+            continue
+        summary.say(f"{name}: hand out {handout}")
+        summary.say(f"  beside the notebook, students get: {', '.join(other_files(handout))}")
+        if (single := handout.with_suffix(".ipynb")).exists():
+            summary.say(f"  for Colab and VS Code: {single}")
+    if refusals:
+        summary.show()
+        raise CourseError(" ".join(dict.fromkeys(refusals)))
+    return summary
 
 
 def release(course: Course, assignment: str, database: bool = True, checked: bool = True) -> Path:
@@ -24,7 +47,7 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     The one-file handout lies beside the zip. A failure leaves the last release whole.
     """
     loaded = Assignment.load(course, assignment)
-    warn_of_unhonoured(course)
+    warn_of_ignored_settings(course)
     for warning in cautions(loaded):
         log.warning(warning)
     for slip in panel_slips(loaded):
@@ -50,7 +73,7 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
         if database:
             with course.gradebook() as book:
                 save_master(book, assignment, loaded.master)
-                settle_in(book, loaded, students=[])  # for the deadline
+            sync(loaded, students=[])  # for the deadline
         write_together(contents)
         for old in [one_file_path, *folder.rglob("*")]:
             if old.is_file() and old not in contents:
@@ -80,7 +103,7 @@ def _refuse_leaks(assignment: Assignment) -> None:
 
 
 def _refuse_unsound(assignment: Assignment) -> None:
-    problems = prove(assignment, look_for_weakness=False).problems
+    problems = check_master(assignment, look_for_weakness=False).problems
     if not problems:
         return
     message = f"{assignment.name} is not released: {problems[0].rstrip('.')}."

@@ -1,38 +1,44 @@
 """`coursepack status`: where the course stands, and what to do next. It changes nothing."""
 
+import shlex
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from enum import IntEnum, auto
+from enum import Enum
 
 import nbformat
-from nbgrader.api import Gradebook
-from nbgrader.utils import temp_attrs
 
-from .assignment import Assignment
-from .course import Course, CourseError, log
-from .exporting.entries import Entry
-from .exporting.history import History
-from .gradebook import Ledger, is_in_gradebook, save_master
-from .results import Cohort, Result, Standing
-from .words import counted
+from .course import Course
+from .course.errors import CourseError
+from .course.messages import Summary
+from .lms.export.entries import Entry
+from .lms.export.history import History
+from .master.assignment import Assignment
+from .results import ClassResults, Result, Standing
+from .results.gradebook import AssignmentGradebook, is_in_gradebook
+from .results.sync import UNUSED
+
+_ROW = "{:8} {:16} {:>6}  {:>7}  {:>8}  {:>6}  {:>7}"
+_HEADINGS = [
+    _ROW.format("", "", "", "", "", "need a", "changed"),
+    _ROW.format("release", "deadline", "graded", "waiting", "withheld", "look", "or new"),
+]
 
 
-class Step(IntEnum):
+class NextStep(Enum):
     """What an assignment needs, the most urgent first."""
 
-    GRADE = auto()
-    FIX_SETTINGS = auto()
-    SCORE = auto()
-    EXPORT = auto()
-    FIX_MASTER = auto()
-    RELEASE = auto()
-    COLLECT = auto()
-    LOOK = auto()
-    COLLECT_LATER = auto()
-    NOTHING = auto()
+    GRADE = "coursepack grade {name}"
+    FIX_SETTINGS = "fix course.toml; then coursepack export {name}"
+    SCORE = "jupyter lab, to enter manual scores for {name} in the Formgrader"
+    EXPORT = "coursepack export {name}"
+    FIX_MASTER = "coursepack check {name}, and fix the master"
+    RELEASE = "coursepack release {name}"
+    COLLECT = "coursepack collect {name} PATH"
+    LOOK = "fix the cause of each withheld grade; then coursepack grade {name}"
+    COLLECT_LATER = "coursepack collect {name} PATH, once the submissions are in"
+    NOTHING = "nothing; every grade has been exported"
 
 
 @dataclass
@@ -41,7 +47,7 @@ class Status:
 
     assignment: str
     remark: str = ""  # if there is nothing to count: why
-    step: Step = Step.NOTHING
+    step: NextStep = NextStep.NOTHING
     release: str = ""  # "current", "outdated" or "none"
     due: datetime | None = None  # in the course's time zone
     graded: list[Result] = field(default_factory=list)  # `export` lets these go out
@@ -56,30 +62,55 @@ class Status:
         return [result for result in self.graded if result.concerns]
 
 
-def statuses(course: Course, assignments: list[str]) -> list[Status]:
-    """The status of each of these assignments."""
-    loaded = [Assignment.load(course, name) for name in assignments]
+def course_status(course: Course) -> Summary:
+    for advice in course.misnamed().values():
+        course.warn_once(advice)
     history = History(course)
-    if lacking := history.lacking_rows():
-        log.warning(
-            "history.csv is missing %s, which the next export will put back.",
-            counted(lacking, "row"),
-        )
-    return [_status(assignment, history) for assignment in loaded]
+    statuses = [status_of(Assignment.load(course, name), history) for name in course.assignments()]
+    statuses += [Status(name, remark="left to nbgrader") for name in course.left_to_nbgrader()]
+    if not statuses:
+        course.require("")  # which says how to add an assignment
+    summary = _table(statuses)
+    if any(one.waiting or one.withheld or one.to_look_at or one.changed for one in statuses):
+        summary.say("`coursepack status ASSIGNMENT` names the students, and says why.")
+    return summary
 
 
-def _status(assignment: Assignment, history: History) -> Status:
+def assignment_status(course: Course, name: str) -> Summary:
+    status = status_of(Assignment.load(course, name), History(course))
+    summary = _table([status])
+    for result in status.waiting:
+        summary.note("Waiting to be graded", f"{result.student}: {result.standing.value}")
+    for result in status.withheld:
+        summary.note("Withheld", f"{result.student}: {result.held}")
+    for result in status.to_look_at:
+        heading = "These need a look from you, but will be exported as they are"
+        summary.note(heading, f"{result.student}: {'; '.join(result.concerns)}")
+    summary.note("Changed since the last export", *status.changed)
+    return summary
+
+
+def status_of(assignment: Assignment, history: History) -> Status:
+    course = assignment.course
     try:
-        release = _release(assignment)
+        status = Status(assignment.name, release=_release(assignment))
     except CourseError as error:
-        return Status(assignment.name, remark=str(error), step=Step.FIX_MASTER)
-    with _gradebook(assignment) as book:
-        cohort = Cohort(assignment, Ledger(assignment.course, book, assignment.name))
-        results = cohort.results(None)
-        for caution in cohort.cautions():
-            assignment.course.warn_once(caution)
-        status = Status(assignment.name, release=release, unused=cohort.unused())
-    if due := cohort.deadlines.due:
+        return Status(assignment.name, remark=str(error), step=NextStep.FIX_MASTER)
+    due = assignment.settings.due
+    if is_in_gradebook(course, assignment.name):
+        with course.gradebook() as book:
+            everyone = ClassResults(assignment, AssignmentGradebook(course, book, assignment.name))
+            results = everyone.results(None)
+        for caution in everyone.cautions():
+            course.warn_once(caution)
+        status.unused = everyone.unused()
+        due = everyone.deadlines.due
+    else:
+        results = [
+            Result(student, None, 0, held=Standing.NEW.value, standing=Standing.NEW)
+            for student in course.students(assignment.name)
+        ]
+    if due:
         status.due = due.replace(tzinfo=UTC).astimezone(assignment.settings.timezone)
     for result in results:
         if not result.held:
@@ -91,19 +122,6 @@ def _status(assignment: Assignment, history: History) -> Status:
             status.waiting.append(result)
     status.step = _next_step(status)
     return status
-
-
-@contextmanager
-def _gradebook(assignment: Assignment) -> Iterator[Gradebook]:
-    """The course's gradebook or, if that lacks the assignment, one that is only in memory."""
-    course = assignment.course
-    if is_in_gradebook(course, assignment.name):
-        with course.gradebook() as book:
-            yield book
-    else:
-        with temp_attrs(course.directory, db_url="sqlite://"), course.gradebook() as book:
-            save_master(book, assignment.name, assignment.master)
-            yield book
 
 
 def _release(assignment: Assignment) -> str:
@@ -124,31 +142,50 @@ def _release(assignment: Assignment) -> str:
 
 
 def _compare_with_export(status: Status, entry: Entry, history: History) -> None:
-    if history.is_up_to_date(entry):
-        return
-    status.unexported += 1
-    earlier = history.last_sent(entry)
-    if earlier and earlier.score != entry.score:
-        status.changed.append(f"{entry.student}: {entry.compared_with(earlier)}")
+    earlier = history.of(entry.assignment, entry.student)
+    if not earlier:
+        status.unexported += 1
+    elif earlier[-1].score != entry.score:
+        status.unexported += 1
+        status.changed.append(f"{entry.student}: {entry.compared_with(earlier[-1])}")
 
 
-def _next_step(status: Status) -> Step:
+def _next_step(status: Status) -> NextStep:
     has_submissions = status.graded or status.waiting or status.withheld
     is_still_open = status.due and status.due > datetime.now(UTC)
     if status.waiting:
-        return Step.GRADE
+        return NextStep.GRADE
     if any(result.broken for result in status.withheld):
-        return Step.FIX_MASTER
+        return NextStep.FIX_MASTER
     if status.unused and has_submissions:
-        return Step.FIX_SETTINGS
+        return NextStep.FIX_SETTINGS
     if any(result.points is not None for result in status.withheld):
-        return Step.SCORE
+        return NextStep.SCORE
     if status.unexported:
-        return Step.EXPORT
+        return NextStep.EXPORT
     if status.release != "current":
-        return Step.RELEASE
+        return NextStep.RELEASE
     if not has_submissions:
-        return Step.COLLECT if status.due and not is_still_open else Step.COLLECT_LATER
+        return NextStep.COLLECT if status.due and not is_still_open else NextStep.COLLECT_LATER
     if status.withheld:
-        return Step.LOOK
-    return Step.NOTHING
+        return NextStep.LOOK
+    return NextStep.NOTHING
+
+
+def _table(statuses: list[Status]) -> Summary:
+    summary = Summary()
+    width = max(len(status.assignment) for status in statuses)
+    summary.say(*(f"{'':{width}}  {heading}" for heading in _HEADINGS))
+    for status in statuses:
+        summary.say(f"{status.assignment:{width}}  {status.remark or _counts(status)}")
+        summary.note(UNUSED, *status.unused)
+    summary.say("")
+    urgent = min(statuses, key=lambda status: list(NextStep).index(status.step))
+    summary.closing = f"Next: {urgent.step.value.format(name=shlex.quote(urgent.assignment))}"
+    return summary
+
+
+def _counts(status: Status) -> str:
+    deadline = f"{status.due:%Y-%m-%d %H:%M}" if status.due else "none"
+    groups = [status.graded, status.waiting, status.withheld, status.to_look_at]
+    return _ROW.format(status.release, deadline, *map(len, groups), status.unexported)

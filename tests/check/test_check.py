@@ -13,12 +13,12 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import tiny
-from coursepack.assignment import Assignment
-from coursepack.check.proof import prove
+from coursepack.check import check_master
 from coursepack.cli import main
 from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.init import init
+from coursepack.master.assignment import Assignment
 from coursepack.release import release
 from coursepack.results import outcomes, results
 from programs import run
@@ -53,7 +53,7 @@ def plain(source, points=2, name="dubbel-test-plain"):
 
 @pytest.mark.parametrize("assignment", POINTS)
 def test_our_masters_are_sound_and_reward_no_memorising(pristine, assignment):
-    proof = prove(Assignment.load(pristine, assignment))
+    proof = check_master(Assignment.load(pristine, assignment))
     assert (proof.points, proof.problems) == (POINTS[assignment], [])
     assert [warning for warning in proof.warnings if "times slower" not in warning] == []
 

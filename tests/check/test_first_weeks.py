@@ -9,9 +9,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import tiny
-from coursepack.assignment import Assignment
-from coursepack.check.proof import prove
+from coursepack.check import check_master
 from coursepack.grading import grade
+from coursepack.master.assignment import Assignment
 from coursepack.release import release
 from support import run_in_kernel, solved, submit
 
@@ -81,7 +81,7 @@ def text_of(page):
 
 
 def test_from_master_to_feedback(course):
-    proof = prove(Assignment.load(course, "som"))
+    proof = check_master(Assignment.load(course, "som"))
     assert (proof.points, proof.problems, proof.warnings) == (15, [], [])
     release(course, "som")
     shown = run_in_kernel(solved(course, "som"), course.release("som")).cells[-1].outputs
@@ -125,5 +125,5 @@ def test_from_master_to_feedback(course):
 )
 def test_a_usual_slip_is_met_with_the_way_out(course, slip, advice):
     tiny.edit(course, slip)
-    proof = prove(Assignment.load(course, "som"), look_for_weakness=False)
+    proof = check_master(Assignment.load(course, "som"), look_for_weakness=False)
     assert advice in [*proof.problems, *proof.warnings][0], proof

@@ -6,13 +6,13 @@ import pytest
 from nbformat.v4 import new_code_cell, new_raw_cell
 
 import tiny
-from coursepack.assignment import Assignment
+from coursepack.check import check_master
 from coursepack.check.panel import panel_slips
-from coursepack.check.proof import prove
 from coursepack.cli import main
-from coursepack.course import CourseError
+from coursepack.course.errors import CourseError
 from coursepack.grading import grade
-from coursepack.masters.leaks import leaks
+from coursepack.master.assignment import Assignment
+from coursepack.master.leaks import leaks
 from coursepack.release import release
 from support import cell
 
@@ -78,7 +78,7 @@ def test_a_secret_is_not_released_even_unchecked(small, change, told):
 def test_a_secret_fails_the_check_but_does_not_stop_grading(small):
     tiny.hand_in(small, "student-01", dubbel=tiny.HALF)
     tiny.edit(small, markers(""))
-    assert GROUP in prove(Assignment.load(small, "som")).problems[0]
+    assert GROUP in check_master(Assignment.load(small, "som")).problems[0]
     assert grade(small, "som")[0].points == 16
 
 
@@ -113,7 +113,7 @@ def test_release_lists_the_other_files(small, monkeypatch, capsys):
 )
 def test_a_wrong_stand_in_fails_the_check(small, stand_in, cause):
     tiny.edit(small, around_marker(below=f"test.stand_in({stand_in})"))
-    (problem,) = prove(Assignment.load(small, "som")).problems
+    (problem,) = check_master(Assignment.load(small, "som")).problems
     assert "cell dubbel-test: the stand-in fails" in problem and cause in problem
 
 

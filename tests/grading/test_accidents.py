@@ -15,7 +15,7 @@ from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import outcomes, results
-from coursepack.submissions.parsing import MAX_BYTES, MAX_CELLS
+from coursepack.submission.parsing import MAX_BYTES, MAX_CELLS
 from programs import run
 from support import blank, cell, solved, submit
 

@@ -5,17 +5,19 @@ import os
 import random
 import sys
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.utils import is_solution
 
-from coursepack.assignment import Assignment
+from coursepack import grading
 from coursepack.demo import model_answers
 from coursepack.grading import grade
-from coursepack.masters.cells import is_test
-from coursepack.results import outcome_of
+from coursepack.master.assignment import Assignment
+from coursepack.master.cells import is_test
+from coursepack.results.notebook import outcome_of
 from support import RESET, blank, cell, solved, submit
 
 NOTEBOOKS = int(os.environ.get("RANDOM_NOTEBOOKS", 20))
@@ -334,9 +336,9 @@ def test_an_untidy_hand_in_gets_its_points_and_the_teacher_the_cause(graded, stu
 
 
 def test_a_hand_in_that_lacks_a_package_is_tried_again(graded):
-    totals = []
-    grade(graded[0], "caesar", progress=lambda done, total: totals.append(total))
-    assert totals[0] == sum(student.startswith("package-") for student in CASES)
+    with patch.object(grading, "_Job", wraps=grading._Job) as job:
+        grade(graded[0], "caesar")
+    assert job.call_count == sum(student.startswith("package-") for student in CASES)
 
 
 def test_a_script_beside_a_blank_notebook_is_graded(graded):

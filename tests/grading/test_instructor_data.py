@@ -5,6 +5,7 @@ import re
 import shutil
 import sqlite3
 import subprocess
+import time
 from unittest.mock import patch
 
 import nbformat
@@ -13,13 +14,13 @@ from nbformat.v4 import new_markdown_cell
 
 import tiny
 from coursepack import grading, results
-from coursepack.course import Course, CourseError
+from coursepack.course import Course
+from coursepack.course.errors import CourseError
 from coursepack.demo import sample_class
-from coursepack.execution import sandbox
-from coursepack.gradebook import Ledger
-from coursepack.grading import grade
-from coursepack.masters.cells import is_illustration
+from coursepack.grading import grade, sandbox
+from coursepack.master.cells import is_illustration
 from coursepack.release import release
+from coursepack.results.gradebook import AssignmentGradebook
 from programs import command, importing_from, run
 from support import POINTS, ROOT, cell, solved, submit
 from tiny import replace
@@ -32,9 +33,9 @@ def edit_master(course, change):
 
 
 def graded_count(course, **options):
-    totals = []
-    grade(course, "som", progress=lambda done, total: totals.append(total), **options)
-    return totals[0]
+    with patch.object(grading, "_Job", wraps=grading._Job) as job:
+        grade(course, "som", **options)
+    return job.call_count
 
 
 def mark_by_hand(course):
@@ -76,19 +77,19 @@ def test_only_what_changed_is_graded_again(small):
     assert graded_count(small) == 2
 
 
-@pytest.mark.parametrize("module", ["puzzlekit/figures/style.py", "coursepack/grading.py"])
-def test_other_code_anywhere_regrades_but_a_comment_does_not(small, tmp_path, module):
+def test_another_version_regrades_but_another_help_text_does_not(small, tmp_path):
     tiny.hand_in(small, "student-01")
     grade(small, "som")
-    for folder in ("lib", "teacher"):
-        shutil.copytree(ROOT / folder, tmp_path / "code", dirs_exist_ok=True)
-    elsewhere = {"env": importing_from(tmp_path / "code"), "check": False}
-    with (tmp_path / "code" / module).open("a") as file:
-        print("# Only a comment.", file=file, flush=True)
-        assert run(small.root, "coursepack", "export", "som", **elsewhere).returncode == 0
-        print("NEW = 1", file=file, flush=True)
-    assert "1/1" in run(small.root, "coursepack", "grade", "som", **elsewhere).stderr
-    assert "another version of coursepack" in results.results(small, "som")[0].held
+    package = shutil.copytree(ROOT / "teacher/coursepack", tmp_path / "coursepack")
+
+    def status_after(file, old, new):
+        text = (package / file).read_text("utf-8")
+        assert old in text
+        (package / file).write_text(text.replace(old, new), "utf-8")
+        return run(small.root, "coursepack", "status", "som", env=importing_from(tmp_path)).stdout
+
+    assert "Next: coursepack export" in status_after("cli.py", "such as caesar", "like caesar")
+    assert "another version" in status_after("__init__.py", '__version__ = "', '__version__ = "1')
 
 
 def test_cells_can_be_added_and_removed_after_the_deadline(course):
@@ -163,7 +164,7 @@ def test_a_copy_of_the_master_is_never_handed_out(course):
 
 def test_the_model_is_graded_once_and_only_if_someone_fails(small):
     tiny.hand_in(small, "student-01")
-    with patch.object(grading, "model_trial", wraps=grading.model_trial) as trial:
+    with patch.object(grading, "_grade_model", wraps=grading._grade_model) as trial:
         grade(small, "som")
         assert trial.call_count == 0
         for student in ("student-02", "student-03"):
@@ -204,7 +205,7 @@ def test_a_run_that_dies_at_any_write_is_finished_by_the_next(small, monkeypatch
 
         with monkeypatch.context() as patch:
             patch.setattr(os, "replace", mortal(os.replace))
-            patch.setattr(grading.Ledger, "save", mortal(Ledger.save))
+            patch.setattr(grading.AssignmentGradebook, "save", mortal(AssignmentGradebook.save))
             try:
                 grade(small, "som")
                 break
@@ -220,8 +221,10 @@ def test_a_killed_run_and_two_runs_at_once(small):
     for number in range(24):
         tiny.hand_in(small, f"student-{number:02}")
     arguments = command("coursepack", "grade", "som")
-    with subprocess.Popen(arguments, cwd=small.root, stderr=subprocess.PIPE, text=True) as first:
-        assert "6/24" in first.stderr.readline()
+    with subprocess.Popen(arguments, cwd=small.root) as first:
+        while first.poll() is None and len(list(small.root.glob("autograded/*"))) < 6:
+            time.sleep(0.01)
+        assert first.poll() is None
         first.kill()
     commands = [arguments, command("nbgrader", "autograde", "som", "--force")]
     both = [subprocess.Popen(c, cwd=small.root, stdout=subprocess.DEVNULL) for c in commands]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from coursepack.collecting import archive
-from coursepack.course import CourseError
-from coursepack.lms.collect import collect
+from coursepack.course.errors import CourseError
+from coursepack.lms.collect import archive, collect
+from coursepack.master.assignment import Assignment
 from coursepack.students.roster import Roster
 from platforms import FIRST_TIME, PLATFORMS, Student, bare_course, download, zipped
 
@@ -25,7 +25,7 @@ def course(tmp_path):
 def run(course, files):
     path = course.root.parent / "download.zip"
     path.write_bytes(zipped(files))
-    return collect(course, "caesar", path)
+    return collect(course, "caesar", path).show()
 
 
 def tree(folder):
@@ -77,10 +77,10 @@ def test_an_untidy_class_is_placed(course, tmp_path, capsys, platform, form):
         for name, content in (files if form == "folder" else {"a.zip": zipped(files)}).items():
             (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "in" / name).write_bytes(content)
-        assert collect(course, "caesar", tmp_path / "in") == 0
+        assert collect(course, "caesar", tmp_path / "in").show() == 0
 
     assert f"({platform}): 7 new" in capsys.readouterr().out
-    records = Roster(course, "caesar").records
+    records = Roster(Assignment.load(course, "caesar")).records
     ids = {records[s].id.partition("-")[0]: work for s, work in notebooks(course).items()}
     assert ids == {
         s.username if platform == "Blackboard" else str(s.id): str(s.number).encode()
@@ -182,7 +182,7 @@ def test_a_plain_folder(course):
         "klas/nul.ipynb": b"5",
     }
     assert run(course, files) == 0
-    records = Roster(course, "caesar").records
+    records = Roster(Assignment.load(course, "caesar")).records
     assert {records[student].id: work for student, work in notebooks(course).items()} == {
         "student-01": b"1",
         "student 01": b"2",
@@ -204,10 +204,10 @@ def test_a_mailed_notebook_joins_the_platforms_student(course, tmp_path, platfor
     run(course, files)
     [student] = course.students("caesar")
     (tmp_path / f"{student}.ipynb").write_bytes(b"mailed")
-    assert collect(course, "caesar", tmp_path / f"{student}.ipynb") == 0
+    assert collect(course, "caesar", tmp_path / f"{student}.ipynb").show() == 0
     run(course, files)
     assert notebooks(course) == {student: b"mailed"}
-    assert Roster(course, "caesar").records[student].platform.name == platform
+    assert Roster(Assignment.load(course, "caesar")).records[student].platform == platform
 
 
 def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
@@ -349,16 +349,11 @@ def test_work_that_names_no_student_is_placed_and_listed(course, capsys):
     assert "anon_aB3dE: marked late" in out
 
 
-@pytest.mark.parametrize("receipt", ["caesar_s1_attempt_2025-10-06-15-10-05", "caesar_s9f8e7d"])
-def test_blackboards_receipt_tells_whose_a_mangled_name_is(course, receipt):
-    text = (
-        "Name: Student One (s1)\r\nDate Submitted: Monday, October 6, 2025 3:10:05 PM CEST\r\n"
-        "Files:\r\n\tOriginal filename: caesar.ipynb\r\n\tFilename: caesar_stud0a1b2c.ipynb\r\n"
-    )
-    files = {f"{receipt}.txt": text.encode(), "caesar_stud0a1b2c.ipynb": b"1"}
-    assert run(course, files | {"caesar_s2_attempt_2025-10-06-15-10-05_a.ipynb": b"2"}) == 0
-    assert notebooks(course) == {"s1": b"1", "s2": b"2"}
-    assert handed_in(course, "s1") == datetime(2025, 10, 6, 15, 10, 5).astimezone()
+def test_a_name_that_blackboard_cut_short_is_listed(course, capsys):
+    receipt = "caesar_s1_attempt_2025-10-06-15-10-05.txt"
+    assert run(course, {receipt: b"Name: Student One (s1)", "caesar_stud0a1b2c.ipynb": b"1"}) == 1
+    out = capsys.readouterr().out
+    assert "caesar_stud0a1b2c.ipynb: its name doesn't say" in out and "s1: no notebook" in out
 
 
 @pytest.mark.parametrize(
@@ -381,5 +376,5 @@ def test_a_python_file_is_a_hand_in(course, capsys, names, students):
 def test_a_mailed_python_file_replaces_a_notebook(course, tmp_path):
     run(course, {"student-01.ipynb": b"blank"})
     (tmp_path / "student-01.py").write_bytes(b"work")
-    assert collect(course, "caesar", tmp_path / "student-01.py") == 0
+    assert collect(course, "caesar", tmp_path / "student-01.py").show() == 0
     assert tree(course.submitted("student-01", "caesar")) == {"student-01.py": b"work"}

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from coursepack.course import Course, CourseError
+from coursepack.course import Course
+from coursepack.course.errors import CourseError
 from coursepack.demo import hand_in
 from coursepack.grading import grade
 from coursepack.init import init
 from coursepack.lms.collect import collect
-from coursepack.lms.export import export, rescale
+from coursepack.lms.export import export
 from coursepack.results import Result, results
+from coursepack.results.scale import rescale
 from platforms import PLATFORMS, Student, download, grade_file, saved, zipped
 
 # Full marks, some marks, a PDF, and nothing handed in.
@@ -55,7 +57,7 @@ def table(path, **dialect):
 
 
 def test_our_own_list(course, partial, capsys):
-    assert export(course, "caesar") == 1
+    assert export(course, "caesar").show() == 1
     rows = {row["platform_id"]: row for row in table(course.root / "export/caesar.csv")}
     points, total = partial
     assert (rows["1001"]["grade"], float(rows["1001"]["points"])) == ("10", total)
@@ -94,7 +96,7 @@ def test_the_feedback_zip_has_fresh_comments_under_the_platforms_names(course):
 def test_into_changes_only_the_grades(course, tmp_path, partial, platform):
     text = grade_file(platform, CLASS, delimiter=";")
     into = saved(tmp_path, text, "cp1252")
-    assert export(course, "caesar", into) == 1
+    assert export(course, "caesar", into).show() == 1
     assert into.read_bytes() == text.encode("cp1252")
     filled = (course.root / "export/caesar-upload.csv").read_bytes().decode("cp1252")
     old_cells = text.replace("\r\n", ";").split(";")
@@ -128,17 +130,17 @@ def test_the_value_fits_the_column(course, tmp_path, capsys, partial, case):
     points, total = partial
     maximum = case.maximum or int(total)
     into = saved(tmp_path, grade_file("Moodle", CLASS, maximum=maximum))
-    export(course, "caesar", into, output=into, **case.options)
+    export(course, "caesar", into, output=into, **case.options).show()
     first, second, *others = (row["Grade"] for row in table(into))
     assert (float(first), others) == (maximum, ["", ""])
     expected = case.lowest + (maximum - case.lowest) * points / total
     assert float(second) == pytest.approx(expected, abs=0.05)
-    assert case.said in capsys.readouterr().out.splitlines()[2]
+    assert case.said in capsys.readouterr().out.splitlines()[1]
 
 
 def test_the_unmatched_and_the_overwritten_are_named(course, tmp_path, capsys):
     into = saved(tmp_path, "Identificatie,Cijfer\nDeelnemer1001,4\nDeelnemer1003,6\n")
-    assert export(course, "caesar", into, output=into) == 1
+    assert export(course, "caesar", into, output=into).show() == 1
     assert into.read_text() == "Identificatie,Cijfer\nDeelnemer1001,10\nDeelnemer1003,6\n"
     out = capsys.readouterr().out
     assert "(=1+1 O'Nul 02)" in out and "1001: 4 becomes 10" in out and "1003: 6 stays" in out

@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from coursepack.course import CourseError
-from coursepack.exporting.column import grade_column
-from coursepack.exporting.gradefile import GradeFile
+from coursepack.course.errors import CourseError
+from coursepack.lms.export.column import grade_column
+from coursepack.lms.export.gradefile import GradeFile
 from platforms import PLATFORMS, Student, grade_file, saved
 
 pytestmark = pytest.mark.quick
@@ -33,14 +33,18 @@ def test_files_as_people_save_them(tmp_path, platform, delimiter):
         assert [column.read(row) for row in file.rows] == [""] * 4, form
         assert "studént" in file.name(file.rows[0]).lower(), form
         assert column.decimal_mark == ("," if delimiter == ";" else "."), form
-        assert file.content() == content, form
+        (tmp_path / "again.csv").write_bytes(file.content())
+        again = GradeFile(tmp_path / "again.csv")
+        assert [row.cells for row in again.rows] == [row.cells for row in file.rows], form
+        if form not in ("title", "CR"):  # line ends become CRLF
+            assert file.content() == content, form
 
 
 def test_a_decimal_comma_between_commas_is_quoted(tmp_path):
     text = 'Identificatie,Tekst,Maximumcijfer,Cijfer\nDeelnemer1,"a\n""b"",c","10,00"'
     file = GradeFile(saved(tmp_path, text))
     grade_column(file, "caesar", []).write(file.rows[0], "7.5")
-    assert file.content().decode() == f'{text},"7,5"'
+    assert file.content().decode() == text.replace("Cijfer\n", "Cijfer\r\n") + ',"7,5"\r\n'
 
 
 @dataclass
@@ -80,9 +84,9 @@ def test_finding_the_column(tmp_path, case):
 @pytest.mark.parametrize("tail", [b"", b"\x81", b"\xe9\xff\x00"])
 def test_even_a_damaged_file_is_written_back_as_it_came(tmp_path, encoding, tail):
     mark = "\ufeff" if encoding == "utf-16be" else ""
-    content = f"{mark}ID,Naam,Cijfer\n1,Studént,\n".encode(encoding)
-    if "16" not in encoding:
-        content += tail
+    content = f"{mark}ID,Naam,Cijfer\r\n1,Studént,\r\n".encode(encoding)
+    if tail and "16" not in encoding:
+        content += tail + b"\r\n"
     (tmp_path / "grades.csv").write_bytes(content)
     file = GradeFile(tmp_path / "grades.csv")
     assert (file.name(file.rows[0]), file.content()) == ("Studént", content)

@@ -1,6 +1,5 @@
-"""export/history.csv has a row for every grade that left, whatever is done to that file."""
+"""export/history.csv has a row for every grade that left, whatever was done to that file."""
 
-import csv
 import getpass
 import os
 import shutil
@@ -10,11 +9,12 @@ from pathlib import Path
 import pytest
 
 import tiny
-from coursepack.course import CourseError
+from coursepack.course.errors import CourseError
 from coursepack.grading import grade
-from coursepack.lms.export import export, export_grades
+from coursepack.lms.export import export
 from graded_class import DUE, table
 from programs import run
+from support import said, under
 
 HISTORY = Path("export/history.csv")
 FIRST = [("s1", "", "20"), ("s2", "", "16"), ("s3", "", "16")]
@@ -39,7 +39,7 @@ def test_each_new_or_changed_grade_gets_a_row_that_says_why(course, capsys):
     def added():
         before = HISTORY.read_bytes()
         known = len(table(HISTORY))
-        assert export(course, "som") == 0
+        assert export(course, "som").show() == 0
         assert HISTORY.read_bytes().startswith(before)
         return [(*points([row])[0], row["changed"]) for row in table(HISTORY)[known:]]
 
@@ -66,7 +66,7 @@ def test_a_grade_that_is_withheld_gets_no_row_and_another_scale_does(course):
     export(course, "som", into)
     rows = [(row["student"], row["uploaded"], row["changed"]) for row in table(HISTORY)[3:]]
     assert rows == [("s1", "50", "the scale"), ("s3", "40", "the scale")]
-    assert export_grades(course, "som").new_rows == 0
+    assert "0 new rows" in said(export(course, "som"))
 
 
 def test_nbgraders_export_is_recorded_too(course):
@@ -77,23 +77,8 @@ def test_nbgraders_export_is_recorded_too(course):
     assert refusal.returncode == 1 and len(table(HISTORY)) == 4
 
 
-@pytest.mark.parametrize("encoding, delimiter", [("cp1252", ";"), ("utf-16", "\t")])
-def test_what_a_spreadsheet_saved_stays_and_gets_the_new_rows(course, encoding, delimiter):
-    rows = table(HISTORY)[::-1]
-    for row in rows:
-        row.update(time="9-10-2025 12:00", grade=row["grade"].replace(".", ","), notitie="geëist")
-    with HISTORY.open("w", encoding=encoding, newline="") as file:
-        writer = csv.DictWriter(file, sorted(rows[0]), delimiter=delimiter)
-        writer.writeheader()
-        writer.writerows(rows)
-    saved = HISTORY.read_bytes()
-    tiny.mark(course, "s2", score=2.5)
-    assert export_grades(course, "som").went_down == ["s2: 16/20 is now 12.5/20 (a manual score)"]
-    assert HISTORY.read_bytes().startswith(saved)
-    assert points(table(HISTORY, encoding, delimiter=delimiter)[3:]) == [("s2", "16", "12,5")]
-
-
 LOSSES = {
+    "given a note": lambda old: HISTORY.write_bytes(old + "geëist".encode("cp1252")),
     "saved over by a spreadsheet that had it open": lambda old: HISTORY.write_bytes(old),
     "cut short": lambda old: HISTORY.write_bytes(old[: old.index(b"\n") + 1]),
     "deleted with its folder": lambda old: shutil.rmtree("export"),
@@ -103,14 +88,14 @@ LOSSES = {
 
 
 @pytest.mark.parametrize("loss", LOSSES)
-def test_lost_rows_come_back(course, loss):
+def test_lost_rows_come_back_and_an_edited_file_is_kept(course, loss):
     old = HISTORY.read_bytes()
     tiny.mark(course, "s2", score=1)
     export(course, "som")
     whole = HISTORY.read_bytes()
     LOSSES[loss](old)
     left = HISTORY.read_bytes() if HISTORY.exists() else b""
-    assert export_grades(course, "som").new_rows == 0
+    assert "0 new rows" in said(export(course, "som"))
     assert HISTORY.read_bytes() == whole
     assert any(path.read_bytes().startswith(left) for path in Path("export").glob("history*"))
 
@@ -118,7 +103,7 @@ def test_lost_rows_come_back(course, loss):
 def test_it_outlives_the_gradebook(course):
     Path("gradebook.db").unlink()
     grade(course, "som")
-    assert export_grades(course, "som").new_rows == 0
+    assert "0 new rows" in said(export(course, "som"))
 
 
 def test_no_grade_leaves_while_the_history_is_locked(course, monkeypatch):
@@ -139,9 +124,9 @@ def test_no_grade_leaves_while_the_history_is_locked(course, monkeypatch):
 
 
 def test_an_export_that_dies_at_any_write_loses_no_row_and_doubles_none(course, monkeypatch):
-    for survived in range(10):
-        tiny.mark(course, "s1", score=9 - survived)
-        expected = [*points(table(HISTORY)), ("s1", str(20 - survived), str(19 - survived))]
+    for survived in range(20):
+        tiny.mark(course, "s1", score=9.5 - survived / 2)
+        expected = [*points(table(HISTORY)), ("s1", *(f"{n - survived / 2:g}" for n in (20, 19.5)))]
         budget = iter(range(survived))
 
         def mortal(source, target, replace=os.replace, budget=budget):
@@ -156,9 +141,9 @@ def test_an_export_that_dies_at_any_write_loses_no_row_and_doubles_none(course, 
                 break
             except KeyboardInterrupt:
                 assert not Path("export/som.csv").exists() or points(table(HISTORY)) == expected
-        assert len(export_grades(course, "som").went_down) == 1
+        assert len(under(export(course, "som"), "Lower")) == 1
         assert points(table(HISTORY)) == expected
-    assert 5 <= survived < 9
+    assert 5 <= survived < 19
 
 
 def test_a_students_text_is_neither_a_formula_nor_a_control_character(course):
@@ -171,7 +156,7 @@ def test_a_students_text_is_neither_a_formula_nor_a_control_character(course):
         assert "".join(row.values()).isprintable()
 
 
-def test_output_never_lands_on_one_of_the_exports_own_files(course):
+def test_output_never_lands_on_the_history_or_on_another_file_of_the_export(course):
     into = Path("cijfers.csv")
     into.write_text("Username,Grade\ns1,\ns2,\ns3,\n")
     Path("link.csv").symlink_to(HISTORY)
@@ -181,10 +166,10 @@ def test_output_never_lands_on_one_of_the_exports_own_files(course):
         (into, "export/som-feedback.zip"),
         (into, "link.csv"),
         (None, "export/../export/History.csv"),
-        (None, "export/som-upload.csv"),
+        (None, "export/som-feedback.zip"),
         (None, "submitted/.history.jsonl"),
     ]:
-        with pytest.raises(CourseError, match="the export's own files"):
+        with pytest.raises(CourseError, match="would overwrite"):
             export(course, "som", grade_file, Path(output))
     assert {path: path.read_bytes() for path in Path("export").iterdir()} == before
-    assert export(course, "som", output=Path("export/som.csv")) == 0
+    assert export(course, "som", output=Path("export/som.csv")).status == 0

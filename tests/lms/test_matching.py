@@ -2,17 +2,20 @@ from dataclasses import dataclass
 
 import pytest
 
-from coursepack.exporting.column import grade_column
-from coursepack.exporting.gradefile import GradeFile
-from coursepack.exporting.matching import match
-from coursepack.exporting.owners import Owners
-from coursepack.exporting.scale import column_scale
-from coursepack.exporting.upload import fill
-from coursepack.lms.collect import collect, collect_hand_ins
-from coursepack.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, PLAIN, Platform
+from coursepack.course.messages import Summary
+from coursepack.lms.collect import collect
+from coursepack.lms.export.column import grade_column
+from coursepack.lms.export.gradefile import GradeFile
+from coursepack.lms.export.matching import match
+from coursepack.lms.export.owners import Owners
+from coursepack.lms.export.upload import fill
+from coursepack.lms.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, PLAIN, Platform
+from coursepack.master.assignment import Assignment
 from coursepack.results import Result
+from coursepack.results.scale import column_scale
 from coursepack.students.roster import Record, Roster
 from platforms import PLATFORMS, Student, bare_course, download, grade_file, saved, zipped
+from support import under
 
 pytestmark = pytest.mark.quick
 CANVAS_TOP = "Student,ID,Section,caesar (9)\nPoints Possible,,,10\n"
@@ -36,14 +39,15 @@ def filled(course, tmp_path):
 
     def run(names, text):
         (tmp_path / "in.zip").write_bytes(zipped(dict.fromkeys(names, b"{}")))
-        assert not collect_hand_ins(course, "caesar", tmp_path / "in.zip").problems
-        records = Roster(course, "caesar").records
+        assert not collect(course, "caesar", tmp_path / "in.zip").status
+        records = Roster(Assignment.load(course, "caesar")).records
         results = [Result(student, 80, 80) for student in records]
         file = GradeFile(saved(tmp_path, text))
         column = grade_column(file, "caesar", [])
         scale = column_scale(column.maximum, total=80, highest_grade=10, points=False)
         owners = Owners(file, results, records)
-        report = fill(column, owners, results, scale=scale, target=tmp_path / "upload.csv")
+        report = Summary()
+        fill(column, owners, results, scale, "upload.csv", report)
         return [column.read(row) for row in file.rows], report
 
     return run
@@ -59,7 +63,7 @@ def test_collected_students_find_their_own_row(course, tmp_path, platform):
     students = [Student(n, work, last="Dubbel" if n > 2 else "") for n in range(1, 5)]
     (tmp_path / "in.zip").write_bytes(zipped(download(platform, students)))
     collect(course, "mendeleev", tmp_path / "in.zip")
-    records = Roster(course, "mendeleev").records
+    records = Roster(Assignment.load(course, "mendeleev")).records
     file = GradeFile(saved(tmp_path, grade_file(platform, students[::-1])))
     rows, unmatched = match(file, records)
     places = [
@@ -97,7 +101,7 @@ class MatchCase:
 def test_matching_never_guesses(tmp_path, case):
     text = "OrgDefinedId,Username,Name\n#1,#s1,student dubbel\n#2,#s2,student dubbel\n"
     file = GradeFile(saved(tmp_path, text + "3.0,#s3,Studént 03\n"))
-    records = {id: Record(case.platform, id, name) for id, name in case.names.items()}
+    records = {id: Record(case.platform.name, id, name) for id, name in case.names.items()}
     rows, unmatched = match(file, records)
     assert [None if id in unmatched else file.rows.index(rows[id]) for id in records] == case.rows
 
@@ -123,13 +127,13 @@ class GroupCase:
 def test_a_moodle_groups_grade_goes_to_its_members(filled, case):
     cells, report = filled(moodle(*case.folders), GROUPS)
     assert cells == ["10" if participant in case.graded else "" for participant in range(1, 6)]
-    assert bool(report.unmatched) == bool(case.unmatched)
-    assert case.unmatched in "".join(report.unmatched)
+    assert bool(under(report, "Not matched")) == bool(case.unmatched)
+    assert case.unmatched in "".join(under(report, "Not matched"))
 
 
 def test_students_without_a_group_are_not_one(filled):
     cells, report = filled(moodle("Default group"), GROUPS + "Participant 6,Six,Default group,\n")
-    assert not any(cells) and "`together`" in report.unmatched[0]
+    assert not any(cells) and "`together`" in under(report, "Not matched")[0]
 
 
 @pytest.mark.parametrize(
@@ -172,8 +176,9 @@ def test_what_moodle_would_skip_is_not_called_written(filled, case):
     text = f"Identifier,Grade,{case.heading}\nParticipant 1,,{case.cell}\n"
     cells, report = filled(moodle("One_1"), text)
     assert cells == [case.written]
-    assert (report.written, len(report.refused)) == ((0, 1) if case.refused else (1, 0))
-    assert case.refused in "".join(report.refused)
+    assert f"for {0 if case.refused else 1} of its 1" in report.lines[0]
+    assert len(under(report, "would skip")) == bool(case.refused)
+    assert case.refused in "".join(under(report, "would skip"))
 
 
 def test_canvas_groups_and_excused_students(filled):
@@ -182,24 +187,32 @@ def test_canvas_groups_and_excused_students(filled):
         names, CANVAS_TOP + "One,101,A,\nTwo,102,A,\nThree,103,A,EX\nFour,104,A,\n"
     )
     assert cells == ["10", "", "EX", ""]
-    assert report.excused == ["three-103, 10: EX stays"] and "Four (104)" in report.absent
+    assert under(report, "Excused") == ["three-103, 10: EX stays"] and "Four (104)" in under(
+        report, "No submission found"
+    )
     assert (
-        "a group's work, submitted by One" in report.remarks[0]
-        and "belongs to Four" in report.unmatched[0]
+        "a group's work, submitted by One" in under(report, "Worth knowing")[0]
+        and "belongs to Four" in under(report, "Not matched")[0]
     )
 
 
 def test_those_without_a_hand_in_are_named(filled):
     _, report = filled(["groupa_101_7001_caesar.ipynb"], CANVAS_TOP + "One,101,A,\nTwo,102,A,\n")
-    assert (report.absent, report.unmatched) == (["Two (102)"], [])
+    assert (under(report, "No submission found"), under(report, "Not matched")) == (
+        ["Two (102)"],
+        [],
+    )
 
 
 def test_anonymous_canvas_work_is_matched_once_it_has_names(filled):
     text = CANVAS_TOP + "One,101,A,\nTwo,12345,A,\n"
     cells, report = filled(["LATE_anon_aB3dE_7001_caesar.ipynb", "anon_12345_7002_a.ipynb"], text)
-    assert cells == ["", ""] and ["hides who" in line for line in report.unmatched] == [True] * 2
+    assert (
+        cells == ["", ""]
+        and ["hides who" in line for line in under(report, "Not matched")] == [True] * 2
+    )
     cells, report = filled(["one_LATE_101_7001_caesar.ipynb", "two_12345_7002_a.ipynb"], text)
-    assert (cells, report.unmatched) == (["10", "10"], [])
+    assert (cells, under(report, "Not matched")) == (["10", "10"], [])
 
 
 @pytest.mark.parametrize(

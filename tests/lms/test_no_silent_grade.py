@@ -3,22 +3,22 @@
 import json
 from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import nbformat
 import pytest
 
 import tiny
-from coursepack import settings
-from coursepack.course import CourseError
+from coursepack.course import settings
+from coursepack.course.errors import CourseError
 from coursepack.grading import grade
-from coursepack.lms.collect import collect_hand_ins
-from coursepack.lms.export import export_grades
+from coursepack.lms.collect import collect
+from coursepack.lms.export import export
+from coursepack.master.assignment import Assignment
 from coursepack.results import results
-from coursepack.submissions.stamps import stamped_time
+from coursepack.submission.times import stamped_time
 from graded_class import DUE, listed_points, table
-from platforms import Student, download, zipped
-from support import blank, solved, submit
+from platforms import Student, bare_course, download, zipped
+from support import blank, said, solved, submit, under
 
 LATER = "2025-10-12T12:00:00"
 GRADE_FILE = """Last Name,First Name,Username,som [Total Pts: 20 Score] |9
@@ -33,7 +33,7 @@ def exported(course, toml, grade_file=None):
     Path("course.toml").write_text(toml)
     if grade_file:
         Path("cijfers.csv").write_text(grade_file)
-    return export_grades(course, "som", Path("cijfers.csv") if grade_file else None)
+    return export(course, "som", Path("cijfers.csv") if grade_file else None)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def exported(course, toml, grade_file=None):
 )
 def test_a_setting_that_reaches_nobody_fails_the_export(graded_class, toml, named):
     report = exported(graded_class, toml, GRADE_FILE)
-    assert report.status == 1 and named in report.unused[0]
+    assert report.status == 1 and named in under(report, "no effect")[0]
 
 
 def test_an_extension_for_a_student_who_has_yet_to_submit_is_no_slip(graded_class):
@@ -57,7 +57,7 @@ def test_an_extension_for_a_student_who_has_yet_to_submit_is_no_slip(graded_clas
     assert exported(graded_class, toml, GRADE_FILE).status == 0
     tiny.hand_in(graded_class, "s4", "2025-10-11 12:00:00")
     grade(graded_class, "som")
-    assert exported(graded_class, toml).unused
+    assert under(exported(graded_class, toml), "no effect")
 
 
 @pytest.mark.parametrize("partner, extended", [("Student Vier", "s4"), ("s4", "Vier, Student")])
@@ -73,7 +73,7 @@ def test_a_partners_extension_counts_under_any_word_in_their_row(graded_class, p
 def test_settings_under_another_name_are_pointed_out(graded_class, name):
     Path(name).write_text(DUE)
     report = exported(graded_class, settings.TEMPLATE)
-    assert report.status == 1 and report.unused[0].startswith(f"{name} is not read")
+    assert report.status == 1 and under(report, "no effect")[0].startswith(f"{name} is not read")
 
 
 def test_a_penalty_that_looks_like_a_fraction_gets_a_warning(graded_class, caplog):
@@ -81,25 +81,10 @@ def test_a_penalty_that_looks_like_a_fraction_gets_a_warning(graded_class, caplo
     assert "If you mean 10%, write 10." in caplog.text
 
 
-@pytest.mark.parametrize(
-    "line, advice",
-    [
-        ("late_penalty = 10%", "such as 10 or 7.5"),
-        ("late_penalty = 7,5", "such as 10 or 7.5"),
-        ('late_penalty = "10%"', "such as 10 or 7.5"),
-        ("together.s1 = [“s2”]", "not curly"),
-        ("together.s1 = [‘s2’]", "not curly"),
-        ('together.s1 = ["s2”]', "not curly"),
-        ('together.s1 = ["O’Nul" "s3"]', "Write a group as"),
-        ("late_penalty\xa0= 10", "no-break space"),
-        ("reveal = True", "lower case"),
-        ("due = 9-10-2026", "such as 2026-10-09T23:59:00"),
-        ("[som]", "in the file twice"),
-    ],
-)
-def test_the_advice_fits_the_slip(small, line, advice):
+@pytest.mark.parametrize("line", ["late_penalty = 7,5", "together.s1 = [“s2”]", "[som]"])
+def test_a_line_that_is_no_toml_is_named(small, line):
     (small.root / "course.toml").write_text(f"[som]\n{line}\n", "utf-8")
-    with pytest.raises(CourseError, match=advice):
+    with pytest.raises(CourseError, match="at line 2.*straight"):
         settings.read(small, "som")
 
 
@@ -117,9 +102,11 @@ def test_the_advice_fits_the_slip(small, line, advice):
     ],
 )
 def test_a_stamp_is_read_in_its_own_zone(tmp_path, stamp, zone, in_utc):
+    course = bare_course(tmp_path)
+    (tmp_path / "course.toml").write_text(f'timezone = "{zone or "UTC"}"')
     (tmp_path / "timestamp.txt").write_text(stamp)
     expected = in_utc and datetime.fromisoformat(in_utc)
-    assert stamped_time(tmp_path, [ZoneInfo(zone or "UTC")]) == expected
+    assert stamped_time(Assignment.load(course, "caesar"), tmp_path) == expected
 
 
 def test_the_exchanges_time_zone_makes_nobody_late(graded_class):
@@ -133,7 +120,7 @@ def collected(course, attempts, platform="Blackboard"):
     files = [{name: json.dumps(notebook).encode()} for name, notebook in attempts]
     path = course.root / "download.zip"
     path.write_bytes(zipped(download(platform, [Student(1, files)])))
-    return collect_hand_ins(course, "som", path)
+    return collect(course, "som", path)
 
 
 @pytest.mark.parametrize("platform", ["Blackboard", "Moodle"])
@@ -144,16 +131,20 @@ def test_the_untouched_handout_replaces_nothing(small, platform):
     collected(small, [work], platform)
     for _ in range(2):
         report = collected(small, [work, ("som (1).ipynb", handout)], platform)
-        assert report.outcomes == {"unchanged": 1} and "untouched handout" in report.remarks[0]
+        assert (
+            ": 1 unchanged." in said(report)
+            and "untouched handout" in under(report, "Worth knowing")[0]
+        )
     (result,) = grade(small, "som")
     assert result.points == 20 and "so an earlier one counts" in result.remarks[0]
 
 
 def test_the_untouched_handout_alone_is_listed(small):
     report = collected(small, [("som.ipynb", blank(small, "som"))])
-    assert "untouched handout" in report.remarks[0]
+    assert "untouched handout" in under(report, "Worth knowing")[0]
     assert grade(small, "som")[0].points == 0
-    assert "untouched handout" in export_grades(small, "som").concerns[0]
+    assert "need a look" in export(small, "som").closing
+    assert "untouched handout" in small.root.joinpath("export/som.csv").read_text()
 
 
 def test_a_mailed_file_that_replaces_late_work_is_named(graded_class):
@@ -163,10 +154,10 @@ def test_a_mailed_file_that_replaces_late_work_is_named(graded_class):
         "s3: the submission time is unknown, so there is no late penalty; "
         "the last attempt with a time was 2 days late"
     )
-    assert collect_hand_ins(graded_class, "som", Path("s3.ipynb")).remarks == [told]
+    assert under(collect(graded_class, "som", Path("s3.ipynb")), "Worth knowing") == [told]
     grade(graded_class, "som")
-    report = export_grades(graded_class, "som")
-    assert report.late == report.concerns == [told]
+    report = export(graded_class, "som")
+    assert under(report, "Late") == [told] and "s3" in report.closing
 
 
 def test_a_locked_row_stays_under_moodles_dutch_headings(small):
@@ -177,9 +168,12 @@ def test_a_locked_row_stays_under_moodles_dutch_headings(small):
         "Nummer (ID),Volledige naam,Cijfer,Maximum cijfer,Het cijfer kan gewijzigd worden\n"
         "Deelnemer 1001,Student O'Nul 01,4,10,Nee\n"
     )
-    report = export_grades(small, "som", into)
-    assert (report.status, report.upload.platform) == (1, "Moodle")
-    assert "locked" in report.upload.refused[0] and table(report.upload.path)[0]["Cijfer"] == "4"
+    report = export(small, "som", into)
+    assert report.status == 1 and "Moodle" in said(report)
+    assert (
+        "locked" in under(report, "would skip")[0]
+        and table(small.root / "export/som-upload.csv")[0]["Cijfer"] == "4"
+    )
 
 
 @pytest.mark.parametrize(

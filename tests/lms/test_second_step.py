@@ -12,15 +12,16 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from coursepack.course import Course, CourseError
-from coursepack.exporting.column import grade_column
-from coursepack.exporting.gradefile import GradeFile
+from coursepack.course import Course
+from coursepack.course.errors import CourseError
 from coursepack.grading import grade
-from coursepack.lms.collect import collect, collect_hand_ins
-from coursepack.lms.export import export, export_grades
-from coursepack.submissions.folder import timestamp
+from coursepack.lms.collect import collect
+from coursepack.lms.export import export
+from coursepack.lms.export.column import grade_column
+from coursepack.lms.export.gradefile import GradeFile
 from platforms import PLATFORMS, Student, download, grade_file, saved, small_course, work, zipped
 from programs import run
+from support import said, under
 
 RIGHT = work("return 2 * x")
 WRONG = work("return 0")
@@ -45,14 +46,14 @@ def course(released, tmp_path, monkeypatch):
 def collected(course, platform, students):
     path = course.root.parent / "download.zip"
     path.write_bytes(zipped(download(platform, students)))
-    return collect_hand_ins(course, "caesar", path)
+    return collect(course, "caesar", path)
 
 
 def uploaded(course, platform):
     """The report, and the grade column."""
     into = saved(course.root.parent, grade_file(platform, CLASS))
-    report = export_grades(course, "caesar", into)
-    file = GradeFile(report.upload.path)
+    report = export(course, "caesar", into)
+    file = GradeFile(course.root / "export/caesar-upload.csv")
     column = grade_column(file, "caesar", [])
     return report, [column.read(row) for row in file.rows]
 
@@ -69,46 +70,53 @@ def pages():
 @pytest.mark.parametrize("platform", ["Brightspace", "Canvas"])
 def test_the_attempt_that_was_on_time_can_be_chosen_for_good(course, platform):
     Path("course.toml").write_text(DEADLINE)
-    assert not collected(course, platform, [Student(1, [WRONG])]).choices
+    assert not under(collected(course, platform, [Student(1, [WRONG])]), "A late attempt")
     again = [Student(1, [WRONG, RIGHT], late=True)]
-    [choice] = collected(course, platform, again).choices
+    [choice] = under(collected(course, platform, again), "A late attempt")
     grade(course, "caesar")
     report, cells = uploaded(course, platform)
-    assert report.choices == [choice]
+    assert under(report, "A late attempt counts") == [choice]
     if platform == "Canvas":
-        assert (cells[0], report.untimed) == ("10", 1) and "no penalty" in report.late[0]
+        assert cells[0] == "10" and "no penalty" in under(report, "Late")[0]
     else:
-        assert cells[0] == "5.5" and "2 hours 23 minutes late, costs 5 points" in report.late[0]
+        assert (
+            cells[0] == "5.5"
+            and "2 hours 23 minutes late, costs 5 points" in under(report, "Late")[0]
+        )
         assert "costs 5 points" in table("export/caesar.csv")[0]["remarks"]
 
     path = Path(shlex.split(choice)[-1])
     for outcome in ("replaced", "unchanged"):
-        assert collect_hand_ins(course, "caesar", path).outcomes == {outcome: 1}
+        assert f": 1 {outcome}." in said(collect(course, "caesar", path))
     report = collected(course, platform, again)
-    assert (report.outcomes, report.choices) == ({"unchanged": 1}, [])
+    assert ": 1 unchanged." in said(report) and not under(report, "A late attempt counts")
     grade(course, "caesar")
     report, cells = uploaded(course, platform)
-    assert (cells[0], report.late) == ("1", [])
+    assert (cells[0], under(report, "Late")) == ("1", [])
     assert "you chose" in table("export/caesar.csv")[0]["remarks"]
-    assert collected(course, platform, [Student(1, [WRONG, RIGHT, RIGHT])]).outcomes["replaced"]
+    assert "1 replaced" in said(collected(course, platform, [Student(1, [WRONG, RIGHT, RIGHT])]))
 
 
 def test_a_damaged_attempt_that_was_on_time_is_not_offered(course):
     Path("course.toml").write_text(DEADLINE)
     damaged = {name: content[:40] for name, content in RIGHT.items()}
     report = collected(course, "Brightspace", [Student(1, [damaged, RIGHT])])
-    assert report.has_earlier and not report.choices
+    assert "Other attempts are kept" in said(report) and not under(report, "A late attempt counts")
 
 
 def test_a_time_zone_that_is_set_after_collecting_counts(course):
     Path("course.toml").write_text('timezone = "America/New_York"\n' + DEADLINE)
     collected(course, "Brightspace", CLASS)
     grade(course, "caesar")
-    assert timestamp(course.submitted(ONE, "caesar")) == datetime(2025, 10, 10, 1, 22)
+    assert course.directory.get_existing_timestamp(course.submitted(ONE, "caesar")) == datetime(
+        2025, 10, 10, 1, 22
+    )
     Path("course.toml").write_text('timezone = "Europe/Amsterdam"\n' + DEADLINE)
     assert uploaded(course, "Brightspace")[1] == ["10", "1", ""]
-    assert collected(course, "Brightspace", CLASS).outcomes == {"unchanged": 2}
-    assert timestamp(course.submitted(ONE, "caesar")) == datetime(2025, 10, 9, 19, 22)
+    assert ": 2 unchanged." in said(collected(course, "Brightspace", CLASS))
+    assert course.directory.get_existing_timestamp(course.submitted(ONE, "caesar")) == datetime(
+        2025, 10, 9, 19, 22
+    )
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
@@ -123,13 +131,17 @@ def test_a_partner_gets_the_grade_and_a_page(course, platform):
     }[platform]
     Path("course.toml").write_text(f'[caesar.together]\n"{giver}" = ["{partner}"]\n')
     report, cells = uploaded(course, platform)
-    assert (cells, report.status, report.upload.absent) == (["10", "1", "10"], 0, [])
+    assert (cells, report.status, under(report, "No submission found")) == (
+        ["10", "1", "10"],
+        0,
+        [],
+    )
     folder = "student onul 03_1003_assignsubmission_file" if platform == "Moodle" else partner
     assert len(pages()) == 3 and f"{folder}/caesar.html" in pages()
 
     Path("course.toml").write_text(f'[caesar.together]\n"{giver}" = ["nobody"]\n')
     report, cells = uploaded(course, platform)
-    assert (cells[2], report.status, len(report.upload.absent)) == ("", 1, 1)
+    assert (cells[2], report.status, len(under(report, "No submission found"))) == ("", 1, 1)
 
 
 def test_a_held_grade_goes_nowhere_and_no_old_file_stays(course, capsys):
@@ -142,7 +154,7 @@ def test_a_held_grade_goes_nowhere_and_no_old_file_stays(course, capsys):
     assert not course.feedback(ONE, "caesar").exists()
 
     into = saved(course.root.parent, "Identifier,Grade\nParticipant 1001,7\nParticipant 1002,\n")
-    assert export(course, "caesar", into, output=into) == 1
+    assert export(course, "caesar", into, output=into).show() == 1
     assert [row["Grade"] for row in table(into)] == ["7", "1"]
     assert [row["grade"] for row in table("export/caesar.csv")] == ["", "1"]
     assert len(pages()) == 1 and not Path("export/caesar-upload.csv").exists()
@@ -152,7 +164,7 @@ def test_a_held_grade_goes_nowhere_and_no_old_file_stays(course, capsys):
     master = nbformat.read(course.master("caesar"), 4)
     master.cells[-1].source += "\nassert dubbel(1) == 2"
     nbformat.write(master, course.master("caesar"))
-    assert export(course, "caesar") == 1
+    assert export(course, "caesar").show() == 1
     assert {path.name for path in Path("export").iterdir()} == {"caesar.csv", "history.csv"}
     assert [row["points"] for row in table("export/caesar.csv")] == ["", ""]
 
@@ -174,7 +186,7 @@ def test_an_unmarked_answer_holds_the_grade_and_extra_credit_stops_at_the_top(co
         book.db.commit()
     report, cells = uploaded(course, "Moodle")
     assert (cells, report.status, len(pages())) == (["10", "", ""], 1, 1)
-    assert "1002: uitleg needs a manual score" in report.held[0]
+    assert "1002: uitleg needs a manual score" in under(report, "Withheld")[0]
 
     with course.gradebook() as book:
         book.add_assignment("zonder-master")
@@ -189,11 +201,11 @@ def test_a_moodle_group_shares_its_grade_and_has_one_page(course):
     folder = "Group A_2_assignsubmission_file/"
     for files in (RIGHT, {"verslag.pdf": b"%PDF"}):
         Path("in.zip").write_bytes(zipped({folder + name: files[name] for name in files}))
-        assert collect(course, "caesar", Path("in.zip")) == 0
+        assert collect(course, "caesar", Path("in.zip")).show() == 0
     assert "an earlier one counts" in grade(course, "caesar")[0].remarks[0]
     rows = [f"Participant {n},Student {n},Group {group}," for n, group in enumerate("ABA", start=1)]
     into = saved(course.root, "\n".join(["Identifier,Full name,Group,Grade", *rows]))
-    assert export(course, "caesar", into) == 0
+    assert export(course, "caesar", into).show() == 0
     assert [row["Grade"] for row in table("export/caesar-upload.csv")] == ["10", "", "10"]
     assert pages() == [f"{folder}caesar.html"]
 
@@ -214,7 +226,7 @@ def test_a_terminal_escape_stays_text(course, capsys):
     folder.mkdir(parents=True)
     (folder / "\x1b[31m.pdf").touch()
     grade(course, "caesar")
-    assert export(course, "caesar") == 1
-    assert collect(course, "caesar", folder) == 1
+    assert export(course, "caesar").show() == 1
+    assert collect(course, "caesar", folder).show() == 1
     out = capsys.readouterr().out
     assert "student?[2J: no notebook" in out and "\x1b" not in out

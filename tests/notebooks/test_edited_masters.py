@@ -4,8 +4,9 @@ import nbformat
 import pytest
 
 import tiny
-from coursepack import master
 from coursepack.grading import grade
+from coursepack.master.cells import is_illustration
+from coursepack.master.versions import read
 from coursepack.release import release
 from programs import run
 from support import POINTS, ROOT, blank, cell, run_in_kernel, solved, submit
@@ -13,7 +14,7 @@ from support import POINTS, ROOT, blank, cell, run_in_kernel, solved, submit
 REMOVABLE = [
     (assignment, test.id)
     for assignment in POINTS
-    for test in master.read(ROOT / "source" / assignment / f"{assignment}.ipynb").cells
+    for test in read(ROOT / "source" / assignment / f"{assignment}.ipynb").cells
     if "-test" in test.id and test.metadata.nbgrader.points
 ]
 
@@ -25,7 +26,7 @@ def shared_course(copy_course):
 
 def remove(course, pristine, assignment, test):
     """Returns the points that went with the test cell and its rules cell."""
-    notebook = master.read(pristine.master(assignment))
+    notebook = read(pristine.master(assignment))
     gone = [c for c in notebook.cells if c.id in (test, test.replace("-test", "-rules"))]
     notebook.cells = [c for c in notebook.cells if c not in gone]
     nbformat.write(notebook, course.master(assignment))
@@ -45,7 +46,7 @@ def test_the_other_exercises_stay_right(shared_course, pristine, assignment, tes
 
 def test_the_overview_does_not_wait_for_a_removed_exercise(course, pristine):
     remove(course, pristine, "caesar", "rot-test")
-    for notebook in (solved(course), master.read(course.master("caesar"))):
+    for notebook in (solved(course), read(course.master("caesar"))):
         notebook.cells = [c for c in notebook.cells if not c.id.startswith("figuur")]
         overview = cell(run_in_kernel(notebook, course.source("caesar")), "voortgang")
         assert overview.outputs[0].data["text/plain"] == "Geslaagd: 7 van 7"
@@ -53,9 +54,9 @@ def test_the_overview_does_not_wait_for_a_removed_exercise(course, pristine):
 
 def test_validate_follows_the_verdict_whatever_the_cell_is_worth(course, tmp_path):
     handout = solved(course, gensort="def gensort(L):\n    return L")
-    edited = master.read(course.master("caesar"))
+    edited = read(course.master("caesar"))
     for notebook, verdict in [(edited, "Success"), (handout, "VALIDATION FAILED ON 2 CELL")]:
-        notebook.cells = [c for c in notebook.cells if not master.is_illustration(c)]
+        notebook.cells = [c for c in notebook.cells if not is_illustration(c)]
         for name, points in [("lcs-test", 4), ("rot-test", 20), ("gensort-test", 0.5)]:
             cell(notebook, name).metadata.nbgrader.points = points
             cell(notebook, name).metadata.nbgrader.pop("checksum", None)
@@ -65,7 +66,7 @@ def test_validate_follows_the_verdict_whatever_the_cell_is_worth(course, tmp_pat
 
 def test_a_master_reads_as_it_is_on_disk_now(small):
     path = small.master("som")
-    cell(master.read(path), "dubbel-test").metadata.nbgrader.points = 1
-    assert cell(master.read(path), "dubbel-test").metadata.nbgrader.points == 10
+    cell(read(path), "dubbel-test").metadata.nbgrader.points = 1
+    assert cell(read(path), "dubbel-test").metadata.nbgrader.points == 10
     tiny.edit(small, tiny.reweigh("dubbel-test", 12))
-    assert cell(master.read(path), "dubbel-test").metadata.nbgrader.points == 12
+    assert cell(read(path), "dubbel-test").metadata.nbgrader.points == 12

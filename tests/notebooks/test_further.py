@@ -7,11 +7,11 @@ from nbconvert import PythonExporter
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import tiny
-from coursepack.assignment import Assignment
-from coursepack.check.proof import prove
+from coursepack.check import check_master
 from coursepack.demo import model_answers
 from coursepack.grading import grade
-from coursepack.masters.further import graded_part
+from coursepack.master.assignment import Assignment
+from coursepack.master.optional import graded_part
 from coursepack.review import review
 from programs import run
 from student import Student, start_kernel
@@ -87,12 +87,11 @@ def test_an_answer_at_the_very_end_still_counts_with_its_helper(course):
 
 def test_the_review_leaves_it_out(course):
     submit(course, "student-01", solved(course))
-    written = review(course, "caesar")
-    assert written.questions == {"student-01": 3}
-    with zipfile.ZipFile(written.code) as archive:
+    review(course, "caesar")
+    with zipfile.ZipFile(course.root / "export/caesar-code.zip") as archive:
         code = archive.read("student-01.py").decode()
     assert "def make_change" in code
-    assert "lcs_snel" not in code + written.page.read_text("utf-8")
+    assert "lcs_snel" not in code + (course.root / "export/caesar-review.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("assignment", TASKS)
@@ -113,7 +112,9 @@ def test_nbgrader_grades_the_handout_without_the_plug_in(course):
 
 def test_check_runs_its_model_solution(course):
     tiny.edit(course, tiny.replace("maak_puzzel", "start=1", "start=0"), "mendeleev")
-    (problem,) = prove(Assignment.load(course, "mendeleev"), look_for_weakness=False).problems
+    (problem,) = check_master(
+        Assignment.load(course, "mendeleev"), look_for_weakness=False
+    ).problems
     assert problem.startswith("cell maak_puzzel-test") and "the model solution fails" in problem
 
 

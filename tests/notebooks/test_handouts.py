@@ -12,11 +12,12 @@ import nbformat
 import pytest
 from nbclient.exceptions import CellExecutionError
 
-from coursepack import master
 from coursepack.course import Course
 from coursepack.demo import MISTAKES, model_answers, sample_class
 from coursepack.grading import grade
-from coursepack.results import outcome_of
+from coursepack.master.cells import is_test
+from coursepack.master.versions import read, solutions
+from coursepack.results.notebook import outcome_of
 from programs import run
 from puzzlekit.outcome import MIME_TYPE, Outcome
 from support import POINTS, ROOT, blank, run_in_kernel, solved, submit
@@ -38,7 +39,7 @@ def outputs(notebook, kind):
 def secrets(course, assignment):
     """The telling lines of the model solutions and of the hidden tests."""
     region = re.compile(r"BEGIN (?:SOLUTION|HIDDEN TESTS)\n(.*?)### END", re.S)
-    cells = master.read(course.master(assignment)).cells
+    cells = read(course.master(assignment)).cells
     lines = {
         line.strip()
         for cell in cells
@@ -121,7 +122,7 @@ def test_a_python_that_is_too_old_gets_one_line(pristine, tmp_path):
 
 
 def test_the_short_text_misleads_the_model_as_the_notebook_says():
-    caesar = master.solutions(ROOT / "source" / "caesar" / "caesar.ipynb")
+    caesar = solutions(ROOT / "source" / "caesar" / "caesar.ipynb")
     assert caesar.decipher("Lvkeg lvyon") == "Tdsmo tdgwv"
     assert caesar.encipher("Blauw bloed", 10) == "Lvkeg lvyon"
 
@@ -129,7 +130,7 @@ def test_the_short_text_misleads_the_model_as_the_notebook_says():
 @pytest.mark.quick
 @pytest.mark.parametrize("length", [400, 3000, 30000])
 def test_the_model_cracks_a_text_of_any_length(length):
-    caesar = master.solutions(ROOT / "source" / "caesar" / "caesar.ipynb")
+    caesar = solutions(ROOT / "source" / "caesar" / "caesar.ipynb")
     text = ("De gemeente wil de oude haven binnen tien jaar opknappen. " * 600)[:length]
     assert caesar.decipher(caesar.encipher(text, 11)) == text
 
@@ -188,7 +189,7 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
 )
 def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path):
     notebook = run_in_kernel(solved(pristine, assignment), handout(pristine, assignment, tmp_path))
-    checks = [cell for cell in notebook.cells if master.is_test(cell)]
+    checks = [cell for cell in notebook.cells if is_test(cell)]
     assert sum(outcome_of(cell).score for cell in checks) == POINTS[assignment]
     assert len(outputs(notebook, "image/png")) == figures
     shown = [Outcome.from_data(data) for data in outputs(notebook, MIME_TYPE)]
@@ -210,7 +211,7 @@ def test_no_secret_reaches_a_student(course, assignment, tmp_path):
     folders = [handout(course, assignment, tmp_path), course.release(assignment)]
     for path in [path for folder in folders for path in folder.rglob("*.*")]:
         if path.suffix == ".ipynb":
-            text = "\n".join(cell.source for cell in master.read(path).cells)
+            text = "\n".join(cell.source for cell in read(path).cells)
         else:
             text = path.read_text(errors="replace")
         assert not re.search("BEGIN (SOLUTION|HIDDEN)", text)

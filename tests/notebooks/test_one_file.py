@@ -12,12 +12,13 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import compute_checksum, is_locked, is_solution
 
-from coursepack import master
 from coursepack.demo import model_answers
 from coursepack.grading import grade
-from coursepack.masters.one_file import one_file, without_payload
+from coursepack.master.cells import grade_id, is_test
+from coursepack.master.one_file import one_file, without_payload
+from coursepack.master.versions import companions
 from coursepack.release import release
-from coursepack.results import graded_cells, outcome_of
+from coursepack.results.notebook import graded_cells, outcome_of
 from programs import run
 from support import POINTS, blank, cell, run_in_kernel, solved, submit
 
@@ -31,7 +32,7 @@ def alone(course, assignment):
 def solved_alone(course, assignment):
     notebook, answers = alone(course, assignment), model_answers(course, assignment)
     for answer in filter(is_solution, notebook.cells):
-        answer.source = answers[master.grade_id(answer)]
+        answer.source = answers[grade_id(answer)]
     return notebook
 
 
@@ -53,7 +54,7 @@ def test_it_holds_only_what_the_zip_holds_and_points_to_nothing_else(pristine, a
     notebook, usual = alone(pristine, assignment), blank(pristine, assignment)
     nbformat.validate(notebook)
     files = packed(notebook)
-    assert files.items() <= master.companions(pristine, assignment).items()
+    assert files.items() <= companions(pristine, assignment).items()
     title, picture, introduction, *others, _ = notebook.cells
     assert "base64" not in title.source + introduction.source and "\n" not in picture.source
     assert usual.cells[0].source.startswith(title.source) and "## Zo werk je" in introduction.source
@@ -76,7 +77,7 @@ def test_it_runs_alone_and_keeps_a_students_files(pristine, tmp_path):
     notebook = solved_alone(pristine, "mendeleev")
     notebook.cells.append(new_code_cell("import puzzlekit; print(puzzlekit.__file__)"))
     run_in_kernel(notebook, tmp_path)
-    assert sum(outcome_of(one).score for one in notebook.cells if master.is_test(one)) == 60
+    assert sum(outcome_of(one).score for one in notebook.cells if is_test(one)) == 60
     shown = [out.get("data", {}) for one in notebook.cells for out in one.get("outputs", [])]
     assert any("image/png" in data for data in shown)
     assert "lib" not in notebook.cells[-1].outputs[0].text
@@ -130,7 +131,7 @@ def test_its_text_is_never_taken_for_a_written_answer(course):
     submit(course, "student-01", hand_in, "mendeleev")
     grade(course, "mendeleev")
     cells = graded_cells(course, "mendeleev", "student-01")
-    written = [one.source for one in cells if master.grade_id(one) in ("een", "twee")]
+    written = [one.source for one in cells if grade_id(one) in ("een", "twee")]
     assert written == ["Schrijf hier je antwoord."] * 2
 
 

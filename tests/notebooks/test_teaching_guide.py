@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from coursepack.assignment import Assignment
 from coursepack.course import Course
-from coursepack.masters.cells import is_test
-from coursepack.masters.check_cells import checks_in
+from coursepack.master.assignment import Assignment
+from coursepack.master.cells import is_test
+from coursepack.master.kit import kit_calls
 from support import POINTS, ROOT
 
 GUIDE = (ROOT / "docs/teaching.md").read_text("utf-8")
@@ -21,7 +21,7 @@ def master_of(assignment):
 def points_by_title(assignment):
     points = {}
     for cell in filter(is_test, master_of(assignment).cells):
-        (check,) = checks_in(cell.source)
+        (check,) = kit_calls(cell.source)
         points[check.title] = points.get(check.title, 0) + cell.metadata.nbgrader.points
     return {title: worth for title, worth in points.items() if worth}
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from coursepack import master
+from coursepack.master.versions import read, solutions
 from support import ROOT, cell
 from test_bank import WRONG
 
@@ -25,13 +25,13 @@ NO_TREE = ("not_started", "missing", "misspelt")
 
 def default_input(exercise):
     names = {}
-    exec(cell(master.read(MASTER), f"invoer-boom-{exercise}").source, names)
+    exec(cell(read(MASTER), f"invoer-boom-{exercise}").source, names)
     return eval(ARGUMENTS[exercise], names)
 
 
 def is_revealed(exercise, code, arguments):
     """Whether the top of the tree shows an error or a wrong result."""
-    names = dict(vars(master.solutions(MASTER)))
+    names = dict(vars(solutions(MASTER)))
     right = names[exercise](*arguments)
     exec(code, names)
     with suppress(Exception):
@@ -69,6 +69,6 @@ def test_the_default_input_reveals_most_mistakes(exercise, at_least):
     ],
 )
 def test_the_commonest_slips_are_revealed(exercise, right, wrong):
-    model = cell(master.read(MASTER), exercise).source
+    model = cell(read(MASTER), exercise).source
     assert not is_revealed(exercise, model, default_input(exercise))
     assert is_revealed(exercise, model.replace(right, wrong), default_input(exercise))

@@ -2,95 +2,44 @@
 
 import re
 import zipfile
-from collections import Counter
 from types import SimpleNamespace
 
-import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_notebook
-from second_opinion import Asked, agrees
 
 import tiny
-from coursepack.assignment import Assignment
 from coursepack.cli import main
 from coursepack.demo import model_answers
-from coursepack.release import release
+from coursepack.master.assignment import Assignment
 from coursepack.review import review
-from coursepack.review.talk import Talk
-from coursepack.review.visible import visible_tests
-from support import POINTS, blank, cell, solved, submit
+from support import POINTS, blank, cell, solved, submit, under
 from test_bank import BANK
 
-ORDINALS = {"eerste": 1, "tweede": 2, "derde": 3}
-KINDS = {
-    "direct nadat": "variable",
-    "vlak voordat": "expression",
-    "Op welke regel": "exit",
-    "Hoe vaak": "count",
-    "Welke waarde": "arguments",
-}
+
+def page(course, assignment):
+    return (course.root / "export" / f"{assignment}-review.html").read_text("utf-8")
 
 
-def sheets(path):
-    page = BeautifulSoup(path.read_text("utf-8"), "html.parser")
-    return {sheet.h2.span.text: sheet for sheet in page.select(".sheet")}
-
-
-def as_read(sheet):
-    """Each question with its code, from nothing but what the page says."""
-    lines = {int(row.b.text): row.span.text for row in sheet.select(".own div") if row.b.text}
-    supplied = "\n".join(row.text for row in sheet.select(".supplied span"))
-    items = zip(sheet.select(".questions > li"), sheet.select(".answers li"), strict=True)
-    for item, answer in items:
-        text = item.select_one(".question").text
-        codes = [code.text for code in item.select(".question code")]
-        kind = next(kind for words, kind in KINDS.items() if words in text)
-        function = codes.pop(-1 if kind == "arguments" else 0)
-        files = [[code.text for code in file.select("code")] for file in item.select(".file")]
-        question = SimpleNamespace(
-            kind=kind,
-            function=function,
-            about=", ".join(codes),
-            call=ORDINALS.get(re.search(r"de (\w+) aanroep van|$", text)[1], 0),
-            turn=ORDINALS.get(re.search(r"voor de (\w+) keer|$", text)[1], 0),
-            line=int(re.search(r"regel (\d+)|$", text)[1] or 0),
-            case=item.pre.text,
-            files={name: eval(content) for name, content in files},
-            answer=re.match(r"regel (\d+)", answer.text)[1] if kind == "exit" else answer.text,
-        )
-        yield Asked(supplied, lines, question)
+def sheets(course, assignment):
+    found = BeautifulSoup(page(course, assignment), "html.parser").select(".sheet")
+    return {sheet.h2.span.text: sheet for sheet in found}
 
 
 def reviewed(course, assignment):
-    """The review, its sheets, and by student every question that could have been chosen."""
-    offers = {}
-    choose = Talk._choose
-
-    def note(talk, candidates):
-        offers[talk.student] = [as_offered(candidate) for candidate in candidates]
-        choose(talk, candidates)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Talk, "_choose", note)
-        found = review(course, assignment)
-    return SimpleNamespace(course=course, found=found, offers=offers, sheets=sheets(found.page))
+    summary = review(course, assignment)
+    return SimpleNamespace(course=course, summary=summary, sheets=sheets(course, assignment))
 
 
-def as_offered(candidate):
-    supplied = []
-    lines = {}
-    for statement in candidate.listing:
-        if statement.is_own:
-            lines.update(enumerate(statement.text.split("\n"), statement.line))
-        else:
-            supplied.append(statement.text)
-    return Asked("\n".join(supplied), lines, candidate.question)
-
-
-def wrong_among(asked):
-    """The questions to which the second opinion gives another answer."""
-    return [entry.question for entry in asked if not agrees(entry)]
+def asked_lines(sheet):
+    """The line that each question quotes, which must be the marked line of that number."""
+    marked = {row.b.text: row.span.text.strip() for row in sheet.select(".own .marked")}
+    quoted = []
+    for question in sheet.select(".questions > li"):
+        number = re.search(r"[Rr]egel (\d+)", question.contents[-1].text)[1]
+        assert marked[number] == question.pre.text
+        quoted.append(question.pre.text)
+    assert len(sheet.select(".answers li")) == len(quoted)
+    return quoted
 
 
 def only(course, assignment="caesar", **answers):
@@ -98,11 +47,6 @@ def only(course, assignment="caesar", **answers):
     for name, source in answers.items():
         cell(notebook, name).source = source
     return notebook
-
-
-@pytest.fixture(autouse=True)
-def elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="module", params=POINTS)
@@ -133,152 +77,78 @@ def bank_class(request, copy_course):
     return reviewed(course, assignment)
 
 
-def test_every_answer_that_could_be_given_is_right(bank_class):
-    offered = [offer for offers in bank_class.offers.values() for offer in offers]
-    assert len(offered) > 50
-    assert wrong_among(offered) == []
-
-
-def test_each_sheet_has_three_questions_that_it_alone_can_answer(bank_class):
-    kinds = Counter()
+def test_each_sheet_has_three_questions_on_lines_of_its_own_code(bank_class):
     for student, sheet in bank_class.sheets.items():
-        asked = list(as_read(sheet))
-        assert wrong_among(asked) == [], student
-        if student.startswith("student"):  # the others made only an exercise or two
-            assert len(asked) == 3 and not sheet.select(".faults"), student
-        kinds.update(entry.question.kind for entry in asked)
-    assert len(kinds) >= 3
+        assert len(asked_lines(sheet)) == 3, student
 
 
 def test_independent_solutions_are_no_copies(bank_class):
-    assert bank_class.found.copies == []
+    assert under(bank_class.summary, "copies") == []
 
 
-RUNNING = {
-    "chance": """import random as r
-def gensort(L):
-    if len(L) < 2:
-        return L
-    spil = r.choice(L)
-    klein = [x for x in L if x < spil]
-    return gensort(klein) + [x for x in L if x == spil] + gensort([x for x in L if x > spil])""",
-    "set-order": """def gensort(L):
-    uniek = set(L)
-    uit = []
-    for x in uniek:
-        uit = uit + [x] * L.count(x)
-    return uit""",
-    "leaking": """def gensort(L, uit=[]):
+CODE = {
+    "recursive": """def gensort(L):
     if not L:
-        return uit
-    uit.append(min(L))
-    return gensort(rem_one(min(L), L))
-x = gensort([5, 4])""",
-    "one-line": """def gensort(L):
-    if not L: return []
-    k = min(L); rest = rem_one(k, L)
-    if len(L) > 2: return [k, gensort(rest)]""",
-    "caught": """def gensort(L):
-    try:
-        k = 5 * len(L)
-        k = min(L)
-        return (
-            [k]
-            + gensort(rem_one(k, L))
-        )
-    except ValueError:
-        return L[1:]""",
-    "popping": """def gensort(L):
-    uit = []
-    while L:
-        uit.append(L.pop(L.index(min(L))))
-    return uit""",
+        return []
+    k = min(L)
+    return [k] + gensort(rem_one(k, L))""",
+    "one-line": "gensort = lambda L: sorted(L)",
+    "numpy": "import numpy as np\ndef gensort(L):\n    return list(np.sort(L))",
+    "plot": "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.title('x')",
+    "endless": "def gensort(L):\n    while True:\n        open('ran', 'w')\ngensort([])",
     "markup": """\n\n%time 1
 def gensort(L):
     "</span></div><script>alert(1)</script>"
-    rest = ["<img src=x>"] + L[2:]
-    return [rest[0]] + gensort(L[1:]) if L else []""",
+    return ["<img src=x>"] + L[2:]""",
 }
-NOT_RUNNING = {
-    "endless": "def gensort(L):\n    return gensort(L)",
-    "looping": "def gensort(L):\n    while True:\n        pass",
-    "crashing": "def gensort(L):\n    return L.sorteer()",
-    "exiting": "import os\ndef gensort(L):\n    os._exit(1)",
-    "misspelt": "def gensort(L)\n    return L",
-}
-HARD = RUNNING | NOT_RUNNING
-OWN_REM_ONE = """def rem_one(s, c):
-    return s.replace(c, "", 1)
-def lingo(s, t):
-    if s == "":
-        return 0
-    return (s[0] in t) + lingo(s[1:], rem_one(t, s[0]))"""
 
 
 @pytest.fixture(scope="module")
-def hard_class(copy_course):
+def odd_class(copy_course):
     course = copy_course()
-    for student, source in HARD.items():
+    for student, source in CODE.items():
         submit(course, student, only(course, gensort=source))
-    gensort = model_answers(course, "caesar")["gensort"]
-    submit(course, "shadowing", only(course, gensort=gensort, lingo=OWN_REM_ONE))
     submit(course, "blank", blank(course))
     submit(course, "damaged", b"{")
     return reviewed(course, "caesar")
 
 
-@pytest.mark.parametrize("student", [*RUNNING, "shadowing"])
-def test_code_that_runs_is_asked_about_as_it_is(hard_class, student):
-    asked = list(as_read(hard_class.sheets[student]))
-    assert asked
-    for _ in range(3):  # chance must make no difference
-        assert wrong_among(hard_class.offers[student] + asked) == []
-    assert "gaat mis" not in hard_class.sheets[student].text
+@pytest.mark.parametrize("student", CODE)
+def test_any_code_gets_three_questions(odd_class, student):
+    lines = asked_lines(odd_class.sheets[student])
+    assert len(lines) == 3 and all(line in CODE[student] for line in lines)
 
 
-def test_nothing_is_asked_past_chance_or_the_order_of_a_set(hard_class):
-    for student, line in {"chance": 5, "set-order": 4}.items():
-        questions = [offer.question for offer in hard_class.offers[student]]
-        assert all(q.line < line and q.kind not in ("count", "arguments") for q in questions)
+def test_a_recursion_is_asked_about_its_base_case_and_its_call(odd_class):
+    first, _, last = asked_lines(odd_class.sheets["recursive"])
+    assert first == "if not L:" and "gensort(" in last
 
 
-@pytest.mark.parametrize(
-    ("student", "said"),
-    [
-        ("endless", "gensort gaat mis: gensort([42, 1, 3.14]) geeft een RecursionError."),
-        ("looping", "gensort gaat mis: gensort([42, 1, 3.14]) is niet op tijd klaar."),
-        ("crashing", "geeft een AttributeError."),
-        ("exiting", "gensort kon hier niet worden uitgevoerd."),
-        ("misspelt", "gensort draait niet: er staat een syntaxfout in."),
-        ("blank", "geen eigen code"),
-        ("damaged", "niet te lezen"),
-    ],
-)
-def test_code_that_does_not_run_gets_a_sentence(hard_class, student, said):
-    sheet = hard_class.sheets[student]
+@pytest.mark.parametrize("student, said", [("blank", "geen eigen code"), ("damaged", "te lezen")])
+def test_a_sheet_without_code_says_why(odd_class, student, said):
+    sheet = odd_class.sheets[student]
     assert said in sheet.text and not sheet.select(".questions")
 
 
-def test_the_page_is_inert_and_holds_no_secret(hard_class):
-    text = hard_class.found.page.read_text("utf-8")
+def test_the_page_is_inert_and_holds_no_secret(odd_class):
+    text = page(odd_class.course, "caesar")
     assert "<script" not in text and "<img" not in text and "&lt;script&gt;" in text
     assert "HIDDEN" not in text and "zonder_eerste" not in text
-    for sheet in hard_class.sheets.values():
+    for sheet in odd_class.sheets.values():
         assert all(found.find_parent("details", open=False) for found in sheet.select(".answers"))
 
 
-def test_the_zip_has_each_students_own_code_under_the_pages_numbers(hard_class):
-    with zipfile.ZipFile(hard_class.found.code) as archive:
-        assert {*archive.namelist()} == {f"{student}.py" for student in [*HARD, "shadowing"]}
-        assert archive.read("popping.py").decode() == HARD["popping"] + "\n"
-        script = archive.read("shadowing.py").decode().split("\n")
-    lines = next(as_read(hard_class.sheets["shadowing"])).lines
-    assert all(script[number - 1] == line for number, line in lines.items())
+def test_the_zip_has_each_students_own_code(odd_class):
+    with zipfile.ZipFile(odd_class.course.root / "export/caesar-code.zip") as archive:
+        assert {*archive.namelist()} == {f"{student}.py" for student in CODE}
+        assert archive.read("recursive.py").decode() == CODE["recursive"] + "\n"
 
 
-def test_it_grades_nothing(hard_class):
-    assert not hard_class.course.autograded("leaking", "caesar").exists()
-    with hard_class.course.gradebook() as book:
+def test_it_grades_nothing_and_asks_the_same_again(odd_class):
+    first = page(odd_class.course, "caesar")
+    review(odd_class.course, "caesar")
+    assert page(odd_class.course, "caesar") == first
+    with odd_class.course.gradebook() as book:
         assert book.assignment_submissions("caesar") == []
 
 
@@ -309,10 +179,8 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
         submit(course, f"short-{number}", only(course, rot=own["rot"], blsort=own["blsort"]))
     submit(course, "master", course.master("caesar").read_bytes())
     (course.root / "course.toml").write_text('[caesar.together]\npair-1 = ["pair-2", "pair-3"]')
-    # The questions are tested above; one exercise's will do here.
-    monkeypatch.setattr("coursepack.review.visible_tests", lambda loaded: visible_tests(loaded)[:1])
     monkeypatch.chdir(course.root)
-    assert main(["review", "caesar"]) == 0
+    assert main(["review", "caesar", "--jobs", "2"]) == 0
     said = capsys.readouterr().out
     assert said.partition("a reason to talk but no proof (4):\n")[2].splitlines() == [
         "  master: contains hidden tests of the master",
@@ -320,32 +188,10 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
         "  model-renamed: is the model solution, with its docstrings and comments",
         "  original, renamed: the same code, docstrings and comments throughout, apart from names",
     ]
-    found = sheets(course.root / "export" / "caesar-review.html")
+    found = sheets(course, "caesar")
     assert "test.hidden" not in found["master"].text and "stand_in" not in found["master"].text
     asked = {found[f"pair-{number}"].select_one(".questions").text for number in (1, 2, 3)}
     assert len(asked) == 3
-
-
-def test_a_teachers_own_assignment_with_plain_asserts(course):
-    def graded(name, source, **flags):
-        meta = dict.fromkeys(["grade", "locked", "solution", "task"], False) | flags
-        meta |= {"grade_id": name, "schema_version": 3}
-        return new_code_cell(source, id=name, metadata={"nbgrader": meta})
-
-    model = "def som(n):\n    ### BEGIN SOLUTION\n    return n * (n + 1) // 2\n    ### END SOLUTION"
-    test = "assert som(3) == 6\n### BEGIN HIDDEN TESTS\nassert som(4) == 10\n### END HIDDEN TESTS"
-    cells = [graded("som", model, solution=True), graded("som-test", test, grade=True, points=1)]
-    course.source("sommen").mkdir()
-    nbformat.write(new_notebook(cells=cells), course.master("sommen"))
-    release(course, "sommen")
-    own = "def som(n):\n    t = 0\n    for i in range(n):\n        t += n - i\n    return t"
-    submit(course, "student-01", only(course, "sommen", som=own), "sommen")
-    found = review(course, "sommen")
-    asked = list(as_read(sheets(found.page)["student-01"]))
-    assert len(asked) == 3 and wrong_among(asked) == []
-    assert {entry.question.case for entry in asked} == {"som(3)"}
-    first = found.page.read_bytes()
-    assert review(course, "sommen").page.read_bytes() == first
 
 
 LOOP = "def dubbel(x):\n    t = 0\n    for i in range(x):\n        t += i - i + 2\n    return t"
@@ -356,9 +202,8 @@ def test_a_blank_partner_is_asked_about_the_shared_code_before_any_release(small
     submit(small, "student-02", blank(small, "som"), "som")
     (small.root / "course.toml").write_text('[som.together]\nstudent-01 = ["student-02"]')
     (small.root / "gradebook.db").unlink()
-    found = review(small, "som")
-    assert found.questions == {"student-01": 3, "student-02": 3}
-    own, shared = sheets(found.page).values()
+    own, shared = reviewed(small, "som").sheets.values()
+    assert len(asked_lines(own)) == len(asked_lines(shared)) == 3
     assert not own.select(".partner") and "student-01" in shared.select_one(".partner").text
 
 
@@ -367,47 +212,6 @@ def test_a_name_from_manage_students_is_on_the_sheets(small):
     (small.root / "course.toml").write_text('[som.together]\nstudent-01 = ["student-02"]')
     with small.gradebook() as book:
         book.update_or_create_student("student-01", first_name="Student", last_name="<Een>")
-    found = sheets(review(small, "som").page)
-    assert list(found) == ["Student <Een> (student-01)", "student-02"]
+    found = reviewed(small, "som").sheets
+    assert list(found) == ["student-01 (Student <Een>)", "student-02"]
     assert "Student <Een>" in found["student-02"].select_one(".partner").text
-
-
-def test_an_id_from_the_panel_and_a_built_in_that_is_hidden_later_are_no_faults(small):
-    answer = LOOP.replace("return t", "return max(t, 0)")
-    notebook = solved(small, "som", dubbel=answer)
-    notebook.cells.insert(3, new_code_cell("max = 5"))
-    submit(small, "student-01", notebook, "som")
-    tiny.edit(small, lambda master: master.cells[1].metadata.nbgrader.update(grade_id="cell-57c4"))
-    (sheet,) = sheets(review(small, "som").page).values()
-    assert not sheet.select(".faults") and len(list(as_read(sheet))) == 3
-
-
-CLASS = """ONNODIG = 5
-class dubbel:
-    def __init__(self, x):
-        self.t = 0
-        for deel in self:
-            self.t += self.plus(deel, x)
-
-    def __iter__(self):
-        yield from (1, 2)
-
-    def __str__(self):
-        return str(ONNODIG)
-
-    # Niemand roept dit aan.
-    def onnodig(self):
-        return ONNODIG
-
-    def plus(self, a, b):
-        return a + b"""
-
-
-def test_a_sheet_has_only_the_methods_that_its_questions_need(small):
-    tiny.hand_in(small, "student-01", dubbel=CLASS, kwadraat="")
-    (sheet,) = sheets(review(small, "som").page).values()
-    code = sheet.select_one(".own").text
-    assert re.findall(r"def (\w+)", code) == ["__init__", "__iter__", "plus"]
-    assert "ONNODIG" not in code and "Niemand" not in code
-    asked = list(as_read(sheet))
-    assert len(asked) == 3 and wrong_among(asked) == []

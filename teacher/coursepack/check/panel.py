@@ -8,11 +8,10 @@ from nbgrader.utils import is_grade, is_task
 
 import puzzlekit
 
-from ..assignment import Assignment
-from ..code.cell import Code
-from ..code.statements import ANYTHING
-from ..masters.cells import grade_id, is_test, tested_name
-from ..masters.check_cells import CHECK_CLASSES, checks_in, is_check
+from ..code import ANYTHING, Code
+from ..master.assignment import Assignment
+from ..master.cells import grade_id, is_illustration, is_test, tested_name
+from ..master.kit import KIT_CLASSES, has_kit_call, kit_calls
 
 _PANELS_OWN_ID = re.compile(r"cell-[0-9a-f]+")
 
@@ -31,9 +30,10 @@ def panel_slips(assignment: Assignment) -> Iterator[str]:
 def _wrong_type(cell: NotebookNode) -> str:
     if cell.cell_type != "code" or is_test(cell):
         return ""
-    if any(check.points != 0 for check in checks_in(cell.source)):
+    if any(check.points != 0 for check in kit_calls(cell.source)):
         return "its check earns nothing. Give it the type Autograder tests, and its points"
-    if not grade_id(cell) and CHECK_CLASSES & Code.of(cell.source).binds:
+    is_unlabelled = not grade_id(cell) and not is_illustration(cell)
+    if is_unlabelled and KIT_CLASSES & Code.of(cell.source).binds:
         return "make it Read-only, or the tests break if a student removes it"
     return ""
 
@@ -43,7 +43,7 @@ def _no_points(cell: NotebookNode) -> str:
     is_graded = is_grade(cell) or is_task(cell)
     if not is_graded or cell.metadata.nbgrader.get("points"):
         return ""
-    in_code = checks_in(cell.source)[-1].points if is_test(cell) and is_check(cell) else None
+    in_code = kit_calls(cell.source)[-1].points if is_test(cell) and has_kit_call(cell) else None
     if in_code == 0:
         return ""
     contrast = f", while its code says points={in_code:g}" if in_code else ""

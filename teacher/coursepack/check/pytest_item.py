@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ..assignment import Assignment
 from ..course import Course
-from .proof import prove
+from ..master.assignment import Assignment
+from . import check_master
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
@@ -17,16 +17,16 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
 
 class MasterFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        yield MasterProof.from_parent(self, name="the model solution earns every point")
+        yield MasterCheck.from_parent(self, name="the model solution earns every point")
 
 
-class MasterProof(pytest.Item):
+class MasterCheck(pytest.Item):
     def runtest(self) -> None:
         course = Course.open(self.path.parents[2])  # a master is <course>/source/<name>/<file>
         assignment = Assignment.load(course, self.path.stem)
-        proof = prove(assignment, look_for_weakness=False)
-        if proof.problems:
-            pytest.fail("\n".join(proof.problems), pytrace=False)
+        verdict = check_master(assignment, look_for_weakness=False)
+        if verdict.problems:
+            pytest.fail("\n".join(verdict.problems), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, None, str]:
         return self.path, None, f"{self.path.stem}: {self.name}"

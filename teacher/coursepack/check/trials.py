@@ -1,68 +1,28 @@
-"""Made-up submissions whose right grade is known: the model, the blank handout and others."""
+"""Made-up submissions that try the stand-ins, and that look for weak tests."""
 
 import ast
 import copy
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
-from ..assignment import Assignment
-from ..code.cell import Code
-from ..execution.execute import Execution
-from ..masters.cells import exercises, grade_id, is_test
-from ..masters.check_cells import method_calls
-from ..masters.further import graded_part
-from ..submissions.parsing import Cell, Submission
-from ..submissions.rebuild import rebuild
+from ..code import Code
+from ..grading.execution import Execution, with_model_answers
+from ..master.assignment import Assignment
+from ..master.cells import grade_id, is_test
+from ..master.kit import method_calls
+from ..master.optional import graded_part
+from ..submission.parsing import Cell, Submission
+from ..submission.rebuild import rebuild
 
 # What a memoriser may return for a case that it has not seen.
 CONSTANTS = ["None", "True", "False", "0", "1", "''", "[]", "{}", "args[0]"]
 # What `test.stand_in(` becomes in the trial of the stand-ins.
 IN_PLACE_OF_ANSWER = "setattr(__import__('sys').modules['__main__']"
 _PUT_IN_PLACE = rf"(lambda correct: {IN_PLACE_OF_ANSWER}, \1.name, correct))("
-
-
-def as_submission(notebook: NotebookNode) -> Submission:
-    """A version of the master, as if a student had submitted it."""
-    cells = [
-        Cell(
-            cell.source,
-            is_code=cell.cell_type == "code",
-            grade_id=grade_id(cell),
-            id=cell.get("id", ""),
-        )
-        for cell in notebook.cells
-    ]
-    return Submission(cells)
-
-
-def _trial(master: NotebookNode, submission: Submission) -> Execution:
-    return Execution(rebuild(master, submission), exercises(master))
-
-
-def _solved(master: NotebookNode, model: NotebookNode, but: Collection[str] = ()) -> Execution:
-    """The trial of this version of the master with the model's answers, `but` for a few."""
-    submission = as_submission(master)
-    for cell, solved in zip(submission.cells, model.cells, strict=False):  # the model may go on
-        if is_solution(solved) and cell.grade_id not in but:
-            cell.source = solved.source
-    return _trial(master, submission)
-
-
-def model_trial(assignment: Assignment) -> Execution:
-    return _solved(assignment.master, assignment.model)
-
-
-def handout_trial(assignment: Assignment) -> Execution:
-    """The model under the visible checks alone, as a student has them. `## Verder` runs too."""
-    return _solved(assignment.handout, assignment.model)
-
-
-def blank_trial(assignment: Assignment) -> Execution:
-    return _trial(assignment.master, as_submission(assignment.master))
 
 
 def stand_in_trial(assignment: Assignment) -> Execution:
@@ -76,7 +36,7 @@ def stand_in_trial(assignment: Assignment) -> Execution:
         if method_calls(cell.source, "stand_in"):
             cell.source = re.sub(r"(\w+)\.stand_in\(", _PUT_IN_PLACE, cell.source)
             left_blank.add(owners[grade_id(cell)])
-    return _solved(master, assignment.model, but=left_blank)
+    return with_model_answers(master, assignment.model, but=left_blank)
 
 
 def memoriser_trial(assignment: Assignment, constant: str) -> Execution:
@@ -89,7 +49,8 @@ def memoriser_trial(assignment: Assignment, constant: str) -> Execution:
         visible_test = Code.of(cell.source).python
         parts.append(f"learn({visible_test!r})")
     parts.append("LEARNING.clear()")
-    return _trial(assignment.master, Submission([Cell("\n".join(parts))]))
+    submission = Submission([Cell("\n".join(parts))])
+    return Execution(rebuild(assignment.master, submission), assignment.exercises)
 
 
 def _model_code_cells(assignment: Assignment) -> list[NotebookNode]:

@@ -17,12 +17,13 @@ from pygments.lexers import PythonLexer
 from puzzlekit.outcome import Outcome
 from puzzlekit.render import outcome_html
 
-from .. import dutch
-from ..assignment import Assignment
-from ..code.cell import Code
-from ..masters.cells import Exercise, grade_id, is_own_code
-from ..masters.check_cells import is_check
-from ..results import Result, graded_cells, outcome_of
+from ..code import Code
+from ..course import dutch
+from ..master.assignment import Assignment
+from ..master.cells import Exercise, grade_id, is_own_code
+from ..master.kit import has_kit_call
+from ..results import Result
+from ..results.notebook import graded_cells, outcome_of
 
 _FORMATTER = HtmlFormatter(nowrap=True)
 _LEXER = PythonLexer(stripnl=False)  # blank lines at the top count in a failure's line number
@@ -126,7 +127,7 @@ def _remove_secrets(outcome: Outcome, cell: NotebookNode) -> None:
     for group in outcome.groups:
         if group.failure:
             group.failure.printed = ""  # a student's own log may have earlier hidden cases in it
-            if group.hidden and not is_check(cell):
+            if group.hidden and not has_kit_call(cell):
                 group.failure.call = ""  # of a plain test, this is a line of its source
 
 

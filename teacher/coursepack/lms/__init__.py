@@ -1,1 +1,1 @@
-"""`collect` and `export` as functions that print, for a teacher's own programs and for nbgrader."""
+"""All that knows a learning platform. docs/platforms.md has the formats."""

@@ -2,44 +2,23 @@
 
 from puzzlekit.outcome import Kind
 
-from ..assignment import Assignment
 from ..course import Course
-from ..gradebook import Ledger
-from ..gradebook.report import Report, Standing
-from .cohort import Cohort
-from .result import Result
-from .settling import adopt, settle, settle_for_export, settle_in
-from .stored import graded_cells, outcome_of, outcomes
+from ..master.assignment import Assignment
+from .gradebook import AssignmentGradebook
+from .notebook import outcomes
+from .one_student import Result
+from .report import Standing
+from .rule import ClassResults
 
-__all__ = [
-    "Cohort",
-    "Kind",
-    "Report",
-    "Result",
-    "Standing",
-    "adopt",
-    "cell_points",
-    "graded_cells",
-    "outcome_of",
-    "outcomes",
-    "present",
-    "results",
-    "settle",
-    "settle_for_export",
-    "settle_in",
-]
+# What the class overview in a course folder imports.
+__all__ = ["Kind", "Result", "Standing", "cell_points", "outcomes", "results"]
 
 
-def results(course: Course, assignment: str, students: list[str] | None = None) -> list[Result]:
+def results(course: Course, assignment: str) -> list[Result]:
     """The result of each student. It changes nothing. Hand out no grade that is `held`."""
-    return present(Assignment.load(course, assignment), students)
-
-
-def present(assignment: Assignment, students: list[str] | None = None) -> list[Result]:
-    """As `results`, for an assignment that is loaded."""
-    with assignment.course.gradebook() as book:
-        ledger = Ledger(assignment.course, book, assignment.name)
-        return Cohort(assignment, ledger).results(students)
+    loaded = Assignment.load(course, assignment)
+    with course.gradebook() as book:
+        return ClassResults(loaded, AssignmentGradebook(course, book, assignment)).results(None)
 
 
 def cell_points(course: Course, assignment: str) -> dict[str, float]:

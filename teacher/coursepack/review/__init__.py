@@ -1,109 +1,81 @@
 """`coursepack review`: a short talk with each student about their own code. It changes no grade."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..assignment import Assignment
-from ..course import Course, CourseError, log
-from ..execution.pool import open_pool
-from ..files import Files, write_together, zipped
-from ..gradebook.ledger import names_in, people_in
-from ..students.people import People
-from ..students.roster import Roster
-from ..submissions import folder as submission_folder
-from ..submissions.mishaps import Mishaps
-from . import page
-from .copies import Copies, Copy
-from .own_code import OwnCode
-from .talk import PACKAGES, Talk
-from .visible import visible_tests
+import jinja2
+
+from ..course import Course, dutch
+from ..course.errors import StudentErrors
+from ..course.files import Files, write_together, zipped
+from ..course.messages import Summary, counted, log
+from ..master.assignment import Assignment
+from ..results.rule import people_of
+from ..submission.work import read_submission
+from .copies import Copies
+from .listing import Block, Listing
+from .questions import Question, questions_about
+
+COPIES = "Possible copies, which are a reason to talk but no proof"
+UNREAD = "Submissions that can't be read"
 
 
 @dataclass
-class Review:
-    page: Path
-    code: Path
-    questions: dict[str, int]  # how many each student got
-    unread: dict[str, str]  # why a submission has no code to show
-    copies: list[Copy]
+class Sheet:
+    """What the page shows for one student."""
+
+    title: str
+    submitter: str  # for a partner: the title of the one whose code it is
+    lines: list[str] | None  # None if the submission can't be read
+    questions: list[Question]
+
+    @property
+    def blocks(self) -> list[Block]:
+        return sorted({question.block for question in self.questions})
 
 
-def review(
-    course: Course,
-    assignment: str,
-    jobs: int | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Review:
+def review(course: Course, name: str) -> Summary:
     """Writes a page with a sheet for each student, and a zip of their code, in export/."""
-    loaded = Assignment.load(course, assignment)
-    submitters = course.students(assignment)
-    if not submitters:
-        raise CourseError(
-            f"Nobody has submitted {assignment}. Run `coursepack collect {assignment} PATH` first."
-        )
-    page_path = course.root / "export" / f"{assignment}-review.html"
-    code_path = course.root / "export" / f"{assignment}-code.zip"
-    copies = Copies(loaded)
+    assignment = Assignment.load(course, name)
+    submitters = course.submitters(name)
+    page_path = course.root / "export" / f"{name}-review.html"
+    code_path = course.root / "export" / f"{name}-code.zip"
+    given_lines = {line.strip() for line in "\n".join(assignment.skeletons.values()).split("\n")}
+    copies = Copies(assignment)
     scripts = Files()
-    sheets: dict[str, page.Sheet] = {}
-    unread = Mishaps()
-    with course.lock(), open_pool(loaded, jobs, PACKAGES) as pool:
-        # As in grading, a partner's own submission does not count.
-        submitter_for = {student: student for student in submitters} | _shares(loaded, submitters)
-        names = _names(loaded)
-        for talk in pool.run(_talks(loaded, submitter_for, unread)):
-            student = talk.student
-            submitter = submitter_for[student]
-            with unread.of(student):
-                sheets[student] = page.Sheet(talk, _title(student, names), _title(submitter, names))
-                if student == submitter and talk.own_code and talk.own_code.lines:
-                    script = talk.own_code.as_script().encode()
-                    scripts[f"{student}.py".encode(errors="replace").decode()] = script
-                    copies.add(student, talk.own_code)
-            progress(len(sheets.keys() | unread.keys()), len(submitter_for))
-        html = page.render(assignment, [sheets[student] for student in sorted(sheets)])
-        write_together({page_path: html.encode(errors="replace"), code_path: zipped(scripts)})
-    questions = {student: len(sheets[student].questions) for student in sorted(sheets)}
-    return Review(page_path, code_path, questions, unread, copies.found())
+    sheets = []
+    unread = StudentErrors()
+    with course.lock():
+        people = people_of(assignment)
+        for warning in people.warnings:
+            log.warning(warning)
+        for student in sorted({*submitters, *people.shares}):
+            # As in grading, a partner's own submission does not count.
+            submitter = people.shares.get(student, student)
+            partner = people.title(submitter) if submitter != student else ""
+            sheet = Sheet(people.title(student), partner, lines=None, questions=[])
+            sheets.append(sheet)
+            with unread.catch(submitter):
+                submission = read_submission(assignment, assignment.submitted(submitter))
+                listing = Listing(assignment, submission)
+                sheet.lines = listing.lines
+                sheet.questions = questions_about(listing, given_lines, seed=f"{name}/{student}")
+                if listing.lines and not partner:
+                    file_name = f"{student}.py".encode(errors="replace").decode()
+                    scripts[file_name] = listing.as_script().encode()
+                    copies.add(student, submission, listing)
+        write_together({page_path: _render(name, sheets), code_path: zipped(scripts)})
+
+    summary = Summary()
+    summary.say(f"Review sheets for {counted(len(sheets), 'student')}: {page_path}")
+    summary.say(f"Their code, one file per student: {code_path}")
+    summary.note(UNREAD, *unread.lines())
+    summary.note(COPIES, *copies.found())
+    return summary
 
 
-def _names(assignment: Assignment) -> dict[str, str]:
-    """Each student's name under Manage Students, or else on the platform."""
-    records = Roster(assignment.course, assignment.name).records
-    with assignment.course.gradebook() as book:
-        entered = {student: name for student, name in names_in(book.db).items() if name}
-    return {student: record.name for student, record in records.items()} | entered
-
-
-def _title(student: str, names: dict[str, str]) -> str:
-    name = names.get(student)
-    return f"{name} ({student})" if name and name != student else student
-
-
-def _shares(assignment: Assignment, submitters: list[str]) -> dict[str, str]:
-    """For each declared partner, the student who submits for them."""
-    with assignment.course.gradebook() as book:
-        people = People(assignment, people_in(book.db), submitters)
-    for warning in people.warnings:
-        log.warning(warning)
-    return people.shares
-
-
-def _talks(
-    assignment: Assignment, submitter_for: dict[str, str], unread: Mishaps
-) -> Iterator[Talk]:
-    """A talk for each student, read only when it is due. Notes in `unread` what can't be read."""
-    tests = visible_tests(assignment)
-    for student, submitter in sorted(submitter_for.items()):
-        own_code = None
-        with unread.of(submitter):
-            own_code = _read(assignment, submitter)
-        yield Talk(assignment, tests, student, own_code, unread)
-
-
-def _read(assignment: Assignment, student: str) -> OwnCode:
-    submission = submission_folder.read(
-        assignment.submitted(student), assignment.name, assignment.skeletons, assignment.data
-    )
-    return OwnCode(assignment, submission)
+def _render(assignment: str, sheets: list[Sheet]) -> bytes:
+    loader = jinja2.PackageLoader("coursepack", "review")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    template = environment.get_template("sheets.html")
+    page = template.render(assignment=assignment, sheets=sheets, dutch=dutch)
+    return page.encode(errors="replace")

@@ -8,15 +8,15 @@ import re
 import tokenize
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from ..assignment import Assignment
-from ..check.trials import as_submission
-from ..masters.cells import answer_names
-from .inside.program import is_stored
-from .own_code import OwnCode, Printed
+from ..code import Code
+from ..code.dependencies import Statement
+from ..master.assignment import Assignment
+from ..master.optional import graded_part
+from ..submission.parsing import Submission
+from .listing import Listing
 
 # Work is substantial from this many nodes of its syntax tree: about four of Caesar's exercises.
 SUBSTANTIAL = 250
@@ -26,49 +26,42 @@ _HIDDEN_REGION = re.compile(r"BEGIN HIDDEN TESTS(.*?)END HIDDEN", re.S)
 _SOLUTION_MARKERS = ("begin solution", "end solution")
 
 
-@dataclass
-class Copy:
-    students: list[str]
-    reason: str
-
-
 class Copies:
     """Compares each submission that is added with the master, and with the others."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self._answers = sorted(answer_names(assignment.master))
-        self._given_names = {*self._answers, *vars(builtins)}  # no student chose these
+        self._given_names = {*assignment.skeletons, *vars(builtins)}  # no student chose these
         self._handout = _words(" ".join(cell.source for cell in assignment.handout.cells))
         self._hidden_tests = _hidden_tests(assignment.model)
-        model = self._statements(OwnCode(assignment, as_submission(assignment.model)))
+        model = _started(Listing(assignment, Submission.of(graded_part(assignment.model))))
         self._model_prose = set(self._prose(model))
         self._model_fingerprints = self._fingerprints(model)
         self._from_master: dict[str, str] = {}  # the reason, by student
         self._groups: dict[str, set[str]] = defaultdict(set)  # the students, by fingerprint
 
-    def add(self, student: str, own_code: OwnCode) -> None:
-        statements = self._statements(own_code)
+    def add(self, student: str, submission: Submission, listing: Listing) -> None:
+        statements = _started(listing)
         fingerprints = self._fingerprints(statements)
-        reason = self._likeness_to_master(own_code, statements, fingerprints)
+        reason = self._likeness_to_master(submission, statements, fingerprints)
         if reason:
             self._from_master[student] = reason
         else:
             for fingerprint in fingerprints:
                 self._groups[fingerprint].add(student)
 
-    def found(self) -> list[Copy]:
-        """The copies so far. A group that lies within another is left out."""
-        copies = [Copy([student], reason) for student, reason in sorted(self._from_master.items())]
+    def found(self) -> list[str]:
+        """A line for each copy so far. A group that lies within another is left out."""
+        copies = [f"{student}: {reason}" for student, reason in sorted(self._from_master.items())]
         groups = {frozenset(group) for group in self._groups.values() if len(group) > 1}
         widest = [sorted(group) for group in groups if not any(group < other for other in groups)]
         reason = "the same code, docstrings and comments throughout, apart from names"
-        return copies + [Copy(group, reason) for group in sorted(widest)]
+        return copies + [f"{', '.join(group)}: {reason}" for group in sorted(widest)]
 
     def _likeness_to_master(
-        self, own_code: OwnCode, statements: list[Printed], fingerprints: set[str]
+        self, submission: Submission, statements: list[Statement], fingerprints: set[str]
     ) -> str:
         """What shows that the student has seen the master. Empty if nothing does."""
-        submitted = _words(" ".join(own_code.sources))
+        submitted = _words(" ".join(cell.source for cell in submission.cells))
         if any(_is_telling(text) and text in submitted for text in self._hidden_tests):
             return "contains hidden tests of the master"
         if fingerprints & self._model_fingerprints:
@@ -79,18 +72,7 @@ class Copies:
             return f"has {len(same)} of the model's {total} docstrings and comments, word for word"
         return ""
 
-    def _statements(self, own_code: OwnCode) -> list[Printed]:
-        """The answers and their helpers, each once, without skeletons and try-outs."""
-        needed = []
-        for name in self._answers:
-            needed += own_code.needed(name, f"{name}-test")
-        return [
-            statement
-            for statement in dict.fromkeys(needed)
-            if statement.is_own and not _is_skeleton(statement)
-        ]
-
-    def _prose(self, statements: list[Printed]) -> list[str]:
+    def _prose(self, statements: list[Statement]) -> list[str]:
         """The words of each docstring and comment that the handout does not have."""
         remarks = []
         for statement in statements:
@@ -100,7 +82,7 @@ class Copies:
             text for text in texts if text not in self._handout and text not in _SOLUTION_MARKERS
         ]
 
-    def _fingerprints(self, statements: list[Printed]) -> set[str]:
+    def _fingerprints(self, statements: list[Statement]) -> set[str]:
         """Digests that are equal for work that differs only in names, order and layout.
 
         There are two, since a renaming may or may not have reached the comments. Work that is not
@@ -128,8 +110,10 @@ def _hidden_tests(model: NotebookNode) -> set[str]:
     return {_words(text) for cell in model.cells for text in _HIDDEN_REGION.findall(cell.source)}
 
 
-def _is_skeleton(statement: Printed) -> bool:
-    return bool(statement.code.defines) and not statement.code.started
+def _started(listing: Listing) -> list[Statement]:
+    """The answers and their helpers, without skeletons."""
+    codes = {statement: Code.of(statement.text) for statement in listing.statements}
+    return [statement for statement, code in codes.items() if code.started or not code.defines]
 
 
 def _is_telling(words: str) -> bool:
@@ -162,14 +146,14 @@ def _comments(source: str) -> list[str]:
     return []
 
 
-def _anonymous(statement: Printed, given_names: set[str]) -> tuple[ast.Module, dict[str, str]]:
+def _anonymous(statement: Statement, given_names: set[str]) -> tuple[ast.Module, dict[str, str]]:
     """The tree with empty docstrings, and with a number for each name that the student chose.
 
     It also gives those numbers, by the name in lower case.
     """
     tree = ast.parse(statement.text)
     nodes = list(ast.walk(tree))
-    stored = [node for node in nodes if is_stored(node)]
+    stored = [node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Store)]
     own_attributes = {node.attr for node in stored if isinstance(node, ast.Attribute)}
     variables = {node.id for node in stored if isinstance(node, ast.Name)}
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}

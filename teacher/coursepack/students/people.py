@@ -4,9 +4,9 @@ from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
-from ..assignment import Assignment
-from ..settings import FILE
-from ..words import listed
+from ..course.messages import listed
+from ..course.settings import FILE
+from ..master.assignment import Assignment
 from .roster import Roster, denotes
 
 _NOBODY = "matches nobody who has submitted"
@@ -31,13 +31,13 @@ class People:
         self.cautions: list[str] = []
         self.shares: dict[str, str] = {}  # for each partner, whose submission counts
         self.extensions: dict[str, datetime] = {}
+        self._in_gradebook = in_gradebook
         settings = assignment.settings
         if not settings.together and not settings.extension:
             return
         self._assignment_name = assignment.name
-        self._in_gradebook = in_gradebook
         self._handed_in = set(handed_in)
-        self._roster = Roster(assignment.course, assignment.name)
+        self._roster = Roster(assignment)
         self._others = self._roster.others()
         self._partner_keys: dict[str, str] = {}  # how `together` spells each partner
         self._strangers: list[str] = []  # the partners of whom we know only that spelling
@@ -47,6 +47,10 @@ class People:
     @property
     def warnings(self) -> list[str]:
         return self.unused + self.cautions
+
+    def title(self, student: str) -> str:
+        name = self._in_gradebook.get(student, [""])[-1]
+        return f"{student} ({name})" if name else student
 
     def _matches(self, key: str) -> list[str]:
         """The students whom a key denotes. Those who submitted go before all others."""

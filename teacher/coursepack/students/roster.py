@@ -3,17 +3,15 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from ..course import Course
-from ..files import write_whole
-from ..platforms import BRIGHTSPACE, Platform, platform_named
-from ..submissions.mishaps import Mishaps
-from ..submissions.parsing import NotGraded
-from ..submissions.stamps import stamped_time
+from ..course.errors import NotGraded, StudentErrors
+from ..course.files import write_whole
+from ..course.settings import in_utc
+from ..master.assignment import Assignment
+from ..submission.times import stamped_time
 from .names import plain_id, same_name
 
 
@@ -22,22 +20,11 @@ def denotes(key: str, *known: str) -> bool:
     return any(plain_id(key) == plain_id(text) or same_name(key, text) for text in known if text)
 
 
-def in_utc(clock: str, timezone: tzinfo | None) -> datetime:
-    """A platform's time as nbgrader keeps it: in UTC, without a zone."""
-    local = datetime.fromisoformat(clock).replace(tzinfo=timezone)
-    return local.astimezone(UTC).replace(tzinfo=None)
-
-
-def zone_name(timezone: tzinfo | None) -> str:
-    """A time zone as a record stores it; empty for this computer's own."""
-    return str(timezone) if timezone else ""
-
-
 @dataclass
 class Record:
     """Who a student is on the platform, and what has been collected of them for one assignment."""
 
-    platform: Platform  # stored by its name
+    platform: str  # its name
     id: str
     name: str
     # `label`, `late` and `order` are as in collecting's `Attempt`.
@@ -59,7 +46,7 @@ class Record:
     @property
     def person_id(self) -> str:
         """The id without the number of the assignment's folder, which Brightspace adds."""
-        if self.platform is BRIGHTSPACE:
+        if self.platform == "Brightspace":
             return self.id.partition("-")[0]
         return self.id
 
@@ -71,16 +58,16 @@ class Record:
 class Roster:
     """The records of one assignment, by the name of each student's folder."""
 
-    def __init__(self, course: Course, assignment: str) -> None:
-        self.course = course
+    def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
+        self.course = course = assignment.course
         self.records: dict[str, Record] = {}
-        self.unreadable = Mishaps()
+        self.unreadable = StudentErrors()
         submitted = course.root / course.directory.submitted_directory
-        self._others_path = submitted / f".{assignment}-others.json"
+        self._others_path = submitted / f".{assignment.name}-others.json"
         for folder in submitted.glob("*"):
-            with self.unreadable.of(folder.name):
-                if record := self._load(folder.name, assignment):
+            with self.unreadable.catch(folder.name):
+                if record := self._load(folder.name, assignment.name):
                     self.records[folder.name] = record
 
     def elsewhere(self, student: str) -> Record | None:
@@ -107,7 +94,7 @@ class Roster:
 
     def find(self, key: str) -> list[str]:
         """The student folders that a teacher's key denotes. A folder's exact name is only that."""
-        students = {*self.course.students(self.assignment), *self.records}
+        students = {*self.course.students(self.assignment.name), *self.records}
         if key in students:
             return [key]
         return [student for student in sorted(students) if denotes(key, *self._known_as(student))]
@@ -121,43 +108,36 @@ class Roster:
         record = self.records.get(student)
         return [record.note] if record and record.note else []
 
-    def time_of(self, student: str, timezone: tzinfo | None) -> datetime | None:
+    def in_utc(self, clock: str) -> datetime:
+        """A platform's time, read in the course's time zone."""
+        return in_utc(datetime.fromisoformat(clock), self.assignment.settings.timezone)
+
+    def time_of(self, student: str) -> datetime | None:
         """When the submission came, in UTC; also if the time zone was set after collecting it."""
         record = self.records.get(student)
-        if record and record.clock and record.timezone != zone_name(timezone):
-            return in_utc(record.clock, timezone)
-        return self._stamped(self.course.submitted(student, self.assignment), timezone)
+        if record and record.clock and record.timezone != self.zone_name:
+            return self.in_utc(record.clock)
+        return stamped_time(self.assignment, self.assignment.submitted(student))
 
-    def shelf(self, student: str) -> Path:
-        """The folder with this student's other attempts."""
-        folder = self.course.submitted(student, self.assignment)
-        return folder.with_name(f"{folder.name}.earlier")
+    @property
+    def zone_name(self) -> str:
+        """The course's time zone as a record stores it; empty for this computer's own."""
+        return str(self.assignment.settings.timezone or "")
 
-    def times_on_shelf(self, student: str, timezone: tzinfo | None) -> dict[Path, datetime]:
-        """The time in UTC of each of the other attempts that has one, by its folder."""
+    def earlier_times(self, student: str) -> dict[Path, datetime | None]:
+        """The time in UTC of each of the other attempts, by its folder."""
         record = self.records.get(student)
         earlier = record.earlier if record else {}
         times = {}
-        for folder in self.shelf(student).glob("*"):
+        for folder in sorted(self.assignment.earlier(student).glob("*")):
             clock = earlier.get(folder.name, {}).get("clock")
-            time = in_utc(clock, timezone) if clock else self._stamped(folder, timezone)
-            if time:
-                times[folder] = time
+            times[folder] = self.in_utc(clock) if clock else stamped_time(self.assignment, folder)
         return times
-
-    def _stamped(self, folder: Path, timezone: tzinfo | None) -> datetime | None:
-        zones = [timezone]
-        if name := self.course.config.get("Exchange", {}).get("timezone"):
-            with suppress(KeyError, ValueError, OSError):  # nbgrader takes other spellings too
-                zones.append(ZoneInfo(name))
-        return stamped_time(folder, zones)
 
     def save(self, student: str, record: Record) -> None:
         """Store the record. A file that is up to date is left untouched."""
-        fields = asdict(record)
-        fields["platform"] = record.platform.name
-        content = json.dumps(fields, indent=1).encode()
-        path = self._path(student, self.assignment)
+        content = json.dumps(asdict(record), indent=1).encode()
+        path = self._path(student, self.assignment.name)
         if not path.is_file() or path.read_bytes() != content:
             write_whole(path, content)
         self.records[student] = record
@@ -167,10 +147,8 @@ class Roster:
         if not path.is_file():
             return None
         try:
-            fields = json.loads(path.read_bytes())
-            fields["platform"] = platform_named(fields["platform"])
-            return Record(**fields)
-        except (ValueError, TypeError, KeyError) as error:
+            return Record(**json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
             raise NotGraded(f"{path} is damaged; delete it and collect again") from error
 
     def _path(self, student: str, assignment: str) -> Path:

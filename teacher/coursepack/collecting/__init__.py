@@ -1,1 +1,0 @@
-"""From a learning platform's download to submitted/. docs/platforms.md has the formats."""

@@ -1,0 +1,225 @@
+"""The one grading path, behind `coursepack grade`, `nbgrader autograde` and the Formgrader."""
+
+import threading
+
+from nbformat import NotebookNode
+from nbgrader.utils import is_grade
+from tqdm import tqdm
+
+from puzzlekit.outcome import Kind, Outcome
+
+from .. import feedback
+from ..course import Course
+from ..course.errors import CourseError, NotGraded, StudentErrors
+from ..course.files import write_together
+from ..course.ignored import warn_of_ignored_settings
+from ..course.messages import log
+from ..master.assignment import Assignment
+from ..master.cautions import cautions
+from ..master.cells import grade_id
+from ..results import Result
+from ..results.gradebook import AssignmentGradebook
+from ..results.gradebook.definition import save_master
+from ..results.gradebook.manual import marked_work
+from ..results.notebook import remove_notebook
+from ..results.report import AS_GRADED, Report, Standing, notebook_digest, standing
+from ..results.sync import adopt, sync
+from ..submission.folder import exchange_files
+from ..submission.rebuild import rebuild
+from ..submission.times import stamped_time
+from ..submission.work import UNTOUCHED, is_untouched, read_submission
+from . import findings, outputs
+from .execution import Execution, with_model_answers
+from .sandbox import Sandbox
+from .sandbox.pool import Pool, open_pool
+
+_NOT_JUDGED = (Kind.NOT_STARTED, Kind.MISSING, Kind.BLOCKED)
+
+
+def grade(
+    course: Course,
+    assignment: str,
+    jobs: int | None = None,
+    force: bool = False,
+    students: list[str] | None = None,
+) -> list[Result]:
+    """Grade what has changed, or with `force` everything, and write the feedback."""
+    loaded = Assignment.load(course, assignment)
+    _warn(loaded)
+    everyone = course.submitters(assignment) if students is None else students
+    if not everyone:
+        raise CourseError(f"No student with that name has submitted {assignment}.")
+    unstored = StudentErrors()
+    with course.lock():
+        with course.gradebook() as book:
+            save_master(book, assignment, loaded.master)
+            gradebook = AssignmentGradebook(course, book, assignment)
+            todo = _to_grade(loaded, gradebook, everyone, force, unstored)
+            if todo:
+                _grade_all(loaded, gradebook, todo, jobs, unstored)
+            else:
+                log.info("Nothing has changed; add --force to grade everything again.")
+        results = sync(loaded, students)
+        results = [_unless_unstored(result, unstored) for result in results]
+        return feedback.publish(loaded, results, is_everyone=students is None)
+
+
+def _unless_unstored(result: Result, unstored: StudentErrors) -> Result:
+    cause = unstored.get(result.shares or result.student)
+    return result.failed(cause) if cause else result
+
+
+def _warn(assignment: Assignment) -> None:
+    course = assignment.course
+    warn_of_ignored_settings(course)
+    for caution in cautions(assignment):
+        log.warning(caution)
+    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
+        log.warning("%s is not inside an assignment's folder, so it is not graded.", stray)
+
+
+def _to_grade(
+    assignment: Assignment,
+    gradebook: AssignmentGradebook,
+    students: list[str],
+    force: bool,
+    errors: StudentErrors,
+) -> list[str]:
+    """The students whose grade is not current, or may be too low by a fault on our side."""
+    marks = gradebook.marks()
+    todo = []
+    for student in students:
+        with errors.catch(student):
+            state, report = standing(assignment, gradebook, student, marks.get(student))
+            may_be_fixed_now = report.reason or report.broken or report.lacks_package
+            is_shown = assignment.live_notebook(student).is_file()
+            if force or state != Standing.CURRENT or may_be_fixed_now or not is_shown:
+                todo.append(student)
+    return todo
+
+
+def _grade_all(
+    assignment: Assignment,
+    gradebook: AssignmentGradebook,
+    students: list[str],
+    jobs: int | None,
+    unstored: StudentErrors,
+) -> None:
+    with open_pool(assignment, jobs) as pool:
+        model: dict[str, Outcome] = {}
+        waiting = (_Job(assignment, student) for student in students)
+        for job in tqdm(pool.run(waiting), total=len(students), leave=False, disable=None):
+            if not model and job.has_failure():  # the fault may be ours
+                model = _grade_model(assignment, pool)
+            with unstored.catch(job.student):
+                job.store(gradebook, model)
+            if job.student in unstored:
+                gradebook.roll_back()
+
+
+def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
+    """The model solution's outcomes, by grade_id."""
+    try:
+        (model,) = pool.run([with_model_answers(assignment.master, assignment.model)])
+    except NotGraded as error:
+        raise CourseError(f"The model solution can't be graded: {error}.") from None
+    return model.outcomes
+
+
+class _Job:
+    """One submission on its way: repaired, run and stored."""
+
+    def __init__(self, assignment: Assignment, student: str) -> None:
+        self.student = student
+        self._assignment = assignment
+        self._errors = StudentErrors()  # after one, the submission is stored as not graded
+        self._report = Report()
+        with self._errors.catch(student):
+            self._report = Report.begin(assignment, student)
+            self._submission = read_submission(assignment, assignment.submitted(student))
+            rebuilt = rebuild(assignment.master, self._submission)
+            self._execution = Execution(rebuilt, assignment.exercises)
+
+    def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
+        if not self._errors:
+            with self._errors.catch(self.student):
+                self._execution.run(sandbox, cancel)
+
+    def has_failure(self) -> bool:
+        """Whether it could not be graded, or an answer that was attempted failed a test."""
+        if self._errors:
+            return True
+        return any(map(_failed_groups, self._execution.outcomes.values()))
+
+    def store(self, gradebook: AssignmentGradebook, model: dict[str, Outcome]) -> None:
+        """Store the notebook, the scores and last the report. `model` has the model's outcomes."""
+        folder = self._assignment.autograded(self.student)
+        adopt(self._assignment, gradebook, self.student)
+        Report().save(folder)  # a run that is killed from here on leaves this student to do
+        if not self._errors:
+            with self._errors.catch(self.student):
+                self._fill_report(model)
+                self._store_notebook()
+                self._store_scores(gradebook)
+        if self._errors:
+            self._report.reason = self._errors[self.student]
+            gradebook.roll_back()
+            gradebook.withdraw(self.student)
+            remove_notebook(self._assignment, self.student)
+        self._report.save(folder)
+
+    def _store_notebook(self) -> None:
+        assignment = self._assignment
+        notebook = outputs.as_json(self._execution)
+        self._report.notebook = notebook_digest(notebook)
+        from_exchange = exchange_files(assignment.submitted(self.student))
+        files = assignment.data | from_exchange
+        files[f"{assignment.name}.ipynb"] = notebook
+        files[AS_GRADED] = notebook
+        folder = assignment.autograded(self.student)
+        write_together({folder / name: content for name, content in files.items()})
+
+    def _store_scores(self, gradebook: AssignmentGradebook) -> None:
+        notebook = self._execution.notebook
+        work = marked_work(notebook.cells, self._assignment.exercises, self._report.hand_in)
+        submitted_at = stamped_time(self._assignment, self._assignment.submitted(self.student))
+        gradebook.save(self.student, self._scores(notebook), work, submitted_at)
+
+    def _fill_report(self, model: dict[str, Outcome]) -> None:
+        execution = self._execution
+        submission = self._submission
+        report = self._report
+        report.notes = [*submission.notes, *findings.notes(execution)]
+        concerns = findings.concerns(execution, submission, self._assignment.exercises)
+        report.concerns = [*submission.concerns, *concerns]
+        if is_untouched(self._assignment, submission):
+            report.concerns.append(UNTOUCHED)
+        report.lacks_package = findings.lacks_package(execution)
+        for cell, outcome in execution.outcomes.items():
+            if Kind.GRADER_FAULT in outcome.kinds:
+                report.broken[cell] = findings.cause_of(outcome)
+            elif model and _failed_groups(outcome) & _failed_groups(model[cell]):
+                cause = findings.cause_of(model[cell])
+                report.broken[cell] = f"the model solution fails too: {cause}"
+
+    def _scores(self, notebook: NotebookNode) -> dict[str, float | None]:
+        """The score of each cell. None waits for the teacher: an essay, or a broken test."""
+        scores: dict[str, float | None] = {}
+        for cell in filter(is_grade, notebook.cells):
+            name = grade_id(cell)
+            if outcome := self._execution.outcomes.get(name):
+                scores[name] = min(outcome.score, cell.metadata.nbgrader.points)
+            elif name in self._execution.unanswered:
+                scores[name] = 0
+            else:
+                scores[name] = None
+        return scores | dict.fromkeys(self._report.broken)
+
+
+def _failed_groups(outcome: Outcome) -> set[str]:
+    """The names of the groups that judged an attempt at the exercise, and failed it."""
+    return {
+        group.name
+        for group in outcome.groups
+        if group.failure and group.failure.kind not in _NOT_JUDGED
+    }

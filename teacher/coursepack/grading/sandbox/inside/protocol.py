@@ -1,0 +1,121 @@
+"""The messages between the grader and a student's process, each one line of JSON.
+
+The grader sends one Plan. The process answers with an empty Reply when it is ready, and with one
+after each Request. After runaway code, the grader sends a new process a plan without that code.
+"""
+
+import json
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from puzzlekit.outcome import Failure, Kind, Outcome
+
+TEST_FILE = "<test>"  # the file name in a test's code
+# Made once, since a student's code may replace what is in `json`.
+_encode = json.JSONEncoder(default=vars).encode
+
+
+class Role(StrEnum):
+    STUDENT = "student"  # one top-level statement of the student's
+    SUPPLIED = "supplied"
+    CHECK = "check"  # a test cell that uses puzzlekit, also if only through a helper
+    PLAIN_TEST = "plain_test"
+    FIGURES = "figures"  # the end of a cell whose figures are kept
+
+
+class Access(StrEnum):
+    NONE = "none"
+    READ = "read"
+    WRITE = "write"
+
+
+@dataclass
+class Request:
+    """One step for the runner to take."""
+
+    role: Role
+    cell: int
+    statement: int = 0  # which of that cell's, from 0
+    seconds: float = 0  # the limit for the student's or the supplied code
+    # After a restart, a check that ran away runs only for its definitions and its stand-in. It is
+    # told the outcome that it reported, or else what ended the process.
+    reported: Outcome | None = None
+    ended_by: Kind | None = None
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Request":
+        request = cls(**data)
+        request.role = Role(data["role"])
+        if data["reported"]:
+            request.reported = Outcome.from_data(data["reported"])
+        if data["ended_by"]:
+            request.ended_by = Kind(data["ended_by"])
+        return request
+
+
+@dataclass
+class Plan:
+    """All that one process is to do."""
+
+    sources: dict[int, str]  # all but the tests, by the cell's place in the notebook
+    tests: dict[int, str]  # compiled, by the cell's place
+    kit_names: list[str]  # what the master imports from puzzlekit, or makes with it
+    answers: list[str]  # the names that the student is to define
+    requests: list[Request]
+    error_ends_cell: bool = False
+    keeps_names: bool = False  # whether an answer is put back when a statement undoes it
+    rlimits: dict[str, int] = field(default_factory=dict)
+    spare_folder: str = ""  # for the tests' own files
+    # Only without bubblewrap: what the guard allows in each folder, and the room for files.
+    access: dict[str, Access] = field(default_factory=dict)
+    scratch_bytes: int = 0
+    refusal: str = ""  # what the guard says to the student
+
+    @classmethod
+    def decode(cls, line: str) -> "Plan":
+        data = json.loads(line)
+        for by_cell in ("sources", "tests"):
+            data[by_cell] = {int(cell): code for cell, code in data[by_cell].items()}
+        data["requests"] = [Request.from_data(request) for request in data["requests"]]
+        data["access"] = {folder: Access(access) for folder, access in data["access"].items()}
+        return cls(**data)
+
+
+@dataclass
+class Reply:
+    """What one step did."""
+
+    output: str = ""
+    failure: Failure | None = None
+    outcome: Outcome | None = None  # of a check
+    points: float | None = None  # the partial credit with which a plain test ended
+    line: int = 0  # where a test cell raised
+    seconds: float = 0  # of CPU time
+    refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
+    figures: list[str] = field(default_factory=list)  # PNG in base64, or empty if left out
+
+    @classmethod
+    def decode(cls, line: bytes) -> "Reply":
+        """Reads a reply. Raises if it is garbled, which only the student's code can have done."""
+        data = json.loads(line)
+        reply = cls(
+            output=str(data["output"]),
+            line=int(data["line"]),
+            seconds=float(data["seconds"]),
+            refused=[str(action)[:200] for action in data["refused"]],
+            figures=[str(figure) for figure in data["figures"]],
+        )
+        if data["failure"]:
+            fields = {key: str(text) for key, text in data["failure"].items()}
+            kind = Kind(fields.pop("kind"))
+            reply.failure = Failure(kind, **fields)
+        if data["outcome"]:
+            reply.outcome = Outcome.from_data(data["outcome"])
+        if data["points"] is not None:
+            reply.points = float(data["points"])
+        return reply
+
+
+def encode(message: Plan | Reply) -> str:
+    return _encode(message) + "\n"

@@ -1,0 +1,191 @@
+"""Put a platform's download into submitted/, without losing anything that was there."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from ...course import Course
+from ...course.errors import CourseError, StudentErrors
+from ...course.files import files_in
+from ...course.messages import Summary, log
+from ...feedback import publish
+from ...master.assignment import Assignment
+from ...results import Result
+from ...results.gradebook import is_in_gradebook
+from ...results.sync import sync
+from ...students.roster import Record, Roster
+from ...submission.work import UNTOUCHED, has_work
+from ..platforms import ANONYMOUS, CANVAS, DEFAULT_GROUP, Platform
+from .archive import Download
+from .attempts import Attempt, gradable, laid_out
+from .choices import CHOICES, choices
+from .sorting import sort_out
+from .store import Store
+from .whose import student_for
+
+REMARKS = "Worth knowing"
+PROBLEMS = "Not collected"
+
+
+def collect(course: Course, name: str, path: Path) -> Summary:
+    """Store a download, or let the earlier attempt at `path` count instead of the last one."""
+    assignment = Assignment.load(course, name)
+    summary = Summary()
+    errors = StudentErrors()
+    with course.lock():
+        roster = Roster(assignment)
+        folder = path.resolve()
+        owner = folder.parent.parent.name
+        is_earlier_attempt = (
+            folder.is_dir() and folder.parent == assignment.earlier(owner).resolve()
+        )
+        if is_earlier_attempt and owner in roster.records:
+            change = Store(roster, owner).choose(folder.name)
+            summary.say(f"Collected {name} (an earlier attempt): 1 {change}.")
+            summary.note(REMARKS, f"{owner}: {roster.records[owner].note}")
+        else:
+            _place_download(roster, path, summary, errors)
+        for student in roster.records:
+            with errors.catch(student):
+                Store(roster, student).follow_timezone()
+        results = _withdraw_outdated(assignment)
+        summary.note(CHOICES, *choices(roster, results))
+    for student, cause in errors.items():
+        summary.fail(PROBLEMS, f"{student}: the submission can't be stored, because {cause}")
+    for result in results:
+        if result.lateness.replaced and not result.shares:
+            summary.note(REMARKS, f"{result.student}: {result.late}")
+    if summary.status:
+        summary.closing = (
+            "To add a notebook yourself, name it <student>.ipynb and collect that file."
+        )
+    return summary
+
+
+def _withdraw_outdated(assignment: Assignment) -> list[Result]:
+    """Take the scores of replaced work out of the Formgrader and the pages; give the results."""
+    if not is_in_gradebook(assignment.course, assignment.name):
+        return []
+    try:
+        results = sync(assignment)
+        publish(assignment, results)
+    except CourseError as error:  # such as a master in the midst of an edit
+        log.warning("The submissions are stored, but the Formgrader may show old scores. %s", error)
+        return []
+    return results
+
+
+def _place_download(roster: Roster, path: Path, summary: Summary, errors: StudentErrors) -> None:
+    name = roster.assignment.name
+    if roster.course.root.is_relative_to(path.resolve()):
+        raise CourseError(
+            f"{path} contains the course itself. Give the zip or folder of submissions."
+        )
+    download = Download(path)
+    platform, attempts, strays = sort_out(download.files, name)
+    _refuse_other_assignment(roster.course, name, attempts)
+    summary.fail(PROBLEMS, *download.refused)
+    for stray in strays:
+        if not stray.endswith("/"):
+            summary.fail(PROBLEMS, f"{stray}: its name doesn't say which student it belongs to")
+    if not attempts and not summary.status:
+        raise CourseError(
+            f"{path} contains no submissions. Give the zip or folder from your platform."
+        )
+    if platform is CANVAS and any(attempt.id.startswith(ANONYMOUS) for attempt in attempts):
+        summary.note(
+            REMARKS,
+            "Canvas grades these anonymously, so the grade file can't be matched. "
+            "Collect a download with names before you export.",
+        )
+
+    changes: Counter[str] = Counter()
+    for student, their_attempts in _enrol(roster, platform, attempts, errors).items():
+        with errors.catch(student):
+            for attempt in their_attempts:
+                attempt.files = laid_out(attempt.files, name)
+                attempt.has_work = has_work(roster.assignment, attempt.files)
+            if problem := _why_not_placed(their_attempts):
+                summary.fail(PROBLEMS, f"{student}: {problem}")
+                continue
+            store = Store(roster, student)
+            change = store.place(their_attempts)
+            if platform.name == store.record.platform and change != "outdated":
+                store.rename(their_attempts[0])
+            changes[change] += 1
+            summary.note(REMARKS, *(f"{student}: {line}" for line in _remarks(store, change)))
+    counts = ", ".join(f"{count} {change}" for change, count in sorted(changes.items()))
+    summary.say(f"Collected {name} ({platform.name}): {counts or 'nothing'}.")
+    if any(record.earlier for record in roster.records.values()):
+        summary.say(f"Other attempts are kept in submitted/<student>/{name}.earlier/.")
+
+
+def _enrol(
+    roster: Roster, platform: Platform, attempts: list[Attempt], errors: StudentErrors
+) -> dict[str, list[Attempt]]:
+    """Give each new student a record, and return every student's attempts, newest first."""
+    ids_in_download = {attempt.id for attempt in attempts}
+    by_student = defaultdict(list)
+    for attempt in sorted(attempts, key=lambda attempt: (attempt.id, -attempt.order)):
+        with errors.catch(attempt.name or attempt.id):
+            student = student_for(roster, platform, attempt, ids_in_download)
+            if student not in roster.records:
+                record = Record(
+                    platform.name, id=attempt.id, name=attempt.name, label=attempt.label
+                )
+                roster.save(student, record)
+            by_student[student].append(attempt)
+    for their_attempts in by_student.values():  # one student may have several ids
+        their_attempts.sort(key=lambda attempt: -attempt.order)
+    return by_student
+
+
+def _why_not_placed(attempts: list[Attempt]) -> str:
+    """What keeps a student's attempts, given newest first, from being stored; else empty."""
+    newest = attempts[0]
+    if len(attempts) > 1:
+        one_has_no_order = not attempts[-1].order
+        is_tie = newest.order == attempts[1].order
+        if one_has_no_order or is_tie:
+            return f"can't tell which of {len(attempts)} attempts is the last"
+    if not newest.files and not any(attempt.has_work for attempt in attempts):
+        return "the submission contains no files"
+    return ""
+
+
+def _remarks(store: Store, change: str) -> list[str]:
+    record = store.record
+    remarks = []
+    if change == "outdated":
+        remarks.append(
+            "the submission in this download was replaced earlier, and the replacement still counts"
+        )
+    if not store.has_work:
+        has_notebook = gradable(files_in(store.folder))
+        remarks.append(UNTOUCHED if has_notebook else "no notebook or Python file")
+    if record.note:
+        remarks.append(record.note)
+    if record.late:
+        remarks.append("marked late by Canvas, which doesn't say how late")
+    if record.id == DEFAULT_GROUP:
+        remarks.append(
+            "this comes from students without a group, and Moodle doesn't say who they are"
+        )
+    return remarks
+
+
+def _refuse_other_assignment(course: Course, assignment: str, attempts: list[Attempt]) -> None:
+    """Refuse a download whose notebooks are mostly named after another assignment.
+
+    It would replace the work of the whole class.
+    """
+    file_names = [" ".join(gradable(attempt.files)).lower() for attempt in attempts]
+    votes = {}
+    for candidate in course.assignments():
+        votes[candidate] = sum(candidate.lower() in names for names in file_names)
+    winner = max(votes, key=lambda candidate: votes[candidate])
+    is_clear_majority = votes[winner] >= 3 and votes[winner] > len(attempts) / 2
+    if is_clear_majority and votes[winner] > votes[assignment]:
+        raise CourseError(
+            f"Most of these notebooks are named after {winner}, not {assignment}. "
+            f"Collect them as {winner}, or give another download."
+        )

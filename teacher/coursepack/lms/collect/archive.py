@@ -1,0 +1,166 @@
+"""Read a download into memory, with the zips inside it, so that no path of it reaches the disk."""
+
+import io
+import os
+import re
+import stat
+import zipfile
+import zlib
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+from ...course.errors import CourseError, NotGraded, StudentErrors
+from ...course.files import Files, is_junk
+from ...students.names import legible
+from .filenames import unused
+
+# The limits for the whole download, unpacked.
+MAX_MB = 1000
+MAX_FILES = 100_000
+# The limits for a zip inside it.
+MAX_INNER_MB = 100
+MAX_INNER_FILES = 5000
+MAX_DEPTH = 3
+
+UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_LEAVES_ITS_FOLDER = r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)"  # /a, C:a or a/../b
+
+
+class Download:
+    """The files in a zip, in a folder, or just one notebook or Python file.
+
+    A zip inside it becomes a folder of the same name, such as `caesar.zip/`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        # A path that ends in "/" is a folder: an empty one may be a student's.
+        self.files: Files = {}
+        self.refused: list[str] = []  # a line for each file that was left out or not unpacked
+        self._size = 0
+        self._errors = StudentErrors()  # by file, as we don't know yet whose it is
+        if not path.exists():
+            raise CourseError(f"{path} does not exist. Give the zip or folder of submissions.")
+        try:
+            self._read(path)
+        except UNREADABLE as error:
+            raise CourseError(
+                f"{path} can't be read ({error}). Download it again, or give the unzipped folder."
+            ) from error
+        self.refused += [f"{name}: {cause}" for name, cause in self._errors.items()]
+
+    def _read(self, path: Path) -> None:
+        if path.is_dir():
+            for file in sorted(path.rglob("*")):
+                name = file.relative_to(path).as_posix()
+                with self._errors.catch(name):
+                    self._read_from_disk(file, name)
+        elif path.suffix.lower() in (".ipynb", ".py"):
+            self._read_from_disk(path.resolve(), path.name)
+        else:
+            with zipfile.ZipFile(path) as archive:
+                self._unpack(archive, folder="", depth=0)
+
+    def _read_from_disk(self, file: Path, name: str) -> None:
+        name = legible(os.fsencode(name).decode(errors="replace"))
+        if _has_junk(name):
+            self._add_folder_above_junk(name)
+        elif file.is_symlink():
+            self.refused.append(f"{name}: skipped, because it is a link")
+        elif file.is_dir():
+            self._add_folder(name)
+        elif file.is_file():
+            self._size += file.stat().st_size
+            self._check_limits()
+            self._add_file(name, file.read_bytes(), depth=0)
+
+    def _unpack(self, archive: zipfile.ZipFile, folder: str, depth: int) -> None:
+        """Add what is in a zip to `folder`. `depth` counts the zips around this one."""
+        self._size += _unpacked_size(archive)
+        self._check_limits()
+        for entry in archive.infolist():
+            path_in_zip = legible(entry.filename).replace("\\", "/")
+            parts = [part for part in path_in_zip.split("/") if part not in ("", ".")]
+            name = folder + "/".join(parts)
+            if re.search(_LEAVES_ITS_FOLDER, path_in_zip):
+                self.refused.append(
+                    f"{folder}{path_in_zip}: skipped, because its path leads out of the folder"
+                )
+            elif not parts:
+                continue
+            elif _has_junk(name):
+                self._add_folder_above_junk(name)
+            elif _is_link(entry):
+                self.refused.append(f"{name}: skipped, because it is a link")
+            elif path_in_zip.endswith("/"):
+                self._add_folder(name)
+            else:
+                with self._errors.catch(name):
+                    self._add_file(name, _content(archive, entry), depth)
+
+    def _add_file(self, name: str, content: bytes, depth: int) -> None:
+        self._check_limits()
+        if name in self.files:
+            name = unused(name, {path.casefold() for path in self.files})
+        archive = self._open_inner_zip(name, content, depth)
+        if archive is None:
+            self.files[name] = content
+        else:
+            self._add_folder(name)
+            self._unpack(archive, folder=f"{name}/", depth=depth + 1)
+
+    def _open_inner_zip(self, name: str, content: bytes, depth: int) -> zipfile.ZipFile | None:
+        """The file as a zip, if it is one that may be unpacked. Any other zip is listed."""
+        if not name.lower().endswith(".zip"):
+            return None
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(content))
+        except UNREADABLE:
+            self.refused.append(f"{name}: not unpacked, because it is damaged or is not a zip")
+            return None
+        too_large = _unpacked_size(archive) > MAX_INNER_MB * 10**6
+        too_many = len(archive.infolist()) > MAX_INNER_FILES
+        if too_large or too_many or depth >= MAX_DEPTH:
+            self.refused.append(
+                f"{name}: not unpacked, because it exceeds the limit of {MAX_INNER_MB} MB, "
+                f"{MAX_INNER_FILES} files or {MAX_DEPTH} levels of zips"
+            )
+            return None
+        return archive
+
+    def _add_folder(self, name: str) -> None:
+        self.files[f"{name}/"] = b""
+
+    def _add_folder_above_junk(self, name: str) -> None:
+        """Keep the folder in which junk lies, as it may be all that a student submitted."""
+        folders = list(takewhile(lambda part: not is_junk(part), name.split("/")))
+        if folders:
+            self._add_folder("/".join(folders))
+
+    def _check_limits(self) -> None:
+        if self._size > MAX_MB * 10**6 or len(self.files) > MAX_FILES:
+            raise CourseError(
+                f"The download unpacks to more than {MAX_MB} MB or {MAX_FILES} files. "
+                "Download the class in parts, and collect each."
+            )
+
+
+def _has_junk(path: str) -> bool:
+    return any(is_junk(part) for part in path.split("/"))
+
+
+def _is_link(entry: zipfile.ZipInfo) -> bool:
+    unix_mode = entry.external_attr >> 16
+    return stat.S_ISLNK(unix_mode)
+
+
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(entry.file_size for entry in archive.infolist())
+
+
+def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    # Only with these two methods does zipfile stop at the stated size if the zip lies about it.
+    if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with suppress(*UNREADABLE), archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+    raise NotGraded("damaged, encrypted or packed in an unusual way")

@@ -1,0 +1,176 @@
+"""One student's attempts: the one that counts, and the others in <assignment>.earlier/.
+
+A change is what a download did to the submission: "new", "replaced", "unchanged" or "outdated".
+"""
+
+import shutil
+from pathlib import Path
+
+from ...course.files import Files, write_whole
+from ...students.roster import Roster
+from ...submission.folder import real_files
+from ...submission.work import has_work
+from ..platforms import ANONYMOUS
+from .attempts import TIMESTAMP, Attempt, gradable
+
+NO_NOTEBOOK = "the last attempt holds no notebook, so an earlier one counts"
+NO_ANSWERS = "the last attempt is the untouched handout, so an earlier one counts"
+
+
+class Store:
+    """A student's folders and record.
+
+    Each change saves the record last, so that an interrupted run does this student again.
+    """
+
+    def __init__(self, roster: Roster, student: str) -> None:
+        self._roster = roster
+        self.student = student
+        self.record = roster.records[student]
+        self.folder = roster.assignment.submitted(student)
+        self._earlier = roster.assignment.earlier(student)
+        self.has_work = False  # known once attempts have been placed
+
+    def place(self, attempts: list[Attempt]) -> str:
+        """Store attempts, given newest first, and give the change. The newest with work counts."""
+        had_work = has_work(self._roster.assignment, real_files(self.folder))
+        record = self.record
+        if not self.folder.is_dir():  # a new student, or the teacher starts afresh for them
+            record.order = 0
+            record.seen = []
+        newest = attempts[0]
+        best = next((attempt for attempt in attempts if attempt.has_work), newest)
+        # These are judged by the record as it is before this download.
+        to_keep = [attempt for attempt in attempts if attempt.fingerprint not in record.seen]
+        newest_is_new = self._is_new(newest)
+        takes_over = self._takes_over(best, had_work)
+
+        if takes_over:
+            change = "replaced" if self.folder.is_dir() else "new"
+            self._let_count(best)
+            to_keep = [attempt for attempt in to_keep if attempt is not best]
+        else:
+            change = "outdated" if self._is_outdated(best) else "unchanged"
+        self.has_work = had_work or best.has_work
+        if (takes_over or newest_is_new) and self.has_work and not newest.has_work:
+            record.note = NO_ANSWERS if gradable(newest.files) else NO_NOTEBOOK
+        for attempt in to_keep:
+            if attempt.files:
+                self._keep_as_earlier(attempt)
+        self._save_record()
+        return change
+
+    def rename(self, attempt: Attempt) -> None:
+        """Adopt what the platform calls the student now, as its grade file will."""
+        record = self.record
+        if not attempt.id.startswith(ANONYMOUS):
+            record.id = attempt.id
+            record.name = attempt.name or record.name
+        record.username = attempt.username
+        record.label = attempt.label
+        self._save_record()
+
+    def choose(self, name: str) -> str:
+        """Let an earlier attempt count until the student submits again, and give the change."""
+        earlier = self.record.earlier.get(name, {})
+        changed = self._replace_submission(
+            content_in(self._earlier / name),
+            clock=earlier.get("clock", ""),
+            late=earlier.get("late", False),
+        )
+        self.record.note = f"you chose the attempt in {self._earlier.name}/{name}"
+        self._save_record()
+        return "replaced" if changed else "unchanged"
+
+    def follow_timezone(self) -> None:
+        """Write the timestamp anew if the course's time zone has changed since it was written."""
+        record = self.record
+        zone = self._roster.zone_name
+        if record.clock and record.timezone != zone and self.folder.is_dir():
+            write_whole(self.folder / TIMESTAMP, self._timestamp_text(record.clock))
+            record.timezone = zone
+            self._save_record()
+
+    def _is_new(self, attempt: Attempt) -> bool:
+        """Whether an attempt was never collected, and is no older than the one that counts."""
+        is_older = attempt.order > 0 and attempt.order < self.record.order
+        return not is_older and attempt.fingerprint not in self.record.seen
+
+    def _takes_over(self, attempt: Attempt, had_work: bool) -> bool:
+        """Whether an attempt must count from now on. Work beats no work; else a new one wins."""
+        if attempt.has_work != had_work:
+            return attempt.has_work
+        return self._is_new(attempt)
+
+    def _is_outdated(self, attempt: Attempt) -> bool:
+        """Whether an attempt that does not take over was overtaken by a later one."""
+        counts_already = self.record.seen[-1:] == [attempt.fingerprint]
+        was_passed_over = not attempt.has_work and self.record.note in (NO_NOTEBOOK, NO_ANSWERS)
+        return not (counts_already or was_passed_over or self._is_new(attempt))
+
+    def _let_count(self, attempt: Attempt) -> None:
+        self._replace_submission(attempt.files, clock=attempt.clock, late=attempt.late)
+        self.record.seen.append(attempt.fingerprint)
+        if attempt.order:
+            self.record.order = attempt.order
+        self.record.note = ""
+
+    def _keep_as_earlier(self, attempt: Attempt) -> None:
+        name = attempt.fingerprint
+        self._write(self._earlier / name, self._with_timestamp(attempt.files, attempt.clock))
+        self.record.earlier[name] = {"clock": attempt.clock, "late": attempt.late}
+        self.record.seen.insert(0, name)
+
+    def _replace_submission(self, files: Files, clock: str, late: bool) -> bool:
+        """Make these files the submission, and say whether that changed it."""
+        record = self.record
+        files = self._with_timestamp(files, clock)
+        changed = content_in(self.folder) != files
+        moved_to = self._write(self.folder, files)
+        if moved_to:
+            record.earlier[moved_to] = {"clock": record.clock, "late": record.late}
+        record.clock = clock
+        record.late = late
+        record.timezone = self._roster.zone_name
+        return changed
+
+    def _with_timestamp(self, files: Files, clock: str) -> Files:
+        """The files, and the one from which nbgrader reads their time if that is known."""
+        if not clock:
+            return files
+        return files | {TIMESTAMP: self._timestamp_text(clock)}
+
+    def _timestamp_text(self, clock: str) -> bytes:
+        return f"{self._roster.in_utc(clock):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+
+    def _write(self, folder: Path, files: Files) -> str:
+        """Fill a folder in one step. Other content becomes an earlier attempt: give its name."""
+        if content_in(folder) == files:
+            return ""
+        draft = self.folder.with_name(f".{self.folder.name}.part")
+        shutil.rmtree(draft, ignore_errors=True)
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        moved_to = self._move_to_earlier(folder) if folder.exists() else ""
+        folder.parent.mkdir(exist_ok=True)
+        draft.rename(folder)
+        return moved_to
+
+    def _move_to_earlier(self, folder: Path) -> str:
+        """Move a folder to the earlier attempts, and give its name there."""
+        self._earlier.mkdir(exist_ok=True)
+        name = "replaced"
+        number = 1
+        while (self._earlier / name).exists():
+            number += 1
+            name = f"replaced-{number}"
+        folder.rename(self._earlier / name)
+        return name
+
+    def _save_record(self) -> None:
+        self._roster.save(self.student, self.record)
+
+
+def content_in(folder: Path) -> Files:
+    return {name: path.read_bytes() for name, path in real_files(folder).items()}

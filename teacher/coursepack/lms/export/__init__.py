@@ -1,0 +1,200 @@
+"""Write the grades, as our own list and into a platform's grade file, and zip the feedback."""
+
+from pathlib import Path
+
+from ...course import Course
+from ...course.errors import CourseError, StudentErrors
+from ...course.files import Files, zipped
+from ...course.messages import Summary, counted, listed
+from ...feedback import has_page, publish
+from ...master.assignment import Assignment
+from ...results import Result
+from ...results.one_student import untimed
+from ...results.report import Standing
+from ...results.scale import column_scale, grade_scale, rescale
+from ...results.sync import sync
+from ...students.roster import Record, Roster
+from ..collect.choices import CHOICES, choices
+from ..platforms import BRIGHTSPACE, CANVAS, MOODLE, PARTNER, PLAIN
+from .column import grade_column
+from .entries import Entry
+from .gradefile import GradeFile
+from .history import History
+from .own_list import own_list
+from .owners import Owners, remember_rows
+from .upload import fill
+
+# The class overview in a course folder takes `rescale` from here.
+__all__ = ["WITHHELD", "export", "rescale"]
+
+WITHHELD = "Withheld, so no grade is exported"
+WITHOUT_PAGE = "Not in the feedback zip"
+
+
+def export(
+    course: Course,
+    name: str,
+    into: Path | None = None,
+    output: Path | None = None,
+    scale: int = 10,
+    column: str | None = None,
+    points: bool = False,
+) -> Summary:
+    """Write the export's files. A withheld grade goes into none of them.
+
+    `into` is the platform's grade file, of which a copy is filled in. `output` is where that copy
+    goes or, without `into`, our own list. `scale` is the highest grade. `column` and `points` ask
+    for another column of the grade file, and for points in it.
+    """
+    assignment = Assignment.load(course, name)
+    if column and not into:
+        raise CourseError("--column names a column of the platform's grade file. Add --into CSV.")
+    others = [other for other in course.assignments() if other != name]
+    # Before anything changes, as a grade file may be refused.
+    to_fill = grade_column(GradeFile(into), name, others, column) if into else None
+    endings = (".csv", "-upload.csv", "-feedback.zip")
+    usual = [course.root / "export" / f"{name}{ending}" for ending in endings]
+    list_path, upload_path, zip_path = usual
+    if into:
+        upload_path = output or upload_path
+        _refuse_overwriting([into, upload_path], by=[list_path, zip_path])
+        _refuse_overwriting([into], by=[] if output else [upload_path])
+    else:
+        list_path = output or list_path
+        _refuse_overwriting([list_path], by=[zip_path])
+
+    summary = Summary()
+    with course.lock():
+        history = History(course)
+        history.refuse_as_output(list_path)
+        history.refuse_as_output(upload_path)
+        # First, so that however this run ends, no old file passes for its result.
+        old_files = _remove_old_files(usual, keep=into)
+        roster = Roster(assignment)
+        if to_fill:
+            remember_rows(to_fill.file, roster)
+        results = publish(assignment, sync(assignment, summary=summary))
+        _refuse_if_ungraded(name, results)
+        records = {result.student: _record_of(result, roster) for result in results}
+
+        own_scale = grade_scale(scale)
+        going_out = [result for result in results if not result.held]
+        files = {list_path: own_list(results, records, own_scale)}
+        grades = counted(len(going_out), "grade")
+        summary.say(f"{_short(list_path)}: {grades} from {own_scale.lowest} to {scale}.")
+        _note_doubts(name, results, records, summary)
+        summary.note(CHOICES, *choices(roster, results))
+
+        uploaded = {}
+        if to_fill:
+            total = results[0].max_points
+            its_scale = column_scale(
+                to_fill.maximum, total=total, highest_grade=scale, points=points
+            )
+            owners = Owners(to_fill.file, results, records)
+            uploaded = fill(to_fill, owners, results, its_scale, _short(upload_path), summary)
+            owners.label_partners()
+            files[upload_path] = to_fill.file.content()
+        if pages := _pages(assignment, results, records, summary):
+            files[zip_path] = zipped(pages)
+            summary.say(f"{_short(zip_path)}: {counted(len(pages), 'feedback page')}.")
+
+        entries = [Entry.of(assignment, result) for result in going_out]
+        for entry, result in zip(entries, going_out, strict=True):
+            entry.grade = own_scale.grade(result)
+            entry.uploaded = uploaded.get(result.student, "")
+        new_rows = history.send(entries, files, summary)
+    summary.say(f"{_short(history.csv_path)}: {counted(new_rows, 'new row')}.")
+    for path in old_files:
+        if not path.exists():
+            summary.say(f"Removed {_short(path)}, which an earlier export left.")
+    return summary
+
+
+def _short(path: Path) -> Path:
+    """The path from the current folder, if it lies below that."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _refuse_overwriting(paths: list[Path], by: list[Path]) -> None:
+    for path in paths:
+        if path.resolve() in map(Path.resolve, by):
+            raise CourseError(f"The export would overwrite {path}. Keep that file out of export/.")
+
+
+def _remove_old_files(paths: list[Path], keep: Path | None) -> list[Path]:
+    """Remove the files of an earlier export, and give their paths."""
+    old_files = [path for path in paths if path.is_file() and not (keep and path.samefile(keep))]
+    for path in old_files:
+        try:
+            path.unlink()
+        except PermissionError as error:
+            advice = "Close it if a spreadsheet has it open, and export again."
+            raise CourseError(f"{path} can't be replaced ({error.strerror}). {advice}") from error
+    return old_files
+
+
+def _refuse_if_ungraded(assignment: str, results: list[Result]) -> None:
+    if all(result.standing == Standing.NEW for result in results):
+        step = f"grade {assignment}" if results else f"collect {assignment} PATH"
+        raise CourseError(f"No submission of {assignment} is graded yet. Run `coursepack {step}`.")
+
+
+def _record_of(result: Result, roster: Roster) -> Record:
+    """The student's record, or a stand-in for one who was never collected."""
+    student = result.student
+    if student in roster.records:
+        return roster.records[student]
+    if not result.shares:
+        return Record(PLAIN.name, id=student, name=student)
+    # The teacher may know a partner by the folder that another assignment gave them.
+    elsewhere = roster.elsewhere(student)
+    if not elsewhere:
+        key = student
+    elif elsewhere.platform in (BRIGHTSPACE.name, MOODLE.name):  # their ids differ per assignment
+        key = elsewhere.name
+    else:
+        key = elsewhere.id
+    return Record(PARTNER.name, id=key, name=key)
+
+
+def _note_doubts(
+    name: str, results: list[Result], records: dict[str, Record], summary: Summary
+) -> None:
+    for result in results:
+        student = result.student
+        if result.held:
+            summary.fail(WITHHELD, f"{student}: {result.held}")
+        if result.page_fault:
+            summary.fail(WITHOUT_PAGE, f"{student}: {result.page_fault}")
+        if (result.lateness.seconds or result.lateness.replaced) and result.points is not None:
+            summary.note("Late", f"{student}: {result.late}")
+        elif records[student].late and not result.shares:
+            summary.note("Late", f"{student}: marked late by Canvas, no penalty")
+    summary.say(*untimed(results))
+    if to_look_at := [result.student for result in results if result.concerns and not result.held]:
+        advice = f"`coursepack status {name}` says why."
+        summary.closing = f"These need a look from you: {listed(to_look_at)}. {advice}"
+
+
+def _pages(
+    assignment: Assignment, results: list[Result], records: dict[str, Record], summary: Summary
+) -> Files:
+    """The feedback pages by their path in the zip, except those with a withheld grade."""
+    pages = {}
+    errors = StudentErrors()
+    for result in results:
+        # Without points, the page only says that the submission is unreadable.
+        shows_held_grade = result.held and result.points is not None
+        if has_page(result) and not shows_held_grade:
+            with errors.catch(result.student):
+                page = assignment.course.feedback(result.student, assignment.name)
+                label = records[result.student].label or f"{result.student}/"
+                pages[label + page.name] = page.read_bytes()
+    summary.fail(WITHOUT_PAGE, *errors.lines())
+    if pages and any(record.platform == CANVAS.name for record in records.values()):
+        summary.say(
+            "Canvas may give a feedback page the name of the submitted file. "
+            "Tell students to save it as .html."
+        )
+    return pages

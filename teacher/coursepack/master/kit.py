@@ -1,0 +1,99 @@
+"""Tells a test cell that uses puzzlekit from one with plain asserts."""
+
+import ast
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+from nbformat import NotebookNode
+
+from ..code import Code
+
+KIT_CLASSES = frozenset({"Test", "Rules"})
+_PARAMETERS = ("name", "points", "title", "seconds")
+
+
+@dataclass(frozen=True)
+class KitCall:
+    """One `Test(...)` or `Rules(...)`. An argument that is no constant is None."""
+
+    is_rules: bool
+    line: str  # the line of source on which it starts
+    title: str | None  # or else its name
+    points: float | None
+    seconds: float | None
+
+
+def has_kit_call(cell: NotebookNode) -> bool:
+    return bool(kit_calls(cell.source))
+
+
+@functools.lru_cache(maxsize=256)
+def kit_calls(source: str) -> tuple[KitCall, ...]:
+    """The checks that a cell makes.
+
+    An exercise may be a class that is itself called Test or Rules. So a call counts only if it
+    states its points, or if the cell asks for a score.
+    """
+    if not any(name in source for name in KIT_CLASSES):  # most cells need no parsing
+        return ()
+    code = Code.of(source)
+    lines = code.python.split("\n")
+    calls = _calls_in(code)
+    checks = [_as_kit_call(call, lines) for call in calls if _called_name(call) in KIT_CLASSES]
+    if any(_is_score(call) for call in calls):
+        return tuple(checks)
+    return tuple(check for check in checks if check.points is not None)
+
+
+def _calls_in(code: Code) -> list[ast.Call]:
+    calls = []
+    for statement in code.statements:
+        calls += [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    return calls
+
+
+def method_calls(source: str, *methods: str) -> list[ast.Call]:
+    """A cell's calls of these methods, such as `test.stand_in(...)`."""
+    calls = _calls_in(Code.of(source))
+    on_objects = [call for call in calls if isinstance(call.func, ast.Attribute)]
+    return [call for call in on_objects if _called_name(call) in methods]
+
+
+def ends_with_score(source: str) -> bool:
+    match Code.of(source).statements:
+        case [*_, ast.Expr(value=ast.Call() as call)]:
+            return _is_score(call)
+    return False
+
+
+def _is_score(call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Attribute) and call.func.attr == "score" and not call.args
+
+
+def _called_name(call: ast.Call) -> str:
+    match call.func:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+    return ""
+
+
+def _as_kit_call(call: ast.Call, lines: list[str]) -> KitCall:
+    arguments = dict(zip(_PARAMETERS, call.args, strict=False))
+    for keyword in call.keywords:
+        arguments[str(keyword.arg)] = keyword.value
+    title = arguments.get("title", arguments.get("name"))
+    return KitCall(
+        is_rules=_called_name(call) == "Rules",
+        line=lines[call.lineno - 1],
+        title=_constant(title, str),
+        points=_constant(arguments.get("points"), int, float),
+        seconds=_constant(arguments.get("seconds"), int, float),
+    )
+
+
+def _constant(node: ast.expr | None, *types: type) -> Any:
+    """The value of a literal of one of these types, or else None."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, types):
+        return node.value
+    return None

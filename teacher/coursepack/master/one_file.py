@@ -1,0 +1,158 @@
+"""The handout as one notebook that works alone, and how to undo that in a submission."""
+
+import base64
+import copy
+import mimetypes
+import re
+from posixpath import normpath
+from urllib.parse import unquote
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.utils import compute_checksum, is_solution
+
+from ..course import dutch
+from ..course.files import TOUR, Files, zipped
+from .cells import grade_id, is_supplied
+
+_PICTURE = re.compile(
+    r"""
+    (?P<opening>
+        !\[ [^\]\n]{0,999} \]\(            # ![a grid](
+      | <img\b [^<>]{0,999}? \bsrc=["']    # <img width="80" src="
+    )
+    (?P<address>
+        < [^<>\n]+ >                       # <a grid.png>
+      | (?<=["']) [^"'\n]+                 # a grid.png, after a quote
+      | [^\s()]+                           # grid.png
+    )
+    """,
+    re.VERBOSE,
+)
+_PICTURE_PARAGRAPH = re.compile(r"\n\n(!\[[^\]\n]*\]\([^\n]*\))(?:\n\n|\Z)")
+_DATA_URI = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
+# Only the zip has the tour.
+_ABOUT_THE_TOUR = re.compile(
+    rf"""
+    (?: ^ | (?<=[.?!])[ ] )                            # where a sentence starts
+    (?: [^.?!\n]* \?[ ] )?                             # a question that leads up to it
+    [^.?!\n]* (?: {re.escape(TOUR)} [^.?!\n]* )+ [.?!]?  # the sentence that names the tour
+    """,
+    re.M | re.VERBOSE,
+)
+
+
+def one_file(handout: NotebookNode, companions: Files) -> bytes:
+    """The handout as a notebook that shows its pictures and unpacks its other files by itself."""
+    notebook = copy.deepcopy(handout)
+    notebook.cells = _with_pictures_apart(notebook.cells)
+    embedded: set[str] = set()
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _ABOUT_THE_TOUR.sub("", cell.source)
+            embedded |= _embed_pictures(cell, companions)
+    text = "\n".join(cell.source for cell in notebook.cells)
+    only_shown = {name for name in embedded if name not in text}
+    packed = {name: content for name, content in companions.items() if name not in only_shown}
+    notebook.cells.append(nbformat.v4.new_markdown_cell(dutch.HANDING_IN, id="one-file-handing-in"))
+    _add_unpacking(notebook, packed)
+    _update_metadata(notebook)
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def _with_pictures_apart(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Gives a picture a cell of its own, so that a double click on the text shows no base64.
+
+    Beside an answer the text stays whole, since a new cell there counts as the student's.
+    """
+    result = []
+    for index, cell in enumerate(cells):
+        neighbours = cells[max(index - 1, 0) : index + 2]
+        is_plain_text = cell.cell_type == "markdown" and not grade_id(cell)
+        has_blocks = re.search("<|```|attachment:", cell.source)  # which a cut could break
+        if not is_plain_text or has_blocks or any(map(is_solution, neighbours)):
+            result.append(cell)
+            continue
+        first, *others = _PICTURE_PARAGRAPH.split(cell.source)
+        cell.source = first
+        result.append(cell)
+        for number, part in enumerate(filter(None, others)):
+            result.append(nbformat.v4.new_markdown_cell(part, id=f"one-file-{index}-{number}"))
+    return result
+
+
+def _update_metadata(notebook: NotebookNode) -> None:
+    for cell in notebook.cells:
+        if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata["cellView"] = "form"  # Colab's way to fold
+        if "checksum" in cell.metadata.get("nbgrader", {}):  # or Validate reports an edit
+            cell.metadata.nbgrader.checksum = compute_checksum(cell)
+        if notebook.nbformat_minor < 5:  # cells had no id yet
+            cell.pop("id", None)
+
+
+def _embed_pictures(cell: NotebookNode, companions: Files) -> set[str]:
+    """Puts a cell's pictures in its text, and returns the names of the files that it used.
+
+    They become data URIs, since Colab shows no attachments.
+    """
+    uris = {}
+    for name, versions in cell.pop("attachments", {}).items():
+        for mime_type, content in versions.items():
+            on_one_line = "".join(content.split())
+            uris[f"attachment:{name}"] = f"data:{mime_type};base64,{on_one_line}"
+    used = set()
+
+    def embed(picture: re.Match[str]) -> str:
+        name = normpath(unquote(picture["address"].strip("<>")))
+        if name in companions:
+            used.add(name)
+            mime_type, _ = mimetypes.guess_type(name)
+            uris[name] = f"data:{mime_type};base64,{_base64(companions[name])}"
+        return picture["opening"] + uris.get(name, picture["address"])
+
+    cell.source = _PICTURE.sub(embed, cell.source)
+    return used
+
+
+def _add_unpacking(notebook: NotebookNode, files: Files) -> None:
+    """Adds the code that unpacks the files.
+
+    It goes at the top of the set-up cell if that runs first, and else in a cell of its own.
+    """
+    has_data = not all(name.startswith("puzzlekit/") for name in files)
+    contents = dutch.CHECKS_AND_DATA if has_data else dutch.ONLY_CHECKS
+    code = dutch.UNPACKING_CODE.format(contents=contents, payload=_base64(zipped(files)))
+    cell_types = [cell.cell_type for cell in notebook.cells]
+    place = cell_types.index("code") if "code" in cell_types else 0
+    if not _is_set_up(notebook.cells[place]):
+        notebook.cells.insert(place, nbformat.v4.new_code_cell(id="one-file-unpacking"))
+    cell = notebook.cells[place]
+    cell.source = (code + cell.source).rstrip("\n")
+    cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
+
+
+def _is_set_up(cell: NotebookNode) -> bool:
+    return is_supplied(cell) and grade_id(cell) == "setup" and not cell.source.startswith("%%")
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def without_payload(source: str) -> str:
+    """A cell of a submission without what `one_file` put in, which is nobody's work."""
+    source = dutch.UNPACKING_PATTERN.sub("", source)
+    source = source.replace(dutch.HANDING_IN, "")
+    return _PICTURE.sub(_without_picture_data, source)
+
+
+def _without_picture_data(picture: re.Match[str]) -> str:
+    return picture["opening"] + _DATA_URI.sub("…", picture["address"])
+
+
+def in_both_handouts(source: str) -> str:
+    """What a cell's text has in common between the zip and the one file."""
+    if TOUR in source:
+        source = _ABOUT_THE_TOUR.sub("", source)
+    return _PICTURE.sub(r"\g<opening>", source)

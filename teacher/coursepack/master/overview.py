@@ -1,0 +1,43 @@
+"""Fills a master's `progress()` with its checks, so that no teacher has to maintain that list."""
+
+import json
+import re
+
+from nbformat import NotebookNode
+from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.utils import is_grade
+
+from .kit import KitCall, kit_calls
+
+_EMPTY_CALL = re.compile(r"^progress\(\)$", re.M)
+
+
+class FillOverview(NbGraderPreprocessor):
+    """Gives each `progress()` the titles of the checks above it.
+
+    A running notebook can't know of a check that its student skipped, unless it is told.
+    """
+
+    def preprocess(
+        self, notebook: NotebookNode, resources: dict[str, object]
+    ) -> tuple[NotebookNode, dict[str, object]]:
+        checks: list[KitCall] = []
+        for cell in notebook.cells:
+            if cell.cell_type != "code":
+                continue
+            if not is_grade(cell):
+                cell.source = _fill_calls(cell.source, checks)
+            elif cell.metadata.nbgrader.points:
+                checks += kit_calls(cell.source)
+        return notebook, resources
+
+
+def _fill_calls(source: str, checks: list[KitCall]) -> str:
+    tests = [check.title for check in checks if check.title and not check.is_rules]
+    rules = [check.title for check in checks if check.title and check.is_rules]
+    arguments = [json.dumps(title, ensure_ascii=False) for title in tests]
+    if rules:
+        arguments.append(f"rules={json.dumps(rules, ensure_ascii=False)}")
+    lines = "".join(f"    {argument},\n" for argument in arguments)
+    call = f"progress(\n{lines})"
+    return _EMPTY_CALL.sub(lambda _: call, source)  # a function, so that backslashes stay

@@ -1,0 +1,193 @@
+"""`nbgrader export` with its usual columns, but a withheld grade does not become a 0."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader import api
+from nbgrader.plugins import ExportPlugin
+
+from ..course import Course
+from ..course.errors import CourseError, explained
+from ..course.messages import Summary, harmless, listed, log, warnings_shown
+from ..course.spreadsheet import as_text
+from ..lms.export import WITHHELD
+from ..lms.export.entries import Entry
+from ..lms.export.history import History
+from ..master.assignment import Assignment
+from ..results import Standing
+from ..results.scale import rounded
+from ..results.sync import sync
+from ..students.roster import Roster
+
+PERSON = ["last_name", "first_name", "email"]
+COLUMNS = [
+    "assignment",
+    "duedate",
+    "timestamp",
+    "student_id",
+    *PERSON,
+    "raw_score",
+    "late_submission_penalty",
+    "score",
+    "max_score",
+    "not_graded",
+]
+NOTHING = "nothing handed in"
+ENTRY = "entry"  # no column: the history's entry for a line with a score
+
+# Some or all of the values in one line of the file, by column.
+Fields = dict[str, object]
+
+
+class Export(ExportPlugin):
+    def export(self, gradebook: api.Gradebook) -> None:
+        """Write the file and the history. If a grade is withheld or in doubt, exit with 1."""
+        course = Course(self.parent.coursedir, self.config)
+        target = Path(self.to or "grades.csv")
+        summary = Summary()
+        try:
+            with explained(), warnings_shown(), course.lock():
+                history = History(course)
+                history.refuse_as_output(target)
+                lines = list(self._lines(course, gradebook, summary))
+                entries = [entry for line in lines if isinstance(entry := line.get(ENTRY), Entry)]
+                history.send(entries, {target: _as_csv(lines)}, summary)
+        except CourseError as error:
+            sys.exit(harmless(f"coursepack: {error}"))
+        for line in lines:
+            if line["not_graded"] not in ("", NOTHING):
+                summary.fail(WITHHELD, "{assignment}, {student_id}: {not_graded}".format_map(line))
+        if summary.show():
+            sys.exit(1)
+
+    def _lines(
+        self, course: Course, gradebook: api.Gradebook, summary: Summary
+    ) -> Iterator[Fields]:
+        """A line for each assignment and student, or for those that the command names."""
+        wanted_assignments = [str(name) for name in self.assignment]
+        wanted_students = [str(student) for student in self.student]
+        people = {student.id: _person(student) for student in gradebook.students}
+        for entry in gradebook.assignments:
+            if wanted_assignments and entry.name not in wanted_assignments:
+                continue
+            absent: Fields = {"not_graded": NOTHING}
+            if entry.name in course.left_to_nbgrader():
+                scores = _scores_as_nbgrader_gives(entry)
+                absent = _score(time=None, held="", earned=0.0, penalty=0.0) | absent
+            elif entry.name in course.assignments() and entry.notebooks:
+                scores = _scores_from_results(Assignment.load(course, entry.name), summary)
+                gradebook.db.refresh(entry)  # its due date may have followed course.toml
+            else:
+                scores = _scores_from_gradebook(entry)
+            about_assignment = {
+                "assignment": entry.name,
+                "duedate": entry.duedate,
+                "max_score": entry.max_score,
+            }
+            everyone = people.keys() | scores.keys()
+            for student in sorted(set(wanted_students) or everyone):
+                person = people.get(student, {})
+                score = scores.get(student, absent)
+                yield {**about_assignment, "student_id": student, **person, **score}
+
+
+def _person(student: api.Student) -> Fields:
+    return {column: getattr(student, column) for column in PERSON}
+
+
+def _scores_from_results(assignment: Assignment, summary: Summary) -> dict[str, Fields]:
+    roster = Roster(assignment)
+    scores = {}
+    for result in sync(assignment, summary=summary):
+        submitter = result.shares or result.student
+        is_readable = result.standing != Standing.UNKNOWN
+        scores[result.student] = _score(
+            time=roster.time_of(submitter) if is_readable else None,
+            held=result.held,
+            earned=result.marks.earned,
+            penalty=result.marks.penalty,
+        )
+        if not result.held:
+            scores[result.student][ENTRY] = Entry.of(assignment, result)
+    return scores
+
+
+def _scores_as_nbgrader_gives(entry: api.Assignment) -> dict[str, Fields]:
+    """The scores of an assignment that is left to nbgrader, which withholds none."""
+    scores = {}
+    waiting = []
+    for submission in entry.submissions:
+        scores[submission.student.id] = _score(
+            time=submission.timestamp,
+            held="",
+            earned=submission.score,
+            penalty=submission.late_submission_penalty,
+        )
+        scores[submission.student.id][ENTRY] = _entry_from_gradebook(submission)
+        if submission.needs_manual_grade:
+            waiting.append(submission.student.id)
+    if waiting:
+        log.warning(
+            "%s is left to nbgrader, which counts a missing manual score as 0. "
+            "These students lack one: %s.",
+            entry.name,
+            listed(sorted(waiting)),
+        )
+    return scores
+
+
+def _scores_from_gradebook(entry: api.Assignment) -> dict[str, Fields]:
+    """The scores of an assignment without a master, of which only the gradebook can tell."""
+    scores = {}
+    for submission in entry.submissions:
+        held = "it needs a manual score in the Formgrader" if submission.needs_manual_grade else ""
+        scores[submission.student.id] = _score(
+            time=submission.timestamp,
+            held=held,
+            earned=submission.score,
+            penalty=submission.late_submission_penalty,
+        )
+        if not held:
+            scores[submission.student.id][ENTRY] = _entry_from_gradebook(submission)
+    return scores
+
+
+def _entry_from_gradebook(submission: api.SubmittedAssignment) -> Entry:
+    penalty = submission.late_submission_penalty
+    return Entry(
+        submission.assignment.name,
+        submission.student.id,
+        points=rounded(max(0, submission.score - penalty), 2),
+        max_points=rounded(submission.assignment.max_score, 2),
+        basis={
+            "the submission": str(submission.timestamp),
+            "a score in the gradebook": f"{submission.score}/{submission.assignment.max_score}",
+            "lateness": str(penalty),
+        },
+    )
+
+
+def _score(time: datetime | None, held: str, earned: float, penalty: float) -> Fields:
+    fields: Fields = {"timestamp": time, "not_graded": held}
+    if not held:
+        fields["raw_score"] = earned
+        fields["late_submission_penalty"] = penalty
+        fields["score"] = max(0.0, round(earned - penalty, 6))
+    return fields
+
+
+def _as_csv(lines: list[Fields]) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore")
+    writer.writeheader()
+    for line in lines:
+        writer.writerow({column: _as_cell(value) for column, value in line.items()})
+    return text.getvalue().encode(errors="replace")
+
+
+def _as_cell(value: object) -> object:
+    return as_text(value) if isinstance(value, str) else value

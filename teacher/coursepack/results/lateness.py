@@ -1,0 +1,185 @@
+"""Who is late and what that costs: by course.toml, and where that is silent, by nbgrader.
+
+It is worked out whenever a grade is asked for, so a new deadline or an extension needs no regrade.
+"""
+
+import functools
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from nbgrader.preprocessors import AssignLatePenalties
+from sqlalchemy import select, update
+
+from ..course.errors import CourseError
+from ..course.messages import counted
+from ..course.settings import FILE
+from ..master.assignment import Assignment
+from .gradebook import AssignmentGradebook
+from .gradebook.schema import ASSIGNMENTS, SUBMISSIONS, Memos
+
+DAY_SECONDS = 24 * 3600
+_DUE = ""  # the key of the due date, among the students' extensions
+
+
+@dataclass(frozen=True)
+class Lateness:
+    seconds: float = 0
+    is_unknown: bool = False  # there is a deadline, but the submission has no time
+    replaced: "Lateness | None" = None  # if it is unknown: that of the last attempt with a time
+
+    def parts(self) -> tuple[int, int, int]:
+        """The time in days, hours and minutes begun."""
+        hours, minutes = divmod(math.ceil(self.seconds / 60), 60)
+        days, hours = divmod(hours, 24)
+        return days, hours, minutes
+
+    def in_words(self) -> str:
+        """Such as "1 day 5 minutes late", or "on time"."""
+        if not self.seconds:
+            return "on time"
+        parts = zip(self.parts(), ("day", "hour", "minute"), strict=True)
+        return " ".join(counted(number, unit) for number, unit in parts if number) + " late"
+
+
+class Deadlines:
+    """All times are UTC without a zone, as in nbgrader."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        gradebook: AssignmentGradebook,
+        extensions: dict[str, datetime],
+    ):
+        """`extensions` has those of course.toml, by student folder."""
+        self._assignment = assignment
+        self._gradebook = gradebook
+        self._extensions = extensions
+        # What we wrote over, to put back once the file is silent again. In seconds, for JSON.
+        self._memos = Memos(gradebook.db, assignment.name, "deadline")
+        columns = SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension
+        rows = gradebook.db.execute(
+            select(*columns).filter_by(assignment_id=gradebook.assignment_id)
+        )
+        self._stored = {row.student_id: _seconds(row.extension) for row in rows}
+        self._stored[_DUE] = _seconds(gradebook.duedate)
+        self.due = assignment.settings.due or _moment(self._nbgraders_own(_DUE))
+
+    def _nbgraders_own(self, key: str) -> float | None:
+        """The due date or extension that the gradebook would have without course.toml."""
+        stored = self._stored.get(key)
+        memo = self._memos.all.get(key)
+        if not memo or memo["ours"] != stored:
+            return stored
+        written_over: float | None = memo["theirs"]
+        return written_over
+
+    def of(self, student: str) -> datetime | None:
+        """This student's deadline, with any extension."""
+        if not self.due:
+            return None
+        granted = timedelta(seconds=self._nbgraders_own(student) or 0)
+        return self._extensions.get(student, self.due + granted)
+
+    def have_passed(self) -> bool:
+        """Whether the deadline and all extensions are over, also for who has yet to submit."""
+        students = self._stored.keys() - {_DUE}
+        moments = [self.due, *map(self.of, students)]
+        moments += self._assignment.settings.extension.values()
+        now = datetime.now(UTC).replace(tzinfo=None)
+        return all(moment < now for moment in moments if moment)
+
+    def lateness(self, student: str, submitted_at: datetime | None) -> Lateness:
+        deadline = self.of(student)
+        if not deadline:
+            return Lateness()
+        if not submitted_at:
+            return Lateness(is_unknown=True)
+        return Lateness(max(0, (submitted_at - deadline).total_seconds()))
+
+    def penalty(self, student: str, score: float, lateness: Lateness) -> float:
+        """The points that being late costs, which is never more than `score`."""
+        if not lateness.seconds:
+            return 0
+        percent = self._assignment.settings.late_penalty
+        if percent is None:
+            penalty = self._nbgraders_penalty(student, score, lateness)
+        else:
+            days = math.ceil(lateness.seconds / DAY_SECONDS)
+            penalty = days * percent / 100 * self._gradebook.max_points
+        return round(max(0, min(penalty, score)), 6)
+
+    def _nbgraders_penalty(self, student: str, score: float, lateness: Lateness) -> float:
+        try:
+            penalty = self._plugin.late_submission_penalty(student, score, lateness.seconds)
+            return float(penalty or 0)
+        except Exception as error:
+            raise CourseError(
+                f"nbgrader's late plug-in fails ({error!r}). "
+                "Fix the plug-in, or its setting in nbgrader_config.py."
+            ) from error
+
+    @functools.cached_property
+    def _plugin(self) -> Any:
+        penalties = AssignLatePenalties(config=self._assignment.course.config)
+        penalties.init_plugin()
+        return penalties.plugin_inst
+
+    def _from_settings(self) -> dict[str, float | None]:
+        """The due date and the extensions that course.toml sets."""
+        from_settings = {_DUE: _seconds(self._assignment.settings.due)}
+        if self.due:
+            for student, until in self._extensions.items():
+                from_settings[student] = _seconds(until - self.due)
+        return from_settings
+
+    def overruled(self) -> list[str]:
+        """A warning for each date that was set in nbgrader, and that ours will write over."""
+        warnings = []
+        for key, ours in self._from_settings().items():
+            stored = self._stored.get(key)
+            written_before = self._memos.all.get(key, {}).get("ours")
+            if ours is not None and stored not in (ours, written_before):
+                what = f"extension of {key}" if key else "due date"
+                warnings.append(
+                    f"{self._assignment.name}: the {what} that was saved in the Formgrader or the "
+                    f"gradebook is not used, because {FILE} sets another one. Change it in {FILE}."
+                )
+        return warnings
+
+    def write_through(self) -> None:
+        """Make the gradebook's due date and extensions agree with ours. The caller commits."""
+        from_settings = self._from_settings()
+        for key in self._stored:
+            ours = from_settings.get(key)
+            theirs = self._nbgraders_own(key)
+            if ours is None:
+                self._memos.put(key, None)
+                self._write(key, theirs)
+            else:
+                self._memos.put(key, {"ours": ours, "theirs": theirs})
+                self._write(key, ours)
+
+    def _write(self, key: str, seconds: float | None) -> None:
+        if seconds == self._stored[key]:
+            return
+        self._stored[key] = seconds
+        if key == _DUE:
+            change = update(ASSIGNMENTS).filter_by(id=self._gradebook.assignment_id)
+            change = change.values(duedate=_moment(seconds))
+        else:
+            keys = {"assignment_id": self._gradebook.assignment_id, "student_id": key}
+            extension = None if seconds is None else timedelta(seconds=seconds)
+            change = update(SUBMISSIONS).filter_by(**keys).values(extension=extension)
+        self._gradebook.db.execute(change)
+
+
+def _seconds(time: datetime | timedelta | None) -> float | None:
+    if isinstance(time, datetime):
+        return time.replace(tzinfo=UTC).timestamp()
+    return None if time is None else time.total_seconds()
+
+
+def _moment(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)

@@ -1,0 +1,88 @@
+"""Brings the gradebook in line with the results, so that the Formgrader shows nothing false."""
+
+from ..course.errors import StudentErrors
+from ..course.messages import Summary, log
+from ..master.assignment import Assignment
+from .gradebook import AssignmentGradebook, Marks
+from .gradebook.manual import MarkedWork, marked_work
+from .notebook import graded_cells, remove_notebook
+from .one_student import Result
+from .report import Report, Standing
+from .rule import ClassResults
+
+UNUSED = "These settings have no effect, so a grade may be wrong"
+
+
+def sync(
+    assignment: Assignment, students: list[str] | None = None, summary: Summary | None = None
+) -> list[Result]:
+    """Give the results, and make the gradebook agree with them. The caller has the lock.
+
+    A setting that reaches nobody fails the `summary`, or else is a warning.
+    """
+    course = assignment.course
+    with course.gradebook() as book:
+        gradebook = AssignmentGradebook(course, book, assignment.name)
+        everyone = ClassResults(assignment, gradebook)
+        results = everyone.results(students)
+        cautions = everyone.cautions()
+        everyone.deadlines.write_through()
+        for student, result in everyone.own.items():
+            stored = everyone.marks.get(student)
+            if stored and result.standing != Standing.UNKNOWN:
+                _sync_student(assignment, gradebook, result, stored)
+        gradebook.db.commit()
+    if summary:
+        summary.fail(UNUSED, *everyone.unused())
+    else:
+        cautions += everyone.unused()
+    for caution in cautions:
+        log.warning(caution)
+    return results
+
+
+def _sync_student(
+    assignment: Assignment, gradebook: AssignmentGradebook, result: Result, stored: Marks
+) -> None:
+    student = result.student
+    waiting = stored.to_review | stored.in_doubt
+    if stored.flagged != waiting:
+        gradebook.flag(student, waiting)
+    if stored.penalty != result.marks.penalty:
+        gradebook.charge(student, result.marks.penalty)
+    if result.points is None and not result.broken:
+        gradebook.db.commit()  # so that an error undoes only this withdrawal
+        errors = StudentErrors()
+        with errors.catch(student):
+            _withdraw(assignment, gradebook, student, stored)
+        if errors:
+            gradebook.roll_back()
+            log.warning(
+                "%s: the Formgrader may still show an earlier submission, because %s",
+                student,
+                errors[student],
+            )
+
+
+def _withdraw(
+    assignment: Assignment, gradebook: AssignmentGradebook, student: str, stored: Marks
+) -> None:
+    """Take away the scores and the graded notebook of work that no longer counts."""
+    if stored.has_scores or stored.by_hand or stored.comments:
+        adopt(assignment, gradebook, student)
+        gradebook.withdraw(student)
+    remove_notebook(assignment, student)
+
+
+def adopt(assignment: Assignment, gradebook: AssignmentGradebook, student: str) -> None:
+    """Note what work the gradebook's entries are about, if release 1.0 or nbgrader made them."""
+    if gradebook.work(student) or not assignment.autograded(student).is_dir():
+        return
+    report = Report.load(assignment.autograded(student)) or Report()
+    work = MarkedWork(report.hand_in)
+    # Without the old notebook, the entries fit only the same files.
+    with StudentErrors().catch(student):
+        if cells := graded_cells(assignment.course, assignment.name, student):
+            work = marked_work(cells, assignment.exercises, report.hand_in)
+    gradebook.remember(student, work)
+    gradebook.db.commit()

@@ -1,0 +1,99 @@
+"""Three open questions that point at lines of a student's own code. Nothing is run for them."""
+
+import ast
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from puzzlekit.syntax import is_blank
+
+from ..course import dutch
+from .listing import Block, Listing
+
+QUESTIONS = 3
+# The first of these are the best to talk about. The last three fit any line.
+TOPICS = list(dutch.QUESTIONS)
+_FOR_ANY_LINE = TOPICS[-3:]
+_LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_WORK = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
+
+
+@dataclass(frozen=True)
+class Question:
+    topic: str
+    line: int
+    block: Block
+
+
+def questions_about(listing: Listing, given_lines: set[str], seed: str) -> list[Question]:
+    """Questions that differ in line, topic and function, as far as the code allows.
+
+    `given_lines` are those of the handout's skeletons. The same seed gives the same questions.
+    """
+    candidates = [
+        question
+        for block in listing.blocks
+        for question in _candidates(block)
+        if listing.lines[question.line - 1].strip() not in given_lines
+    ]
+    random.Random(seed).shuffle(candidates)
+    chosen: list[Question] = []
+    while candidates and len(chosen) < QUESTIONS:
+        best = min(candidates, key=lambda question: _drawbacks(question, chosen))
+        chosen.append(best)
+        candidates = [question for question in candidates if question != best]
+    return sorted(chosen, key=lambda question: question.line)
+
+
+def _drawbacks(question: Question, chosen: list[Question]) -> tuple[int, ...]:
+    """What speaks against a question, the gravest first."""
+    return (
+        sum(earlier.line == question.line for earlier in chosen),
+        sum(earlier.topic == question.topic for earlier in chosen),
+        question.topic in _FOR_ANY_LINE,
+        sum(earlier.block == question.block for earlier in chosen),
+        TOPICS.index(question.topic),
+    )
+
+
+def _candidates(block: Block) -> Iterator[Question]:
+    function = getattr(block.nodes[0], "name", "")
+    nodes = [node for statement in block.nodes for node in ast.walk(statement)]
+    located = [node for node in nodes if isinstance(node, ast.stmt | ast.expr)]
+    recursive_calls = [node for node in located if _is_call_of(function, node)]
+    for node in located:
+        if node in recursive_calls:
+            topics = ["recursion"]
+        elif _is_base_case(node, recursive_calls):
+            topics = ["base case"]
+        else:
+            topics = _topics(node)
+        for topic in topics:
+            yield Question(topic, node.lineno, block)
+
+
+def _topics(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.If | ast.IfExp | ast.Assert):
+        return ["condition"]
+    if isinstance(node, _LOOPS):
+        return ["loop"]
+    if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+        return ["attribute"]
+    if isinstance(node, _WORK) and not is_blank(node) and "get_ipython" not in ast.dump(node):
+        return _FOR_ANY_LINE
+    return []
+
+
+def _is_call_of(function: str, node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name(name)) | ast.Call(ast.Attribute(ast.Name("self"), name)):
+            return name == function
+    return False
+
+
+def _is_base_case(node: ast.AST, recursive_calls: list[ast.stmt | ast.expr]) -> bool:
+    """Whether this is an `if` that returns before its function has made any recursive call."""
+    match node:
+        case ast.If(body=[ast.Return(end_lineno=int(last_line))]) if recursive_calls:
+            return all(call.lineno > last_line for call in recursive_calls)
+    return False

@@ -1,0 +1,120 @@
+"""A table of students, as a platform gives it or as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bs4 import UnicodeDammit
+
+from ..course.errors import CourseError
+from .names import legible
+
+# Headings in English and Dutch, which match in any case.
+ANY_ID = (
+    "id|username|gebruikersnaam|org ?defined ?id|sis (user|login) id|student[ -]?id|id[ -]?number"
+    "|id-?nummer|studentnummer|e-?mail( ?add?ress?)?"
+)
+NUMBERED = r"identifier|identificatie|nummer \(id\)"  # such as "Participant 12"
+USERNAME = "username|gebruikersnaam|sis login id"
+FULL_NAME = "student|cursist|(full )?name|(volledige )?naam"
+NAME_PART = "(first|last|sur) ?name|voornaam|achternaam|tussenvoegsel"
+PERSON = "|".join([ANY_ID, NUMBERED, FULL_NAME, NAME_PART])
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_ROWS = 20  # a title may stand above it
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip, such as .xlsx; an .xls
+
+
+@dataclass(eq=False)
+class Row:
+    cells: list[str]
+
+    def __getitem__(self, column: int) -> str:
+        """A cell's text on one line; empty if the row ends before this column."""
+        return " ".join(legible(self.cells[column]).split()) if column < len(self.cells) else ""
+
+
+class Table:
+    """A CSV file's rows and columns, and who is in each row."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        data = _read(path)
+        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+        self._byte_order_mark = data.removesuffix(decoded.markup)
+        self._encoding = decoded.original_encoding or "utf-8"
+        self._text = decoded.unicode_markup or ""
+        self.delimiter, header_number = self._find_header()
+        self._all_rows = self._split(self.delimiter)
+        header = self._all_rows[header_number]
+        self.header = [header[column] for column in range(len(header.cells))]
+        self.body = self._all_rows[header_number + 1 :]  # also the rows that are nobody's
+        self._columns_by_pattern: dict[str, list[int]] = {}
+        telling = self.columns(f"{ANY_ID}|{NUMBERED}") or self.columns(FULL_NAME)
+        self.rows = [row for row in self.body if any(row[column] for column in telling)]
+
+    def _split(self, delimiter: str) -> list[Row]:
+        csv.field_size_limit(2**31 - 1)  # a cell may have a student's whole essay
+        lines = io.StringIO(self._text, newline="")
+        return [Row(cells) for cells in csv.reader(lines, delimiter=delimiter)]
+
+    def _find_header(self) -> tuple[str, int]:
+        """The delimiter and the number of the row that give most headings about a person."""
+        headings = {}
+        for delimiter in DELIMITERS:
+            for number, row in enumerate(self._split(delimiter)[:HEADER_WITHIN_ROWS]):
+                fitting = sum(_fits(PERSON, row[column]) for column in range(len(row.cells)))
+                if fitting and len(row.cells) > 1:
+                    headings[delimiter, number] = fitting
+        if not headings:
+            raise CourseError(
+                f"{self.path} has no heading such as ID, Username, OrgDefinedId or Identifier. "
+                "Give the grade file as your platform exports it."
+            )
+        return max(headings, key=lambda place: headings[place])
+
+    def columns(self, pattern: str) -> list[int]:
+        """The numbers of the columns whose whole heading fits the pattern, in any case."""
+        if pattern not in self._columns_by_pattern:
+            self._columns_by_pattern[pattern] = [
+                column for column, heading in enumerate(self.header) if _fits(pattern, heading)
+            ]
+        return self._columns_by_pattern[pattern].copy()
+
+    def cell(self, row: Row, pattern: str) -> str:
+        """The text under the first heading that fits; empty if none does."""
+        columns = self.columns(pattern)
+        return row[columns[0]] if columns else ""
+
+    def name(self, row: Row) -> str:
+        if self.columns(FULL_NAME):
+            return self.cell(row, FULL_NAME)
+        return " ".join(row[column] for column in self.columns(NAME_PART))
+
+    def content(self) -> bytes:
+        """The file with the present cells, in the encoding that it came in."""
+        # Blackboard puts every cell in quotes.
+        quoting: Any = csv.QUOTE_ALL if self._text.startswith('"') else csv.QUOTE_MINIMAL
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self.delimiter, quoting=quoting)
+        writer.writerows(row.cells for row in self._all_rows)
+        return self._byte_order_mark + text.getvalue().encode(self._encoding)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise CourseError(f"{path}: {error.strerror}. Give the grade file.") from error
+    if not data:
+        raise CourseError(f"{path} is empty. Download the grade file again.")
+    if data.startswith(_WORKBOOK_STARTS):
+        raise CourseError(f"{path} is a workbook or a zip. Save the grades as CSV.")
+    return data
+
+
+def _fits(pattern: str, heading: str) -> bool:
+    return bool(re.fullmatch(pattern, heading, re.IGNORECASE))

@@ -1,0 +1,54 @@
+"""A try-out that takes an answer's name, and what a plain test tells the student."""
+
+import pytest
+from nbformat.v4 import new_code_cell
+
+import tiny
+from coursepack.grading import grade
+from coursepack.release import release
+from support import cell, solved, submit
+
+TRY_OUT = "dubbel = dubbel(2)\nprint(dubbel + 1)"
+# Where the try-out stands, and `kwadraat`, which needs the variable or the function.
+STUDENTS = {
+    "above-its-test": ("dubbel", "def kwadraat(x):\n    return x * x"),
+    "below-its-test": ("dubbel-test", "def kwadraat(x):\n    return x * x"),
+    "variable-in-use": ("dubbel-test", "def kwadraat(x):\n    return x * x * dubbel // 4"),
+    "function-in-use": ("dubbel-test", "def kwadraat(x):\n    return dubbel(x * x) // 2"),
+    "table": ("dubbel-test", "TWEE = dubbel(1)\ndef kwadraat(x):\n    return x**TWEE"),
+}
+
+
+def test_a_try_out_costs_nothing_and_shows_only_the_errors_of_jupyter(small):
+    for student, (after, kwadraat) in STUDENTS.items():
+        notebook = solved(small, "som", kwadraat=kwadraat)
+        place = notebook.cells.index(cell(notebook, after)) + 1
+        notebook.cells.insert(place, new_code_cell(TRY_OUT))
+        submit(small, student, notebook, "som")
+    assert {result.points for result in grade(small, "som")} == {20}
+    assert [name for name in STUDENTS if "TypeError" in tiny.page(small, name)] == ["table"]
+
+
+def with_plain_test(course, source, points):
+    added = tiny.labelled("dubbel-test-plain", source, "grade locked", points)
+    tiny.edit(course, lambda master: master.cells.append(added))
+    release(course, "som", checked=False)
+
+
+@pytest.mark.parametrize(
+    "line", ["assert dubbel(731) == 1462", "if dubbel(731) != 1462: raise AssertionError(1462)"]
+)
+def test_a_hidden_plain_test_that_fails_is_named_as_one(small, line):
+    with_plain_test(small, f"### BEGIN HIDDEN TESTS\n{line}\n### END HIDDEN TESTS", 1)
+    tiny.hand_in(small, "student-01", dubbel=tiny.HALF)
+    assert grade(small, "som")[0].points == 16
+    page = tiny.page(small, "student-01")
+    assert "Je code slaagt niet voor een verborgen test." in page
+    assert "klopt niet" not in page and "1462" not in page
+
+
+def test_partial_credit_that_adds_up_but_for_rounding(small):
+    with_plain_test(small, "0.1 + 0.2", 0.3)
+    tiny.hand_in(small, "student-01")
+    (result,) = grade(small, "som")
+    assert (result.points, result.held) == (20.3, "")

@@ -1,0 +1,158 @@
+"""A teacher's own nbgrader assignments live beside ours, and nbgrader handles them."""
+
+import csv
+import re
+import shutil
+
+import nbformat
+import pytest
+from nbformat.v4 import new_notebook
+
+import tiny
+from coursepack.cli import main
+from coursepack.course import Course
+from coursepack.course.errors import CourseError
+from coursepack.grading import grade
+from coursepack.release import release
+from graded_class import table
+from programs import run
+from support import submit
+
+PLUG_IN = "from coursepack.plugin import plug_in; plug_in(c)"
+WARNING = "ps1 is left to nbgrader, so it is graded without isolation"
+STEPS = ["generate_assignment", "autograde", "generate_feedback"]
+
+
+def add_plain(course, name="ps1", notebook="problem1"):
+    answer = tiny.labelled("een", "### BEGIN SOLUTION\neen = 1\n### END SOLUTION", "solution")
+    cells = [answer, tiny.labelled("een-test", "assert een == 1", "grade locked", 1)]
+    course.source(name).mkdir(parents=True)
+    nbformat.write(new_notebook(cells=cells), course.source(name) / f"{notebook}.ipynb")
+
+
+def half_right(course):
+    """A submission of ps1 with the model's first answer, and no other."""
+    for path in course.release("ps1").glob("*.ipynb"):
+        notebook = nbformat.read(path, 4)
+        for cell in notebook.cells:
+            if cell.source.startswith("def squares"):
+                cell.source = "def squares(n):\n    return [i * i for i in range(1, n + 1)]"
+        submit(course, "hacker", notebook, "ps1", path.name)
+
+
+def pages(course):
+    """The feedback on ps1, without the ids that differ from run to run."""
+    paths = course.feedback("hacker", "ps1").parent.glob("*.html")
+    return {path.name: re.sub(r'"cell-id=[^"]*"', "", path.read_text("utf-8")) for path in paths}
+
+
+def exported(course):
+    with (course.root / "grades.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["assignment"] == "ps1"]
+    for row in rows:
+        row.pop("not_graded", None)
+    return sorted(rows, key=lambda row: row["student_id"])
+
+
+def test_the_quickstart_course_gets_plain_nbgraders_scores_and_pages(tmp_path):
+    run(tmp_path, "nbgrader", "quickstart", "plain")
+    plain = Course.open(tmp_path / "plain")
+    with plain.gradebook() as book:
+        book.update_or_create_student("absent")
+    mixed = Course.open(shutil.copytree(plain.root, tmp_path / "mixed"))
+    mixed = tiny.configure(mixed, f"{PLUG_IN}; c.Execute.timeout = 99")
+    mixed.source("som").mkdir()
+    nbformat.write(tiny.master(), mixed.master("som"))
+    assert (mixed.assignments(), mixed.left_to_nbgrader()) == (["som"], ["ps1"])
+
+    logs = {}
+    for step in STEPS:
+        run(plain.root, "nbgrader", step, "ps1")
+        logs[step] = run(mixed.root, "nbgrader", step, "*").stderr
+        if step == "generate_assignment":
+            half_right(plain)
+            half_right(mixed)
+            tiny.hand_in(mixed, "hacker", dubbel=tiny.HALF)
+    assert [log.count(WARNING) for log in logs.values()] == [1, 1, 1]
+    assert "Execute.timeout is not used, except for ps1" in logs["autograde"]
+
+    run(plain.root, "nbgrader", "export")
+    assert "missing manual score as 0" in run(mixed.root, "nbgrader", "export").stderr
+    assert exported(mixed) == exported(plain)
+    assert [row["score"] for row in exported(mixed)] == ["0.0", "1.0"]
+    history = table(mixed.root / "export" / "history.csv")
+    recorded = [(row["student"], row["points"]) for row in history if row["assignment"] == "ps1"]
+    assert recorded == [("hacker", "1")]
+    assert pages(mixed) == pages(plain) and len(pages(plain)) == 2
+    assert "16 van de 20" in tiny.page(mixed, "hacker")
+    assert "HIDDEN" not in tiny.page(mixed, "hacker")
+
+
+def test_a_pattern_releases_nbgraders_pages_and_none_of_ours_that_is_stale(small):
+    add_plain(small)
+    tiny.hand_in(small, "student-01")
+    for name in ("som", "ps1"):
+        for folder in (
+            small.submitted("student-01", name),
+            small.feedback("student-01", name).parent,
+        ):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "timestamp.txt").write_text("2026-10-09 12:00:00 UTC")
+            (folder / "submission_secret.txt").write_text(name)
+    grade(small, "som")
+    small.feedback("student-01", "ps1").with_stem("problem1").write_text("by nbgrader")
+    # With a broken master, the page of som can't be brought up to date or be removed.
+    small.master("som").write_text("{")
+    done = run(small.root, "nbgrader", "release_feedback", "*", check=False)
+    released = small.root.glob("exchange/*/feedback/*.html")
+    assert done.returncode == 1 and [path.read_text() for path in released] == ["by nbgrader"]
+
+
+@pytest.mark.parametrize("has_import", [True, False])
+def test_a_misnamed_master_never_falls_through(small, has_import):
+    add_plain(small)
+    add_plain(small, "nieuw", "a")
+    master = tiny.master()
+    master.cells = master.cells if has_import else master.cells[1:]
+    nbformat.write(master, small.source("nieuw") / "b.ipynb")
+    assert small.left_to_nbgrader() == ["ps1"]
+    done = run(small.root, "nbgrader", "generate_assignment", "*", check=False)
+    assert done.returncode == 1 and "b.ipynb to nieuw.ipynb" in done.stderr
+    assert small.release("ps1").exists() and not small.release("nieuw").exists()
+
+
+def test_our_commands_say_which_of_nbgraders_to_use(small, monkeypatch, capsys):
+    add_plain(small)
+    monkeypatch.chdir(small.root)
+    for command in ("release", "check", "grade", "export", "review"):
+        assert main([command, "ps1"]) == 1
+        assert "`nbgrader autograde ps1`" in capsys.readouterr().err
+    assert main(["release", "--unchecked"]) == 0
+    assert capsys.readouterr().err.count("ps1 is left to nbgrader") == 1
+    (small.root / "course.toml").write_text("[ps1]\nreveal = true")
+    assert main(["release", "som"]) == 1
+    assert "does not apply to ps1" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "structure",
+    [
+        "{nbgrader_step}/{assignment_id}/{student_id}",
+        "{assignment_id}/{nbgrader_step}/{student_id}",
+    ],
+)
+def test_another_directory_structure_is_refused_by_name_but_only_for_ours(small, structure):
+    course = tiny.configure(small, f"c.CourseDirectory.directory_structure = {structure!r}")
+    add_plain(course)
+    add_plain(course, "een", "een")
+    assert course.left_to_nbgrader() == ["ps1"]
+    with pytest.raises(CourseError, match="directory_structure"):
+        release(course, "een")
+
+
+def test_an_older_schema_is_sent_to_nbgrader_update(small):
+    tiny.edit(small, lambda master: master.cells[0].metadata.nbgrader.update(schema_version=2))
+    with pytest.raises(CourseError, match="`nbgrader update"):
+        release(small, "som")
+    run(small.root, "nbgrader", "update", small.master("som"))
+    assert release(small, "som", checked=False).is_file()
