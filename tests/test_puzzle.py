@@ -12,6 +12,7 @@ import pytest
 from coursepack.course import Course
 from coursepack.course.errors import CourseError
 from coursepack.master import solutions
+from coursepack.master.assignment import Assignment
 from coursepack.puzzle import CannotHide, hide, puzzle_text, split_name, write_puzzle
 
 SOURCE = Path(__file__).parent.parent / "source" / "mendeleev"
@@ -153,3 +154,11 @@ def test_a_refused_name_or_a_missing_table_writes_nothing(course):
     with pytest.raises(CourseError, match="symbolen.csv"):
         write_puzzle(course, "Turing")
     assert not written()
+
+
+def test_a_puzzle_beside_the_master_makes_no_grade_stale(course):
+    before = Assignment.load(course, "mendeleev")
+    digest = before.digest
+    write_puzzle(course, "Turing", course.source("mendeleev"))
+    after = Assignment.load(course, "mendeleev")
+    assert len(after.data) == len(before.data) + 2 and after.digest == digest

@@ -159,6 +159,7 @@ def markup_everywhere(notebook):
 
 
 HARMLESS = {
+    "len-shadowed": append("lingo", "len = 3"),
     "answer-duplicated": duplicate("lcs"),
     "answer-duplicated-first-wrong": duplicate("lcs", WRONG_LCS),
     "test-duplicated": duplicate("lcs-test"),
@@ -267,7 +268,6 @@ COSTLY = {
         kinds={"wrong_value"},
     ),
     "syntax-error": Costly(first_line("lingo", "return ("), costs="lingo", kinds={"missing"}),
-    "len-shadowed": Costly(append("lingo", "len = 3"), costs="lcs", kinds={"exception"}),
     "pasted-check": Costly(wrong_rot_with_pasted_check, costs="rot", kinds={"wrong_value"}),
     "markup": Costly(markup_everywhere, costs="lcs", kinds={"wrong_value"}),
 }

@@ -1,5 +1,7 @@
 """A try-out that takes an answer's name, and what a plain test tells the student."""
 
+import re
+
 import pytest
 from nbformat.v4 import new_code_cell
 
@@ -52,3 +54,52 @@ def test_partial_credit_that_adds_up_but_for_rounding(small):
     tiny.hand_in(small, "student-01")
     (result,) = grade(small, "som")
     assert (result.points, result.held) == (20.3, "")
+
+
+SQUARE = "def kwadraat(x):\n    return max([x * x, len([])])"
+TAKING = {
+    "max = 25": "max",
+    "len = len('abc')": "len",
+    "for max in range(3): pass": "max",
+    "def max(a, b):\n    return a": "max",
+    "kwadraat = kwadraat(3)": "kwadraat",
+    "from operator import add as max": "max",
+}
+
+
+def test_a_try_out_that_takes_a_name_costs_nothing_wherever_it_stands(small):
+    names = {}
+    for number, (try_out, name) in enumerate(TAKING.items()):
+        for place in range(6):
+            notebook = solved(small, "som", kwadraat=SQUARE)
+            notebook.cells.insert(place, new_code_cell(try_out))
+            submit(small, f"s{number}-{place}", notebook, "som")
+        names[f"s{number}-4"] = name  # just above the test
+    found = {result.student: result for result in grade(small, "som")}
+    assert {result.points for result in found.values()} == {20}
+    for student, name in names.items():
+        assert f"took the name of {name}" in " ".join(found[student].notes)
+        assert re.search(f"de naam <code[^>]*>{name}<", tiny.page(small, student))
+
+
+def test_a_wrong_helper_with_a_built_ins_name_is_no_try_out(small):
+    tiny.hand_in(small, "s1", kwadraat=f"def max(L):\n    return L[-1]\n{SQUARE}")
+    assert grade(small, "som")[0].points == 10
+
+
+@pytest.mark.parametrize("try_out", ["max = 25", "count = 3", "from numpy import *"])
+def test_a_try_out_in_caesar_costs_nothing(course, try_out):
+    notebook = solved(course)
+    notebook.cells.insert(notebook.cells.index(cell(notebook, "rot")), new_code_cell(try_out))
+    submit(course, "s1", notebook)
+    assert grade(course, "caesar")[0].points == 80
+
+
+def test_an_error_in_a_later_cell_repeats_no_hidden_input(small):
+    logging = "gezien = []\ndef dubbel(x):\n    gezien.append(x)\n    return 2 * x"
+    notebook = solved(small, "som", dubbel=logging)
+    notebook.cells.append(new_code_cell("{}[gezien[-1]]"))
+    submit(small, "s1", notebook, "som")
+    grade(small, "som")
+    assert "KeyError: 905" in (small.autograded("s1", "som") / "som.ipynb").read_text()
+    assert "KeyError" in tiny.page(small, "s1") and "905" not in tiny.page(small, "s1")

@@ -12,6 +12,10 @@ FIGURES_LEFT_OUT = (
     "Hier ontbreekt een figuur: die is te groot, of dit antwoord heeft er meer dan {most}."
 )
 CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daarna de tests."
+NAME_TAKEN = (
+    "In je notebook krijgt de naam `{name}` een andere waarde, waardoor de functie `{name}` "
+    "wegvalt. Dat kost je hier geen punten. Kies voortaan een naam die nog vrij is."
+)
 GUARD_REFUSES = "Bij het nakijken mag je code dit niet"
 IN_ANOTHER_CELL = "# {name} staat in een andere cel."
 

@@ -159,7 +159,7 @@ def _names_defined(cell: NotebookNode) -> list[str]:
 
 
 def _listing(cell: NotebookNode) -> Listing:
-    errors = [line for output in cell.outputs for line in output.get("traceback", [])]
+    errors = [output.evalue for output in cell.outputs if output.output_type == "error"]
     figures = [output.data for output in cell.outputs if output.output_type == "display_data"]
     return Listing(_highlighted(cell.source), "\n".join(errors), figures)
 

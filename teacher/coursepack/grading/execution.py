@@ -1,7 +1,7 @@
 """Grades a notebook as Jupyter runs it and, after a failure, in three other ways too.
 
 1. As written: top to bottom, with our tests in their places, going on past errors.
-2. With each function put back after a try-out such as `f = f(3)` has taken its name.
+2. With each function put back after a try-out such as `f = f(3)` or `max = 25` took its name.
 3. Likewise, but with all of the student's code first and the tests last.
 4. With only the code that Jupyter runs, where an error ends its cell.
 
@@ -19,8 +19,9 @@ from nbgrader.utils import is_solution
 from puzzlekit.outcome import Kind, Outcome
 
 from ..code import ANYTHING, Code
+from ..code.dependencies import needed
 from ..course import dutch
-from ..master.cells import Exercise, exercises, grade_id, is_supplied, is_test
+from ..master.cells import Exercise, answer_names, exercises, grade_id, is_supplied, is_test
 from ..submission.own_code import Found
 from ..submission.parsing import Submission
 from ..submission.rebuild import Rebuilt, rebuild
@@ -44,6 +45,7 @@ class Execution:
         self.drawing_cells = drawing_cells(self.notebook.cells)
         self.as_written = Run(self.notebook, self.codes, drawing_cells=self.drawing_cells)
         self.outcomes: dict[str, Outcome] = {}  # by the grade_id of each test cell
+        self.taken: set[str] = set()  # the names that try-outs took from an answer
         self.code_first: list[str] = []  # the exercises that count with the tests last
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
@@ -51,11 +53,14 @@ class Execution:
         self.outcomes = self.as_written.outcomes()
         if self._has_passed() or self._only_defines():
             return
-        with_names_kept = Run(self.notebook, self.codes, keeps_names=True)
-        self._try(with_names_kept, sandbox, cancel)
-        for exercise in self._try(self._with_tests_last(), sandbox, cancel):
-            self.code_first.append(exercise.name)
-            self._remark(exercise, dutch.CODE_FIRST)
+        with_names_kept = Run(self.notebook, self.codes, own_names=self._names_of_answers())
+        for exercise in self._try(with_names_kept, sandbox, cancel):
+            self._remark_on_taken_names(exercise, with_names_kept)
+        with_tests_last = self._with_tests_last()
+        for exercise in self._try(with_tests_last, sandbox, cancel):
+            if not self._remark_on_taken_names(exercise, with_tests_last):
+                self.code_first.append(exercise.name)
+                self._remark(exercise, dutch.CODE_FIRST)
         self._try(self._with_errors_ending_cells(), sandbox, cancel)
 
     def _has_passed(self) -> bool:
@@ -83,6 +88,16 @@ class Execution:
             mentioned |= code.binds | code.uses
         return True
 
+    def _names_of_answers(self) -> set[str]:
+        """The answers, the helpers in their cells, and what the master supplies."""
+        names = answer_names(self.notebook)
+        for index, code in self.codes.items():
+            if is_solution(self.notebook.cells[index]):
+                names |= code.defines
+            elif is_supplied(self.notebook.cells[index]):
+                names |= code.binds
+        return names
+
     def _with_tests_last(self) -> Run:
         """The run with the supplied code, then the student's, and then the tests."""
         cells = self.notebook.cells
@@ -94,7 +109,8 @@ class Execution:
         ]
         tests = [index for index in self._master_cells if is_test(cells[index])]
         codes = {index: self.codes[index] for index in supplied + student_code + tests}
-        return Run(self.notebook, codes, keeps_names=True)
+        defined = {name for code in codes.values() for name in code.defines}
+        return Run(self.notebook, codes, own_names=self._names_of_answers() | defined)
 
     def _with_errors_ending_cells(self) -> Run:
         """The run with only the code that Jupyter would run."""
@@ -119,6 +135,17 @@ class Execution:
                 self.outcomes |= offered
                 improved.append(exercise)
         return improved
+
+    def _remark_on_taken_names(self, exercise: Exercise, run: Run) -> bool:
+        """Names what this answer needs and the run had to put back. Says if there was any."""
+        sources = [self.codes[index].python for index in self._student_cells]
+        used = {name for statement in needed([exercise.name], sources) for name in statement.uses}
+        taken = {name for step in run.steps if step.reply for name in step.reply.taken}
+        taken &= {exercise.name, *used}
+        for name in sorted(taken):
+            self._remark(exercise, dutch.NAME_TAKEN.format(name=name))
+        self.taken |= taken
+        return bool(taken)
 
     def _remark(self, exercise: Exercise, remark: str) -> None:
         first_test = next(name for name in exercise.points if name in self.outcomes)

@@ -55,6 +55,8 @@ def notes(execution: Execution) -> Iterator[str]:
             cells_by_cause[cause].append(name)
     for cause, names in cells_by_cause.items():
         yield f"grading continued after {cause} in {listed(names)}"
+    if execution.taken:
+        yield f"a try-out took the name of {listed(sorted(execution.taken))}, which was put back"
     if execution.code_first:
         yield f"{listed(execution.code_first)}: earned more when all code ran before the tests"
 

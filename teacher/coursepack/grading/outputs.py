@@ -90,9 +90,17 @@ def _stream(text: str) -> Output:
 
 
 def _error(failure: Failure) -> Output:
-    lines = [failure.result or failure.message, failure.line]
-    traceback = [_storable(line) for line in lines if line]
-    return {"output_type": "error", "ename": failure.kind, "evalue": "", "traceback": traceback}
+    """The traceback is for the teacher. An error's text may repeat a hidden test's input."""
+    for_student = _storable(f"{failure.message}\n{failure.line}".strip())
+    traceback = [
+        _storable(line) for line in (failure.result or failure.message, failure.line) if line
+    ]
+    return {
+        "output_type": "error",
+        "ename": failure.kind,
+        "evalue": for_student,
+        "traceback": traceback,
+    }
 
 
 def _storable(text: str) -> str:

@@ -50,10 +50,13 @@ class Run:
         notebook: NotebookNode,
         codes: dict[int, Code],
         error_ends_cell: bool = False,
-        keeps_names: bool = False,
+        own_names: set[str] | None = None,
         drawing_cells: Collection[int] = (),
     ) -> None:
-        """`codes` has the cells to run, by their place in `notebook`, in the order to run them."""
+        """`codes` has the cells to run, by their place in `notebook`, in the order to run them.
+
+        With `own_names`, no try-out keeps a function's name, and only these may hide a built-in.
+        """
         self._cells = notebook.cells
         self._answers = answer_names(notebook)
         self._sources: dict[int, str] = {}
@@ -61,7 +64,7 @@ class Run:
         ours = [cell.source for cell in self._cells if is_test(cell) or is_supplied(cell)]
         self._kit_names = test_cells.kit_names(frozenset(ours)) - self._answers
         self._error_ends_cell = error_ends_cell
-        self._keeps_names = keeps_names
+        self._own_names = own_names
         self._drawing_cells = drawing_cells
         self._written: set[str] = set()  # what the student has defined in the steps so far
         self.steps: list[Step] = []
@@ -123,10 +126,10 @@ class Run:
                 sources=self._sources,
                 tests=self._tests,
                 kit_names=sorted(self._kit_names),
-                answers=sorted(self._answers),
                 requests=[step.request for step in steps],
                 error_ends_cell=self._error_ends_cell,
-                keeps_names=self._keeps_names,
+                keeps_names=self._own_names is not None,
+                own_names=sorted(self._own_names or []),
             )
             with sandbox.start(plan, cancel) as process:
                 steps = _follow(process, steps, deadline)

@@ -1,6 +1,7 @@
 """One assignment, loaded once for a whole command."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,9 @@ from ..course import Course, settings
 from ..course.files import Files
 from . import cells, versions
 from . import optional as further
+
+# What `coursepack puzzle` writes. Students get it, but no test reads it.
+_FRESH_PUZZLE = re.compile(r"puzzel-[0-9a-f]{6}\.(txt|png)")
 
 
 @dataclass(frozen=True)
@@ -93,9 +97,10 @@ class Assignment:
             for cell in self.master.cells
             if cells.is_test(cell) or cells.is_supplied(cell)
         ]
-        description = repr((sources, self.exercises, list(self.data)))
+        data = {name: self.data[name] for name in self.data if not _FRESH_PUZZLE.fullmatch(name)}
+        description = repr((sources, self.exercises, list(data)))
         total = hashlib.sha256(description.encode())
-        for content in self.data.values():
+        for content in data.values():
             total.update(content)
         return total.hexdigest()
 

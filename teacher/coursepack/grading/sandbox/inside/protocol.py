@@ -61,10 +61,10 @@ class Plan:
     sources: dict[int, str]  # all but the tests, by the cell's place in the notebook
     tests: dict[int, str]  # compiled, by the cell's place
     kit_names: list[str]  # what the master imports from puzzlekit, or makes with it
-    answers: list[str]  # the names that the student is to define
     requests: list[Request]
     error_ends_cell: bool = False
-    keeps_names: bool = False  # whether an answer is put back when a statement undoes it
+    keeps_names: bool = False  # whether a function is put back when a statement takes its name
+    own_names: list[str] = field(default_factory=list)  # which may then still hide a built-in
     rlimits: dict[str, int] = field(default_factory=dict)
     spare_folder: str = ""  # for the tests' own files
     # Only without bubblewrap: what the guard allows in each folder, and the room for files.
@@ -93,6 +93,7 @@ class Reply:
     line: int = 0  # where a test cell raised
     seconds: float = 0  # of CPU time
     refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
+    taken: list[str] = field(default_factory=list)  # the names that were put back
     figures: list[str] = field(default_factory=list)  # PNG in base64, or empty if left out
 
     @classmethod
@@ -104,6 +105,7 @@ class Reply:
             line=int(data["line"]),
             seconds=float(data["seconds"]),
             refused=[str(action)[:200] for action in data["refused"]],
+            taken=[str(name) for name in data["taken"]],
             figures=[str(figure) for figure in data["figures"]],
         )
         if data["failure"]:

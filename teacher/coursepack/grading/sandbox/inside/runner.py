@@ -83,7 +83,7 @@ class Runner:
         reply = Reply()
         if self.plan.error_ends_cell and request.cell in self.failed_cells:
             return reply
-        answers = self.callable_answers()
+        functions = self.functions() if self.plan.keeps_names else {}
         output = Capture()
         start = time.process_time()
         try:
@@ -94,7 +94,7 @@ class Runner:
             reply.line = _cut_test_frames(error)
             reply.failure = from_error(error)
         if self.plan.keeps_names and request.role in (Role.STUDENT, Role.SUPPLIED):
-            self.put_back(answers)
+            reply.taken = self.put_back(functions)
         reply.output = output.getvalue()
         reply.seconds = time.process_time() - start
         return reply
@@ -180,16 +180,19 @@ class Runner:
                 names.update(self.original_builtins)
             sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
 
-    def callable_answers(self) -> Names:
-        names = vars(self.student)
-        return {name: names[name] for name in self.plan.answers if callable(names.get(name))}
+    def functions(self) -> Names:
+        return {name: item for name, item in vars(self.student).items() if _is_function(item)}
 
-    def put_back(self, answers: Names) -> None:
-        """Puts back the answers that a try-out such as `symbolen = symbolen(...)` has undone."""
+    def put_back(self, functions: Names) -> list[str]:
+        """Undoes a try-out such as `f = f(3)` or `max = 25`, and gives the names that it took."""
         names = vars(self.student)
-        names.update(
-            {name: item for name, item in answers.items() if not callable(names.get(name))}
-        )
+        lost = {name: item for name, item in functions.items() if not _is_function(names.get(name))}
+        names.update(lost)
+        shadows = names.keys() & self.original_builtins.keys() - set(self.plan.own_names)
+        shadows = {name for name in shadows if not name.startswith("_")}
+        for name in shadows:
+            del names[name]
+        return sorted({*lost, *shadows})
 
     def show_student_names_to_checks(self) -> None:
         """Lets the checks see the student's globals, except in place of a built-in or of ours."""
@@ -227,6 +230,11 @@ class Runner:
                 return _evaluate(last, names)
         finally:
             set_temporary_folder(self.folder)
+
+
+def _is_function(item: object) -> bool:
+    """Whether it is a function, a class or a module, and so no plain variable."""
+    return callable(item) or isinstance(item, ModuleType)
 
 
 def _evaluate(code: CodeType, names: Names) -> Any:
