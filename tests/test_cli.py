@@ -106,3 +106,13 @@ def test_a_terminal_escape_in_a_file_name_is_printed_as_text(small, monkeypatch,
     assert main(["grade", "som"]) == 0
     said = "".join(capsys.readouterr())
     assert "?[2Jwerk.ipynb" in said and "?[2Jlos.ipynb" in said and "\x1b" not in said
+
+
+@pytest.mark.parametrize("name", ["blok%201", "blok 1?"])
+def test_a_course_folder_may_have_any_name(small, tmp_path, name):
+    submit(small, "s1", solved(small, "som"), "som")
+    folder = shutil.copytree(small.root, tmp_path / name)
+    assert "20/20" in run(folder, "coursepack", "grade", "som").stdout
+    run(folder, "nbgrader", "export")
+    assert "s1,,,,20.0" in (folder / "grades.csv").read_text()
+    assert list(tmp_path.iterdir()) == [folder]

@@ -62,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
         nargs="?",
         help="show only this assignment, and name the students who need your attention",
     )
+    add("student", metavar="STUDENT", nargs="?", help="show all that this student's grade rests on")
     add = command(_release)
     add("assignments", metavar="ASSIGNMENT", nargs="*", help="default: all of them")
     add("--unchecked", action="store_true", help="also release a master that fails `check`")
@@ -179,10 +180,13 @@ def _demo(folder: Path | None) -> Summary:
     return Summary(f"The course is in {course.root}.", f"To see a feedback page, open {page}")
 
 
-def _status(assignment: str | None) -> Summary:
+def _status(assignment: str | None, student: str | None) -> Summary:
     """Show where the course stands, and what to do next. It changes nothing."""
     from .status import assignment_status, course_status
+    from .status.complaint import student_status
 
+    if assignment and student:
+        return student_status(_course(), assignment, student)
     return assignment_status(_course(), assignment) if assignment else course_status(_course())
 
 

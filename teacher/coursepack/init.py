@@ -19,6 +19,8 @@ _IGNORED = """
 /grades.csv
 /gradebook.db*
 /.coursepack.lock
+/students.csv
+/course.toml
 
 # Made by `coursepack release`
 /release/*.ipynb

@@ -30,6 +30,10 @@ def test_the_template_sets_nothing_until_its_lines_are_switched_on(read):
     assert found.due == datetime(2026, 10, 9, 21, 59)
     assert found.late_penalty == 10
     assert found.reveal is True
+    assert [str(one) for one in found.decided.values()][1:] == [
+        "withheld (with the exam board)",
+        "2 days late",
+    ]
     assert found.extension == {"student-03": datetime(2026, 10, 12, 21, 59)}
     assert found.together == {"student-01": ["student-02"]}
 
@@ -51,7 +55,13 @@ def test_winter_time_and_a_stated_offset(read):
     [
         ("[ceasar]", "ceasar. Did you mean caesar?"),
         ("[caesar]\nlate_penalti = 1", "caesar.late_penalti. Did you mean late_penalty?"),
-        ("due = 2026-10-09T23:59:00", "unknown key, due"),
+        ("due = 2026-10-09T23:59:00", "due must be below a line such as [caesar]"),
+        ("[caesar]\npass_mark = 0.6", "pass_mark must be a number from 1 to 99"),
+        ("[caesar.decided]\ns1 = 0", "decided.s1 must be such as { points = 0"),
+        ("[caesar.decided]\ns1 = { point = 0 }", "Did you mean points?"),
+        ("[caesar.decided]\ns1 = { points = -1 }", "s1.points must be a number"),
+        ('[caesar.decided]\ns1 = { reason = "copied" }', "must be given points"),
+        ("[caesar.decided]\ns.een = { points = 0 }", 'decided.s must be in "quotes"'),
         ("caesar = 1", "caesar must be a table"),
         ('timezone = "Amsterdam"', "'Amsterdam' is unknown"),
         ("[caesar]\ndue = 2026-02-30T23:59:00\n", "at line 2"),

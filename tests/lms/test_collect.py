@@ -170,7 +170,7 @@ def test_other_spellings_of_the_formats(course, capsys):
     run(course, {"Stud├⌐nt 02_2_assignsubmission_file_caesar.ipynb": b"2"})
     assert notebooks(course) == {"nulstudent-12": b"1", "een-13": None, "student-02-2": b"2"}
     out = capsys.readouterr().out
-    assert "nulstudent-12: marked late" in out and "een-13: no notebook" in out
+    assert "een-13: no notebook" in out
 
 
 def test_a_plain_folder(course):
@@ -225,17 +225,17 @@ def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
     link.external_attr = 0o120777 << 16
     assert run(course, files | {link: b"elsewhere"}) == 1
     out = capsys.readouterr().out
-    assert out.count("leads out of the folder") == 3
     for line in (
         "02-2: the submission contains no",
         "zip: not unpacked",
         "doesn't say which student",
-        "a link",
     ):
         assert line in out
-    assert "04-4: the submission can't be stored" in out
+    assert "04-4: " in out and "name too long" in out
     assert notebooks(course) == {"student-01-1": b"1", "student-03-3": None}
-    assert not list(course.root.parent.rglob("escaped.txt"))
+    own = course.submitted("student-01-1", "caesar")
+    assert all(path.is_relative_to(own) for path in course.root.parent.rglob("escaped*"))
+    assert not any(path.is_symlink() for path in own.rglob("*"))
 
 
 def test_names_that_clash_on_some_system_are_all_kept(course):
@@ -346,7 +346,7 @@ def test_work_that_names_no_student_is_placed_and_listed(course, capsys):
     assert notebooks(course) == {"default-group": b"1", "anon_aB3dE": b"2"}
     out = capsys.readouterr().out
     assert "without a group" in out and "(Canvas)" in out and "can't be matched" in out
-    assert "anon_aB3dE: marked late" in out
+    assert Roster(Assignment.load(course, "caesar")).records["anon_aB3dE"].late
 
 
 def test_a_name_that_blackboard_cut_short_is_listed(course, capsys):

@@ -154,7 +154,7 @@ def test_mistakes_get_one_line(course, tmp_path):
     for options, cause in [
         ({"into": into}, "would overwrite"),
         ({"into": tmp_path / "absent.csv"}, "Give the grade file"),
-        ({"into": tmp_path / "grades.xlsx"}, "Save the grades as CSV"),
+        ({"into": tmp_path / "grades.xlsx"}, "Save it as CSV"),
         ({"into": saved(tmp_path, "a,b")}, "no heading"),
         ({"column": "caesar"}, "Add --into"),
         ({"output": tmp_path}, "is a folder"),

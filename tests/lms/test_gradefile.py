@@ -72,7 +72,8 @@ class ColumnCase:
 def test_finding_the_column(tmp_path, case):
     headings = ",".join(case.headings)
     cells = ",".join([case.cell] * len(case.headings))
-    file = GradeFile(saved(tmp_path, f"Student,ID,Section,{headings}\nstudent-01,1,A,{cells}\n"))
+    rows = f"Points Possible,,,10,10\nstudent-01,1,A,{cells}\n"
+    file = GradeFile(saved(tmp_path, f"Student,ID,Section,{headings}\n{rows}"))
     if case.error:
         with pytest.raises(CourseError, match=case.error):
             grade_column(file, "caesar", ["mendeleev"], case.wanted)

@@ -65,7 +65,7 @@ def test_a_grade_that_is_withheld_gets_no_row_and_another_scale_does(course):
     into.write_text("Username,som [Total Pts: 50 Score] |9\ns1,\ns2,\ns3,\n")
     export(course, "som", into)
     rows = [(row["student"], row["uploaded"], row["changed"]) for row in table(HISTORY)[3:]]
-    assert rows == [("s1", "50", "the scale"), ("s3", "40", "the scale")]
+    assert rows == [("s1", "50", "the upload"), ("s3", "40", "the upload")]
     assert "0 new rows" in said(export(course, "som"))
 
 

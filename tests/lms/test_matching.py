@@ -95,7 +95,7 @@ class MatchCase:
         MatchCase(BLACKBOARD, {"s1": "Student Anders", "s2": "Student van Dubbel"}, rows=[None, 1]),
         MatchCase(PLAIN, {"S2": "", "003": ""}, rows=[1, 2]),
         MatchCase(PLAIN, {"s3": "", "student-03": "student-03"}, rows=[None, None]),
-        MatchCase(CANVAS, {"1": "dubbelstudent"}, rows=[None]),
+        MatchCase(CANVAS, {"9": "dubbelstudent"}, rows=[None]),
     ],
 )
 def test_matching_never_guesses(tmp_path, case):
@@ -187,9 +187,9 @@ def test_canvas_groups_and_excused_students(filled):
         names, CANVAS_TOP + "One,101,A,\nTwo,102,A,\nThree,103,A,EX\nFour,104,A,\n"
     )
     assert cells == ["10", "", "EX", ""]
-    assert under(report, "Excused") == ["three-103, 10: EX stays"] and "Four (104)" in under(
-        report, "No submission found"
-    )
+    assert under(report, "Excused") == [
+        "three-103 (Three), 10: EX stays"
+    ] and "104 (Four)" in under(report, "No submission found")
     assert (
         "a group's work, submitted by One" in under(report, "Worth knowing")[0]
         and "belongs to Four" in under(report, "Not matched")[0]
@@ -199,7 +199,7 @@ def test_canvas_groups_and_excused_students(filled):
 def test_those_without_a_hand_in_are_named(filled):
     _, report = filled(["groupa_101_7001_caesar.ipynb"], CANVAS_TOP + "One,101,A,\nTwo,102,A,\n")
     assert (under(report, "No submission found"), under(report, "Not matched")) == (
-        ["Two (102)"],
+        ["102 (Two)"],
         [],
     )
 

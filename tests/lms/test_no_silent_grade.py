@@ -1,6 +1,7 @@
 """A slip in the settings, an upload or a grade file never gives a wrong grade without a word."""
 
 import json
+import os
 from datetime import datetime
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from coursepack.results import results
 from coursepack.submission.times import stamped_time
 from graded_class import DUE, listed_points, table
 from platforms import Student, bare_course, download, zipped
+from programs import run
 from support import blank, said, solved, submit, under
 
 LATER = "2025-10-12T12:00:00"
@@ -42,8 +44,11 @@ def exported(course, toml, grade_file=None):
         (DUE + f"extension.s33 = {LATER}", "'s33' in som.extension"),
         (DUE + 'together.s11 = ["s2"]', "'s11' in som.together"),
         (DUE + 'together.s4 = ["s2"]', "'s4' in som.together"),
-        (DUE + 'together.s1 = ["s22"]', "names s22, but the course knows no such name"),
-        (DUE + 'together.s1 = ["s2"]\ntogether.s3 = ["S2"]', "s2 is named more than once"),
+        (
+            DUE + 'together.s1 = ["s22"]',
+            "'s22' in som.together matches nobody",
+        ),
+        (DUE + 'together.s1 = ["s2"]\ntogether.s3 = ["S2"]', "is named more than once"),
         ("[som]\nlate_penalty = 10", "but no `due`"),
     ],
 )
@@ -57,7 +62,7 @@ def test_an_extension_for_a_student_who_has_yet_to_submit_is_no_slip(graded_clas
     assert exported(graded_class, toml, GRADE_FILE).status == 0
     tiny.hand_in(graded_class, "s4", "2025-10-11 12:00:00")
     grade(graded_class, "som")
-    assert under(exported(graded_class, toml), "no effect")
+    assert exported(graded_class, toml).status == 0 and listed_points()["s4"] == "20"
 
 
 @pytest.mark.parametrize("partner, extended", [("Student Vier", "s4"), ("s4", "Vier, Student")])
@@ -147,19 +152,6 @@ def test_the_untouched_handout_alone_is_listed(small):
     assert "untouched handout" in small.root.joinpath("export/som.csv").read_text()
 
 
-def test_a_mailed_file_that_replaces_late_work_is_named(graded_class):
-    Path("course.toml").write_text(DUE)
-    nbformat.write(solved(graded_class, "som"), "s3.ipynb")
-    told = (
-        "s3: the submission time is unknown, so there is no late penalty; "
-        "the last attempt with a time was 2 days late"
-    )
-    assert under(collect(graded_class, "som", Path("s3.ipynb")), "Worth knowing") == [told]
-    grade(graded_class, "som")
-    report = export(graded_class, "som")
-    assert under(report, "Late") == [told] and "s3" in report.closing
-
-
 def test_a_locked_row_stays_under_moodles_dutch_headings(small):
     collected(small, [("som.ipynb", solved(small, "som"))], "Moodle")
     grade(small, "som")
@@ -183,3 +175,53 @@ def test_a_locked_row_stays_under_moodles_dutch_headings(small):
 def test_a_column_of_words_is_refused(graded_class, heading, cell):
     with pytest.raises(CourseError, match="Download the grades as points"):
         exported(graded_class, "", f"Username,{heading},End-of-Line Indicator\n#s1,{cell},#\n")
+
+
+@pytest.mark.parametrize(
+    "text, advice",
+    [
+        (
+            "First name,Last name,Email address,Assignment: som (Real)\na,b,s1,-",
+            "grading worksheet",
+        ),
+        ("Student,ID,Section,som (9)\na,s1,A,", "Points Possible"),
+        ("Username,som [Total Pts: 10 Percentage] |9\ns1,", "display to Score"),
+    ],
+)
+def test_a_file_that_does_not_tell_what_to_write_is_refused(graded_class, text, advice):
+    with pytest.raises(CourseError, match=advice):
+        exported(graded_class, "", text)
+
+
+def test_a_cell_that_waits_for_a_grade_is_empty(graded_class):
+    cells = "s1,Needs Grading\ns2,Needs Grading(99.00)\ns3,In Progress"
+    report = exported(graded_class, "", f"Username,Week 1 [Total Pts: 20 Score] |9\n{cells}")
+    assert "for 3 of its 3" in said(report) and not under(report, "already had")
+
+
+@pytest.mark.parametrize("name", ["som.json", "som.ipynb-1.txt"])
+def test_a_later_notebook_counts_under_any_name(small, name):
+    half = solved(small, "som", dubbel=tiny.HALF)
+    collected(small, [("som.ipynb", half), (name, solved(small, "som"))])
+    assert grade(small, "som")[0].points == 20
+
+
+def test_a_virtual_environment_in_a_students_zip_does_not_count(small):
+    files = {f"som/.venv/lib/{number}.py": b"" for number in range(6000)}
+    inner = zipped(files | {"som/som.ipynb": json.dumps(solved(small, "som"))})
+    (small.root / "in.zip").write_bytes(
+        zipped(download("Moodle", [Student(1, [{"a.zip": inner}])]))
+    )
+    assert collect(small, "som", small.root / "in.zip").status == 0
+    assert grade(small, "som")[0].points == 20
+
+
+def test_the_computers_time_zone_does_not_make_an_attempt_new(small):
+    collected(small, [("som.ipynb", solved(small, "som", dubbel=tiny.HALF))], "Brightspace")
+    (student,) = small.students("som")
+    tiny.hand_in(small, student)
+    for zone in ("America/Los_Angeles", "Asia/Tokyo"):
+        environment = os.environ | {"TZ": zone}
+        done = run(small.root, "coursepack", "collect", "som", "download.zip", env=environment)
+        assert "1 unchanged" in done.stdout
+    assert grade(small, "som")[0].points == 20

@@ -19,6 +19,7 @@ from coursepack.lms.collect import collect
 from coursepack.lms.export import export
 from coursepack.lms.export.column import grade_column
 from coursepack.lms.export.gradefile import GradeFile
+from coursepack.status.complaint import student_status
 from platforms import PLATFORMS, Student, download, grade_file, saved, small_course, work, zipped
 from programs import run
 from support import said, under
@@ -70,38 +71,29 @@ def pages():
 @pytest.mark.parametrize("platform", ["Brightspace", "Canvas"])
 def test_the_attempt_that_was_on_time_can_be_chosen_for_good(course, platform):
     Path("course.toml").write_text(DEADLINE)
-    assert not under(collected(course, platform, [Student(1, [WRONG])]), "A late attempt")
+    collected(course, platform, [Student(1, [WRONG])])
     again = [Student(1, [WRONG, RIGHT], late=True)]
-    [choice] = under(collected(course, platform, again), "A late attempt")
-    grade(course, "caesar")
+    collected(course, platform, again)
+    (result,) = grade(course, "caesar")
+    assert "an earlier attempt was on time" in result.concerns[-1]
     report, cells = uploaded(course, platform)
-    assert under(report, "A late attempt counts") == [choice]
     if platform == "Canvas":
-        assert cells[0] == "10" and "no penalty" in under(report, "Late")[0]
+        assert cells[0] == "" and "marks it late" in under(report, "Withheld")[0]
     else:
-        assert (
-            cells[0] == "5.5"
-            and "2 hours 23 minutes late, costs 5 points" in under(report, "Late")[0]
-        )
+        assert cells[0] == "5.5" and "23 minutes late, costs 5 points" in under(report, "Late")[0]
         assert "costs 5 points" in table("export/caesar.csv")[0]["remarks"]
 
+    choice, _ = under(student_status(course, "caesar", result.student), "Attempts")
     path = Path(shlex.split(choice)[-1])
     for outcome in ("replaced", "unchanged"):
         assert f": 1 {outcome}." in said(collect(course, "caesar", path))
     report = collected(course, platform, again)
-    assert ": 1 unchanged." in said(report) and not under(report, "A late attempt counts")
+    assert ": 1 unchanged." in said(report)
     grade(course, "caesar")
     report, cells = uploaded(course, platform)
     assert (cells[0], under(report, "Late")) == ("1", [])
     assert "you chose" in table("export/caesar.csv")[0]["remarks"]
     assert "1 replaced" in said(collected(course, platform, [Student(1, [WRONG, RIGHT, RIGHT])]))
-
-
-def test_a_damaged_attempt_that_was_on_time_is_not_offered(course):
-    Path("course.toml").write_text(DEADLINE)
-    damaged = {name: content[:40] for name, content in RIGHT.items()}
-    report = collected(course, "Brightspace", [Student(1, [damaged, RIGHT])])
-    assert "Other attempts are kept" in said(report) and not under(report, "A late attempt counts")
 
 
 def test_a_time_zone_that_is_set_after_collecting_counts(course):
@@ -159,7 +151,7 @@ def test_a_held_grade_goes_nowhere_and_no_old_file_stays(course, capsys):
     assert [row["grade"] for row in table("export/caesar.csv")] == ["", "1"]
     assert len(pages()) == 1 and not Path("export/caesar-upload.csv").exists()
     out = capsys.readouterr().out
-    assert f"{ONE}: the submission has changed" in out and "Removed export/caesar-upload.csv" in out
+    assert "01): the submission has changed" in out and "Removed export/caesar-upload.csv" in out
 
     master = nbformat.read(course.master("caesar"), 4)
     master.cells[-1].source += "\nassert dubbel(1) == 2"
@@ -186,7 +178,7 @@ def test_an_unmarked_answer_holds_the_grade_and_extra_credit_stops_at_the_top(co
         book.db.commit()
     report, cells = uploaded(course, "Moodle")
     assert (cells, report.status, len(pages())) == (["10", "", ""], 1, 1)
-    assert "1002: uitleg needs a manual score" in under(report, "Withheld")[0]
+    assert "02): uitleg needs a manual score" in under(report, "Withheld")[0]
 
     with course.gradebook() as book:
         book.add_assignment("zonder-master")

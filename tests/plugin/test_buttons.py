@@ -1,6 +1,7 @@
 """The Formgrader's buttons and the exchange on a teacher's second step, through nbgrader's API."""
 
 import logging
+import shutil
 
 import nbformat
 import pytest
@@ -10,7 +11,9 @@ from nbgrader.utils import get_username, temp_attrs
 
 import tiny
 from coursepack.course import Course
-from support import solved, submit
+from coursepack.grading import grade
+from programs import run
+from support import blank, solved, submit
 
 ME = "student-01"
 
@@ -89,3 +92,19 @@ def test_feedback_reaches_whoever_came_through_the_exchange(small, api):
     tiny.edit(small, tiny.reweigh("dubbel-test", 8))
     refused(api.release_feedback("som"))
     assert not as_student(ExchangeList)[0]["submissions"][0]["has_exchange_feedback"]
+
+
+@pytest.mark.parametrize("is_collected_between", [False, True])
+def test_collect_passes_over_the_untouched_handout(small, is_collected_between):
+    inbound = small.root / "exchange/letterpuzzels/inbound"
+    for day, notebook in [("01", solved(small, "som")), ("02", blank(small, "som"))]:
+        time = f"2025-10-{day} 12:00:00.000000 UTC"
+        folder = inbound / f"s1+som+{time}+abc"
+        folder.mkdir(parents=True)
+        (folder / "timestamp.txt").write_text(time)
+        nbformat.write(notebook, folder / "som.ipynb")
+        if is_collected_between or day == "02":
+            run(small.root, "nbgrader", "collect", "som", "--update")
+        if is_collected_between:
+            shutil.rmtree(inbound / folder.name)
+    assert grade(small, "som")[0].points == 20

@@ -14,7 +14,6 @@ from coursepack.course import Course
 from coursepack.course.errors import CourseError
 from coursepack.grading import grade
 from coursepack.release import release
-from graded_class import table
 from programs import run
 from support import submit
 
@@ -77,12 +76,11 @@ def test_the_quickstart_course_gets_plain_nbgraders_scores_and_pages(tmp_path):
     assert "Execute.timeout is not used, except for ps1" in logs["autograde"]
 
     run(plain.root, "nbgrader", "export")
-    assert "missing manual score as 0" in run(mixed.root, "nbgrader", "export").stderr
-    assert exported(mixed) == exported(plain)
-    assert [row["score"] for row in exported(mixed)] == ["0.0", "1.0"]
-    history = table(mixed.root / "export" / "history.csv")
-    recorded = [(row["student"], row["points"]) for row in history if row["assignment"] == "ps1"]
-    assert recorded == [("hacker", "1")]
+    assert "needs a manual score" in run(mixed.root, "nbgrader", "export", check=False).stdout
+    assert [row["score"] for row in exported(plain)] == ["0.0", "1.0"]
+    assert [row["score"] for row in exported(mixed)] == ["", ""]
+    with mixed.gradebook() as book:
+        assert book.find_submission("ps1", "hacker").score == 1
     assert pages(mixed) == pages(plain) and len(pages(plain)) == 2
     assert "16 van de 20" in tiny.page(mixed, "hacker")
     assert "HIDDEN" not in tiny.page(mixed, "hacker")

@@ -50,6 +50,7 @@ def test_the_week_goes_on_with_the_same_grades_and_the_same_history(course, tmp_
     assert points(grade(course, "caesar")) == STORED
     summary = export(course, "caesar", saved(tmp_path, grade_file("Brightspace", CLASS)))
     assert summary.status == 0 and "for 4 of its 5 students" in said(summary)
+    assert "/course.toml" in (course.root / ".gitignore").read_text().split()
     assert len(rows) == 6 and table(history) == rows
     assert not list(history.parent.glob("history-saved*"))
     assert results(course, "caesar")[0].name == "Student Een"

@@ -66,7 +66,9 @@ def test_a_penalty_is_per_day_begun_in_local_time_and_shows_everywhere(course, c
 
 
 def test_a_groups_submission_without_a_time_is_counted_once(course, capsys, monkeypatch):
-    (course.root / "course.toml").write_text(DUE + 'together.student-04 = ["student-05"]')
+    (course.root / "course.toml").write_text(
+        DUE + 'late_penalty = 10\ntogether.student-04 = ["student-05"]'
+    )
     monkeypatch.chdir(course.root)
     assert main(["grade", "som"]) == 0
     assert "for 1 submission whose time is unknown" in capsys.readouterr().out

@@ -200,7 +200,9 @@ class Teacher:
         shutil.copy(self.course.master("som"), fresh.master("som"))
         text, plainest, _, reaches_nobody = self.setting
         (fresh.root / "course.toml").write_text(text if plainest is None else plainest)
-        for student in self.work:
+        for student, work in self.work.items():
+            if work.is_mailed:  # which makes it a file that replaces an attempt
+                self.upload(fresh, student, 0, "{")
             self.put_in(fresh, student)
         grade(fresh, "som")
         for student, (_, code, _) in self.work.items():

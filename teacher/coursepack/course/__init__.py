@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
@@ -16,6 +17,7 @@ from nbgrader import api
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.utils import temp_attrs
+from sqlalchemy import URL, Engine, create_engine
 from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
 from .errors import CourseError
@@ -195,7 +197,7 @@ class Course:
 
     def gradebook(self) -> api.Gradebook:
         # To stamp a new gradebook, nbgrader runs `alembic`, which is slow and may not be on PATH.
-        with temp_attrs(api, get_alembic_version=_schema_version):
+        with temp_attrs(api, get_alembic_version=_schema_version, create_engine=open_database):
             return api.Gradebook(
                 self.directory.db_url, self.directory.course_id or "default_course"
             )
@@ -215,11 +217,20 @@ class Course:
             log.warning("Another command is busy in this course; waiting for it to end.")
             lock.acquire()
         try:
+            self._keep_names_out_of_git()
             yield
         finally:
             if self.directory.groupshared:
                 self._share()
             lock.release()
+
+    def _keep_names_out_of_git(self) -> None:
+        """Complete the .gitignore that an earlier release's `init` wrote."""
+        path = self.root / ".gitignore"
+        lines = text_of(path.read_bytes()).splitlines() if os.access(path, os.W_OK) else []
+        if f"/{LOCK}" in lines and "/students.csv" not in lines:
+            with path.open("a") as ignored:
+                ignored.write("\n# These name students\n/students.csv\n/course.toml\n")
 
     def _share(self) -> None:
         """Open all that a run writes to the course's group, as nbgrader's `groupshared` does."""
@@ -257,6 +268,15 @@ def _open_to_group(path: Path) -> None:
         wanted |= stat.S_IXGRP | stat.S_ISGID  # so that new files get the folder's group
     if wanted != mode and not stat.S_ISLNK(mode):
         path.chmod(stat.S_IMODE(wanted))
+
+
+def open_database(url: str, **options: Any) -> Engine:
+    """nbgrader puts a folder's path in a URL as it is, where `%20` and `?` mean something else."""
+    if url.startswith("sqlite:///") and url.endswith("gradebook.db"):
+        return create_engine(
+            URL.create("sqlite", database=url.removeprefix("sqlite:///")), **options
+        )
+    return create_engine(url, **options)
 
 
 def _schema_version() -> str | None:

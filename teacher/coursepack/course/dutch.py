@@ -28,7 +28,7 @@ ABOVE_MAXIMUM = (
     "Dat is meer dan het maximum, doordat je docent je bonuspunten heeft gegeven. "
     "Voor het cijfer van deze opdracht telt hoogstens het maximum."
 )
-NO_TOTAL_YET = Markup("<b>Je hebt nog geen eindscore:</b> je docent kijkt een deel nog na.")
+NO_TOTAL_YET = Markup("<b>Je hebt nog geen eindscore:</b> je docent moet er nog naar kijken.")
 NOT_MARKED_YET = "nog niet nagekeken"
 NOT_GRADED = "Niet beoordeeld."
 NOT_GRADED_ADVICE = Markup(
@@ -36,6 +36,10 @@ NOT_GRADED_ADVICE = Markup(
     "en houd je notebook <code>{assignment}.ipynb</code> bij de hand."
 )
 LATE = "Je werk kwam {time} te laat binnen."
+DECIDED_LATE = "Je docent heeft vastgesteld dat je werk {time} te laat was."
+DECIDED = "Je docent heeft dit resultaat vastgesteld. Vraag je docent gerust om uitleg."
+DECIDED_INSTEAD = "Het komt in de plaats van de punten hieronder."
+DECIDED_TO_WITHHOLD = "Je docent heeft besloten je nog geen resultaat te geven."
 TIME_UNITS = [("dag", "dagen"), ("uur", "uur"), ("minuut", "minuten")]
 PENALTY = "Dat kost je {penalty} van je {earned} punten."
 NO_PENALTY = "Dat kost je geen punten."

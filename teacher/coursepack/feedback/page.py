@@ -68,7 +68,8 @@ class Section:
 
 
 def render(assignment: Assignment, result: Result) -> str:
-    sections = [] if result.points is None else _sections(assignment, result)
+    is_shown = result.points is not None and result.hand_in and not result.decision.withhold
+    sections = _sections(assignment, result) if is_shown else []
     return _template().render(
         assignment=assignment.name, result=result, sections=sections, late=_how_late(result)
     )

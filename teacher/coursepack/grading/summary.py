@@ -9,15 +9,16 @@ LOOK = "These submissions need a look from you"
 
 def summary_of(assignment: str, results: list[Result]) -> Summary:
     summary = Summary()
-    width = max(len(assignment), *(len(result.student) for result in results))
+    width = max(len(assignment), *(len(result.title) for result in results))
     summary.say(f"{assignment:{width}}  {'points':>10}  notes")
     summary.note("Broken tests", *broken_tests(results))
     for result in results:
-        notes = [result.late, *result.notes] if result.lateness.seconds else result.notes
-        summary.say(f"{result.student:{width}}  {_points(result):>10}  {'; '.join(notes)}".rstrip())
+        is_late = result.late and not result.lateness.is_unknown
+        notes = [result.late, *result.notes] if is_late else result.notes
+        summary.say(f"{result.title:{width}}  {_points(result):>10}  {'; '.join(notes)}".rstrip())
         has_error = result.standing == Standing.UNKNOWN or result.page_fault
         add = summary.fail if has_error else summary.note
-        add(LOOK, *(f"{result.student}: {why}" for why in needs_a_look(result)))
+        add(LOOK, *(f"{result.title}: {why}" for why in needs_a_look(result)))
     summary.say(*untimed(results))
     return summary
 

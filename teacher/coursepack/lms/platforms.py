@@ -90,7 +90,6 @@ MOODLE = Platform(
 
 # These stand in where there is no platform.
 PLAIN = Platform(name="plain folder", id_is_readable=True)  # a download with home-made names
-PARTNER = Platform(name="partner")  # for a student whom only `together` in course.toml names
 LIST = Platform(name="list")  # a home-made grade file
 
 # In both orders the first that fits wins, so the loosest test comes last.

@@ -14,15 +14,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+import nbgrader.api
 from nbgrader.apps import api
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.converters.base import NbGraderException
 from nbgrader.exchange import ExchangeError
-from nbgrader.exchange.default import Exchange, ExchangeReleaseFeedback
+from nbgrader.exchange.default import Exchange, ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash, temp_attrs
 from traitlets.config import Config
 
-from ..course import Course
+from ..course import Course, open_database
 from ..course.errors import CourseError, explained
 from ..course.messages import counted, harmless, log
 from ..feedback import has_page, write_pages
@@ -32,6 +33,7 @@ from ..release import other_files, release
 from ..results import Result, results
 from ..results.report import Standing
 from ..submission.folder import EXCHANGE_FILES, exchange_files
+from .exchange import choose_attempts
 
 # One of nbgrader's converters or exchange actions, the course, and an assignment's name.
 Action = Callable[[Any, Course, str], None]
@@ -56,6 +58,8 @@ def _wrap_nbgrader() -> None:
     _take_over(Autograde, "start", _autograde, NbGraderException)
     _take_over(GenerateFeedback, "start", _generate_feedback, NbGraderException)
     _take_over(ExchangeReleaseFeedback, "copy_files", _release_feedback, ExchangeError)
+    ExchangeCollect.init_src = choose_attempts
+    nbgrader.api.create_engine = open_database
     _hide_tracebacks()
     _hide_stale_scores()
 
@@ -93,7 +97,9 @@ def _hide_stale_scores() -> None:
 
 
 def _has_score(result: Result) -> bool:
-    return result.standing == Standing.CURRENT and result.points is not None
+    return (
+        result.standing == Standing.CURRENT and result.points is not None and bool(result.hand_in)
+    )
 
 
 def _take_over(owner: type, method: str, action: Action, refusal: type[Exception]) -> None:

@@ -4,7 +4,6 @@ import csv
 import io
 import sys
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 
 from nbgrader import api
@@ -12,7 +11,7 @@ from nbgrader.plugins import ExportPlugin
 
 from ..course import Course
 from ..course.errors import CourseError, explained
-from ..course.messages import Summary, harmless, listed, log, warnings_shown
+from ..course.messages import Summary, harmless, warnings_shown
 from ..course.spreadsheet import as_text
 from ..lms.export import WITHHELD
 from ..lms.export.entries import Entry
@@ -74,15 +73,11 @@ class Export(ExportPlugin):
         for entry in gradebook.assignments:
             if wanted_assignments and entry.name not in wanted_assignments:
                 continue
-            absent: Fields = {"not_graded": NOTHING}
-            if entry.name in course.left_to_nbgrader():
-                scores = _scores_as_nbgrader_gives(entry)
-                absent = _score(time=None, held="", earned=0.0, penalty=0.0) | absent
-            elif entry.name in course.assignments() and entry.notebooks:
+            if entry.name in course.assignments() and entry.notebooks:
                 scores = _scores_from_results(Assignment.load(course, entry.name), summary)
                 gradebook.db.refresh(entry)  # its due date may have followed course.toml
             else:
-                scores = _scores_from_gradebook(entry)
+                scores = _scores_from_gradebook(course, entry)
             about_assignment = {
                 "assignment": entry.name,
                 "duedate": entry.duedate,
@@ -91,7 +86,7 @@ class Export(ExportPlugin):
             everyone = people.keys() | scores.keys()
             for student in sorted(set(wanted_students) or everyone):
                 person = people.get(student, {})
-                score = scores.get(student, absent)
+                score = scores.get(student, {"not_graded": NOTHING})
                 yield {**about_assignment, "student_id": student, **person, **score}
 
 
@@ -105,55 +100,37 @@ def _scores_from_results(assignment: Assignment, summary: Summary) -> dict[str, 
     for result in sync(assignment, summary=summary):
         submitter = result.shares or result.student
         is_readable = result.standing != Standing.UNKNOWN
-        scores[result.student] = _score(
-            time=roster.time_of(submitter) if is_readable else None,
-            held=result.held,
-            earned=result.marks.earned,
-            penalty=result.marks.penalty,
-        )
-        if not result.held:
-            scores[result.student][ENTRY] = Entry.of(assignment, result)
+        fields: Fields = {"not_graded": result.held, ENTRY: Entry.of(assignment, result)}
+        fields["timestamp"] = roster.time_of(submitter) if is_readable else None
+        if result.name:
+            fields |= {"first_name": result.person.first_name, "last_name": result.person.last_name}
+        if not result.held and result.decision.points is not None:
+            fields |= _score(result.decision.points, penalty=0)
+        elif not result.held:
+            fields |= _score(result.marks.earned, result.marks.penalty)
+        scores[result.student] = fields
     return scores
 
 
-def _scores_as_nbgrader_gives(entry: api.Assignment) -> dict[str, Fields]:
-    """The scores of an assignment that is left to nbgrader, which withholds none."""
-    scores = {}
-    waiting = []
-    for submission in entry.submissions:
-        scores[submission.student.id] = _score(
-            time=submission.timestamp,
-            held="",
-            earned=submission.score,
-            penalty=submission.late_submission_penalty,
-        )
-        scores[submission.student.id][ENTRY] = _entry_from_gradebook(submission)
-        if submission.needs_manual_grade:
-            waiting.append(submission.student.id)
-    if waiting:
-        log.warning(
-            "%s is left to nbgrader, which counts a missing manual score as 0. "
-            "These students lack one: %s.",
-            entry.name,
-            listed(sorted(waiting)),
-        )
-    return scores
-
-
-def _scores_from_gradebook(entry: api.Assignment) -> dict[str, Fields]:
+def _scores_from_gradebook(course: Course, entry: api.Assignment) -> dict[str, Fields]:
     """The scores of an assignment without a master, of which only the gradebook can tell."""
-    scores = {}
+    scores: dict[str, Fields] = {
+        student: {"not_graded": Standing.NEW.value} for student in course.students(entry.name)
+    }
     for submission in entry.submissions:
-        held = "it needs a manual score in the Formgrader" if submission.needs_manual_grade else ""
-        scores[submission.student.id] = _score(
-            time=submission.timestamp,
-            held=held,
-            earned=submission.score,
-            penalty=submission.late_submission_penalty,
-        )
-        if not held:
-            scores[submission.student.id][ENTRY] = _entry_from_gradebook(submission)
+        fields: Fields = {"timestamp": submission.timestamp, "not_graded": ""}
+        if submission.needs_manual_grade:
+            fields["not_graded"] = "it needs a manual score in the Formgrader"
+        else:
+            fields |= _score(submission.score, submission.late_submission_penalty)
+            fields[ENTRY] = _entry_from_gradebook(submission)
+        scores[submission.student.id] = fields
     return scores
+
+
+def _score(earned: float, penalty: float) -> Fields:
+    score = max(0.0, round(earned - penalty, 6))
+    return {"raw_score": float(earned), "late_submission_penalty": penalty, "score": score}
 
 
 def _entry_from_gradebook(submission: api.SubmittedAssignment) -> Entry:
@@ -169,15 +146,6 @@ def _entry_from_gradebook(submission: api.SubmittedAssignment) -> Entry:
             "lateness": str(penalty),
         },
     )
-
-
-def _score(time: datetime | None, held: str, earned: float, penalty: float) -> Fields:
-    fields: Fields = {"timestamp": time, "not_graded": held}
-    if not held:
-        fields["raw_score"] = earned
-        fields["late_submission_penalty"] = penalty
-        fields["score"] = max(0.0, round(earned - penalty, 6))
-    return fields
 
 
 def _as_csv(lines: list[Fields]) -> bytes:

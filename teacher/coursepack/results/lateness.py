@@ -15,7 +15,8 @@ from sqlalchemy import select, update
 from ..course.errors import CourseError
 from ..course.messages import counted
 from ..course.settings import FILE
-from ..master.assignment import Assignment
+from ..students.arrangements import Arrangements
+from ..students.roster import Roster
 from .gradebook import AssignmentGradebook
 from .gradebook.schema import ASSIGNMENTS, SUBMISSIONS, Memos
 
@@ -26,8 +27,8 @@ _DUE = ""  # the key of the due date, among the students' extensions
 @dataclass(frozen=True)
 class Lateness:
     seconds: float = 0
-    is_unknown: bool = False  # there is a deadline, but the submission has no time
-    replaced: "Lateness | None" = None  # if it is unknown: that of the last attempt with a time
+    is_unknown: bool = False  # there is a penalty, but the submission has no time
+    doubt: str = ""  # why it may be late, though we can't tell by how much
 
     def parts(self) -> tuple[int, int, int]:
         """The time in days, hours and minutes begun."""
@@ -46,16 +47,12 @@ class Lateness:
 class Deadlines:
     """All times are UTC without a zone, as in nbgrader."""
 
-    def __init__(
-        self,
-        assignment: Assignment,
-        gradebook: AssignmentGradebook,
-        extensions: dict[str, datetime],
-    ):
-        """`extensions` has those of course.toml, by student folder."""
-        self._assignment = assignment
+    def __init__(self, roster: Roster, gradebook: AssignmentGradebook, arranged: Arrangements):
+        self._assignment = assignment = roster.assignment
+        self._roster = roster
         self._gradebook = gradebook
-        self._extensions = extensions
+        self._extensions = arranged.extensions
+        self._days_late = arranged.days_late
         # What we wrote over, to put back once the file is silent again. In seconds, for JSON.
         self._memos = Memos(gradebook.db, assignment.name, "deadline")
         columns = SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension
@@ -90,13 +87,56 @@ class Deadlines:
         now = datetime.now(UTC).replace(tzinfo=None)
         return all(moment < now for moment in moments if moment)
 
-    def lateness(self, student: str, submitted_at: datetime | None) -> Lateness:
+    def lateness(self, student: str) -> Lateness:
+        """By the teacher's decision, or else the submission's time, or else the platform's word."""
+        if student in self._days_late:
+            return Lateness(self._days_late[student] * DAY_SECONDS)
         deadline = self.of(student)
-        if not deadline:
+        submitted_at = self._roster.time_of(student)
+        if submitted_at and deadline:
+            return Lateness(max(0, (submitted_at - deadline).total_seconds()))
+        seconds = self._roster.record_of(student).seconds_late
+        if seconds and deadline and self.due:
+            return Lateness(max(0, seconds - (deadline - self.due).total_seconds()))
+        if student in self._extensions or self._nbgraders_own(student):
             return Lateness()
-        if not submitted_at:
-            return Lateness(is_unknown=True)
-        return Lateness(max(0, (submitted_at - deadline).total_seconds()))
+        if seconds:
+            return Lateness(seconds)
+        doubt = "" if submitted_at else self._why_maybe_late(student, deadline)
+        if self._roster.record_of(student).late:
+            doubt = "the platform marks it late, but doesn't say how late"
+        return Lateness(
+            is_unknown=self.has_penalty and bool(doubt or not submitted_at), doubt=doubt
+        )
+
+    def _why_maybe_late(self, student: str, deadline: datetime | None) -> str:
+        """For a submission without a time: what sets it apart from those that never have one."""
+        record = self._roster.record_of(student)
+        if not deadline and not self.has_penalty:
+            return ""
+        if (self._assignment.submitted(student) / "timestamp.txt").exists():
+            return "it may be late, since the time or the zone in its timestamp.txt can't be read"
+        if record.mailed and deadline and datetime.fromisoformat(record.mailed) <= deadline:
+            return ""
+        if record.mailed or any(self._roster.earlier_times(student).values()):
+            return "it may be late, since a file without a time replaced the submission"
+        return ""
+
+    @functools.cached_property
+    def has_penalty(self) -> bool:
+        percent = self._assignment.settings.late_penalty
+        config = self._assignment.course.config
+        method = config.get("LateSubmissionPlugin", {}).get("penalty_method", "none")
+        has_own_plugin = "plugin_class" in config.get("AssignLatePenalties", {})
+        return bool(percent) if percent is not None else method != "none" or has_own_plugin
+
+    def had_attempt_on_time(self, student: str) -> bool:
+        record = self._roster.record_of(student)
+        if record.late:
+            return any(not earlier["late"] for earlier in record.earlier.values())
+        deadline = self.of(student)
+        times = self._roster.earlier_times(student).values()
+        return any(time and deadline and time <= deadline for time in times)
 
     def penalty(self, student: str, score: float, lateness: Lateness) -> float:
         """The points that being late costs, which is never more than `score`."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from ..course.messages import counted
+from ..course.settings import USUAL_PASS_MARK, Decision
+from ..students.names import Person
 from .gradebook import Marks
 from .lateness import Lateness
 from .report import Standing
@@ -23,8 +25,10 @@ class Result:
     lateness: Lateness = Lateness()
     shares: str = ""  # for a partner: whose submission this is
     reveal: bool = False  # whether the page shows the failing call of a hidden group
-    name: str = ""  # as entered under Manage Students
-    submitter_name: str = ""  # likewise, for `shares`
+    person: Person = field(default_factory=Person)
+    submitter_name: str = ""  # for `shares`
+    decision: Decision = Decision()
+    pass_mark: float = USUAL_PASS_MARK
     hand_in: str = ""  # a digest of the files that were graded
     page_fault: str = ""  # why the feedback page could not be written just now
 
@@ -38,17 +42,24 @@ class Result:
             held=cause,
             standing=Standing.UNKNOWN,
             shares=self.shares,
-            name=self.name,
+            person=self.person,
         )
+
+    @property
+    def name(self) -> str:
+        return self.person.name
+
+    @property
+    def title(self) -> str:
+        return self.person.title(self.student)
 
     @property
     def late(self) -> str:
         """How late the work came and what that costs. Empty if it was on time."""
-        if replaced := self.lateness.replaced:
-            return (
-                "the submission time is unknown, so there is no late penalty; "
-                f"the last attempt with a time was {replaced.in_words()}"
-            )
+        if self.decision.points is not None:
+            return ""
+        if self.lateness.doubt:
+            return "" if self.lateness.is_unknown else f"{self.lateness.doubt}; no penalty"
         if self.lateness.is_unknown:
             return "the submission time is unknown, so there is no late penalty"
         if not self.lateness.seconds:
@@ -66,7 +77,7 @@ class Result:
 
 def untimed(results: list[Result]) -> list[str]:
     """A sentence on the submissions that escape a late penalty, if there are any."""
-    number = sum(result.lateness.is_unknown and not result.shares for result in results)
+    number = sum(bool(one.lateness.is_unknown and one.late and not one.shares) for one in results)
     sentence = (
         f"There is no late penalty for {counted(number, 'submission')} whose time is unknown."
     )

@@ -1,18 +1,21 @@
 """The one rule for what each student's grade is, and whether it may go out."""
 
+import shlex
 from dataclasses import replace
 
 from ..course import settings
 from ..course.errors import StudentErrors
 from ..course.messages import listed
 from ..master.assignment import Assignment
+from ..students.arrangements import Arrangements
 from ..students.people import People
 from ..students.roster import Roster
-from .gradebook import AssignmentGradebook, Marks, has_gradebook, names_in, people_in
+from .gradebook import AssignmentGradebook, Marks, has_gradebook
 from .gradebook.manual import MarkedWork
-from .lateness import Deadlines, Lateness
+from .gradebook.registered import Registered
+from .lateness import Deadlines
 from .one_student import Result
-from .report import Report, standing
+from .report import Report, Standing, standing
 
 
 class ClassResults:
@@ -21,12 +24,12 @@ class ClassResults:
     def __init__(self, assignment: Assignment, gradebook: AssignmentGradebook) -> None:
         self._assignment = assignment
         self._gradebook = gradebook
-        self._submitters = assignment.course.students(assignment.name)
-        self._people = People(assignment, gradebook.people(), self._submitters)
+        self.registered = Registered(gradebook.db)
         self._roster = Roster(assignment)
-        self._names = names_in(gradebook.db)
+        self.people = People(self._roster, self.registered.entered)
+        self._arranged = Arrangements(self.people)
         self.marks = gradebook.marks()
-        self.deadlines = Deadlines(assignment, gradebook, self._people.extensions)
+        self.deadlines = Deadlines(self._roster, gradebook, self._arranged)
         self._reveal = assignment.settings.reveal and self.deadlines.have_passed()
         # For each student who was asked about, the result of their own submission.
         self.own: dict[str, Result] = {}
@@ -34,9 +37,9 @@ class ClassResults:
     def unused(self) -> list[str]:
         """The settings that reach nobody, so that somebody's grade may be wrong."""
         own = self._assignment.settings
-        unused = settings.misnamed(self._assignment.course) + self._people.unused
-        needs_deadline = own.late_penalty or own.extension
-        if needs_deadline and not self.deadlines.due:
+        unused = [*settings.misnamed(self._assignment.course), *self._arranged.unused]
+        needs_deadline = (own.late_penalty or own.extension) and not self.deadlines.due
+        if needs_deadline and any(map(self._roster.time_of, self.people.submitters)):
             unused.append(
                 f"course.toml: {self._assignment.name} has a late penalty or an extension but no "
                 "`due`, so nobody is late. Add `due`."
@@ -46,7 +49,7 @@ class ClassResults:
     def cautions(self) -> list[str]:
         """The settings that may do something else than the teacher expects."""
         own = self._assignment.settings
-        cautions = self._people.cautions + self.deadlines.overruled()
+        cautions = self._arranged.cautions + self.deadlines.overruled()
         if own.late_penalty and own.late_penalty < 1:
             cautions.append(
                 f"course.toml: {self._assignment.name}.late_penalty is only {own.late_penalty:g}% "
@@ -60,20 +63,43 @@ class ClassResults:
 
     def results(self, students: list[str] | None) -> list[Result]:
         """The results of these students, and then those of their partners. None is everyone."""
-        shares = self._people.shares
-        wanted = list(self._submitters if students is None else students)
-        for partner, submitter in shares.items():
-            if submitter in wanted and partner not in wanted:
-                wanted.append(partner)
-        submitters = {shares[student] for student in wanted if student in shares}
-        for student in submitters.union(wanted):
-            if student not in shares or student in self._submitters:
+        shares = self._arranged.shares
+        submitters = self.people.submitters
+        decided = self._arranged.decisions
+        with_points = [student for student in decided if decided[student].points is not None]
+        wanted = dict.fromkeys(
+            [*submitters, *shares, *with_points] if students is None else students
+        )
+        wanted |= {partner: None for partner in shares if shares[partner] in wanted}
+        for student in {*wanted, *(shares.get(student, student) for student in wanted)}:
+            if student not in shares or student in submitters:
                 self.own[student] = self._guarded_result(student)
-        return [self._result_that_counts(student) for student in wanted]
+        return [self._decided(self._result_that_counts(student)) for student in wanted]
+
+    def _decided(self, result: Result) -> Result:
+        """The teacher has the last word. A partner's own decision goes before the group's."""
+        decisions = self._arranged.decisions
+        decision = decisions.get(result.student) or decisions.get(result.shares)
+        if not decision or not str(decision):
+            return result
+        result = replace(result, decision=decision, notes=[*result.notes, f"decided: {decision}"])
+        if decision.withhold:
+            return replace(result, held=f"decided: {decision}")
+        if decision.points is None:
+            return result
+        if decision.points > result.max_points:
+            too_high = f"the points that you decided in {settings.FILE} are above the maximum"
+            return replace(result, held=too_high, decision=replace(decision, withhold=True))
+        if result.held:  # what was graded is not final, so none of it is shown
+            result = replace(
+                result, hand_in="", marks=Marks(dict.fromkeys(self._gradebook.worth, 0))
+            )
+        final = replace(result, held="", reason="", standing=Standing.CURRENT, broken={})
+        return replace(final, points=decision.points, concerns=[])
 
     def _result_that_counts(self, student: str) -> Result:
         """A partner gets the result of the one who submitted for the group."""
-        submitter = self._people.shares.get(student)
+        submitter = self._arranged.shares.get(student)
         if not submitter:
             return self.own[student]
         result = self.own[submitter]
@@ -86,7 +112,7 @@ class ClassResults:
         return replace(
             result,
             student=student,
-            name=self._names.get(student, ""),
+            person=self.people.person(student),
             shares=submitter,
             submitter_name=result.name,
             notes=notes,
@@ -95,8 +121,15 @@ class ClassResults:
 
     def _guarded_result(self, student: str) -> Result:
         """The result of the student's own submission, or else what kept us from knowing it."""
-        name = self._names.get(student, "")
-        blank = Result(student, points=None, max_points=self._gradebook.max_points, name=name)
+        blank = Result(
+            student,
+            points=None,
+            max_points=self._gradebook.max_points,
+            person=self.people.person(student),
+            pass_mark=self._assignment.settings.pass_mark,
+        )
+        if student not in self.people.submitters:
+            return blank.failed("has no submission")
         if cause := self._roster.unreadable.get(student):
             return blank.failed(cause)
         errors = StudentErrors()
@@ -109,7 +142,9 @@ class ClassResults:
         student = blank.student
         state, report = standing(assignment, self._gradebook, student, self.marks.get(student))
         stale = f"{state.value}; run `coursepack grade {assignment.name}`" if state.value else ""
-        ungraded = replace(blank, held=stale, standing=state, lateness=self._lateness(student))
+        ungraded = replace(
+            blank, held=stale, standing=state, lateness=self.deadlines.lateness(student)
+        )
         if not state.is_this_work:
             return replace(ungraded, reason=stale)
         if report.reason:
@@ -119,32 +154,29 @@ class ClassResults:
             return replace(ungraded, reason=report.reason, held=held, concerns=concerns)
         return self._with_scores(ungraded, report)
 
-    def _lateness(self, student: str) -> Lateness:
-        lateness = self.deadlines.lateness(student, self._roster.time_of(student))
-        if not lateness.is_unknown:
-            return lateness
-        # Such as a file that came by e-mail.
-        earlier_times = list(filter(None, self._roster.earlier_times(student).values()))
-        if not earlier_times:
-            return lateness
-        return replace(lateness, replaced=self.deadlines.lateness(student, max(earlier_times)))
-
     def _with_scores(self, ungraded: Result, report: Report) -> Result:
         student = ungraded.student
         marks = self.marks[student]
         penalty = self.deadlines.penalty(student, marks.earned, ungraded.lateness)
         marks = replace(marks, penalty=penalty)
         broken = {cell: why for cell, why in report.broken.items() if cell in marks.to_review}
-        held = ungraded.held or _why_unfinished(marks, broken)
-        concerns = [*report.concerns, *self._set_aside(student)]
-        if ungraded.lateness.replaced:
-            concerns.append(ungraded.late)
+        held = ungraded.held or _why_unfinished(marks, broken) or self._why_undecided(ungraded)
+        # A teacher who has scored each cell that lost points has had a look.
+        worth = self._gradebook.worth
+        lost = {cell for cell, score in marks.scores.items() if score < worth[cell]}
+        is_seen = marks.by_hand and lost <= marks.by_hand
+        concerns = [*([] if is_seen else report.concerns), *self._set_aside(student)]
+        notes = list(filter(None, [self._roster.record_of(student).note, *report.notes]))
+        is_late = ungraded.lateness.seconds or ungraded.lateness.doubt
+        if is_late and self.deadlines.has_penalty and self.deadlines.had_attempt_on_time(student):
+            command = shlex.join(["coursepack", "status", self._assignment.name, student])
+            concerns.append(f"an earlier attempt was on time; `{command}` shows how to count it")
         result = replace(
             ungraded,
             hand_in=report.hand_in,
             marks=marks,
             held=held,
-            notes=[*self._roster.notes(student), *report.notes],
+            notes=notes,
             concerns=concerns,
             reveal=self._reveal,
         )
@@ -153,6 +185,12 @@ class ClassResults:
         if held:
             return replace(result, points=marks.total, concerns=[held, *result.concerns])
         return replace(result, points=marks.total)
+
+    def _why_undecided(self, result: Result) -> str:
+        if not result.lateness.doubt or not self.deadlines.has_penalty:
+            return ""
+        table = f"[{self._assignment.name}.decided] in {settings.FILE}"
+        return f"{result.lateness.doubt}; give days_late under {table}, or an extension"
 
     def _set_aside(self, student: str) -> list[str]:
         """A line for each manual score or comment that was given for other code.
@@ -195,10 +233,8 @@ def _why_unfinished(marks: Marks, broken: dict[str, str]) -> str:
 
 
 def people_of(assignment: Assignment) -> People:
-    """Who is who, also before the gradebook has this assignment."""
-    course = assignment.course
-    submitters = course.students(assignment.name)
-    if not has_gradebook(course):
-        return People(assignment, {}, submitters)
-    with course.gradebook() as book:
-        return People(assignment, people_in(book.db), submitters)
+    """Who is who, also before there is a gradebook."""
+    if not has_gradebook(assignment.course):
+        return People(Roster(assignment), {})
+    with assignment.course.gradebook() as book:
+        return People(Roster(assignment), Registered(book.db).entered)

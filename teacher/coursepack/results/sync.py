@@ -28,8 +28,10 @@ def sync(
         cautions = everyone.cautions()
         everyone.deadlines.write_through()
         for student, result in everyone.own.items():
-            stored = everyone.marks.get(student)
-            if stored and result.standing != Standing.UNKNOWN:
+            if result.standing == Standing.UNKNOWN:
+                continue
+            everyone.registered.write_name(student, result.person)
+            if stored := everyone.marks.get(student):
                 _sync_student(assignment, gradebook, result, stored)
         gradebook.db.commit()
     if summary:

@@ -10,6 +10,7 @@ from ..course.files import Files, write_together, zipped
 from ..course.messages import Summary, counted, log
 from ..master.assignment import Assignment
 from ..results.rule import people_of
+from ..students.arrangements import Arrangements
 from ..submission.work import read_submission
 from .copies import Copies
 from .listing import Block, Listing
@@ -46,15 +47,17 @@ def review(course: Course, name: str) -> Summary:
     unread = StudentErrors()
     with course.lock():
         people = people_of(assignment)
-        for warning in people.warnings:
+        arranged = Arrangements(people)
+        for warning in arranged.unused:
             log.warning(warning)
-        for student in sorted({*submitters, *people.shares}):
+        for student in sorted({*submitters, *arranged.shares}):
             # As in grading, a partner's own submission does not count.
-            submitter = people.shares.get(student, student)
-            partner = people.title(submitter) if submitter != student else ""
-            sheet = Sheet(people.title(student), partner, lines=None, questions=[])
+            submitter = arranged.shares.get(student, student)
+            partner = people.person(submitter).title(submitter) if submitter != student else ""
+            title = people.person(student).title(student)
+            sheet = Sheet(title, partner, lines=None, questions=[])
             sheets.append(sheet)
-            with unread.catch(submitter):
+            with unread.catch(partner or title):
                 submission = read_submission(assignment, assignment.submitted(submitter))
                 listing = Listing(assignment, submission)
                 sheet.lines = listing.lines
@@ -62,7 +65,7 @@ def review(course: Course, name: str) -> Summary:
                 if listing.lines and not partner:
                     file_name = f"{student}.py".encode(errors="replace").decode()
                     scripts[file_name] = listing.as_script().encode()
-                    copies.add(student, submission, listing)
+                    copies.add(title, submission, listing)
         write_together({page_path: _render(name, sheets), code_path: zipped(scripts)})
 
     summary = Summary()

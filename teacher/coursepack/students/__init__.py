@@ -1,1 +1,1 @@
-"""Who is who: the folders in submitted/, the platform's names, and those in course.toml."""
+"""Who is who: the class list, the folders in submitted/, and the names in course.toml."""

@@ -2,13 +2,69 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 _CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f]"
 _ACCENT_OR_APOSTROPHE = "[\u0300-\u036f'’`]"
 _WHOLE_NUMBER = r"^0*(\d+)([.,]0+)?$"  # 7, 007 or 7.0
+_IN_THOUSANDS = r"[1-9]\d{0,2}([., ]\d{3})+"  # 500.001
 # A spreadsheet writes "?" for a letter that its encoding lacks.
 _WORD_WITH_LOST_LETTER = r"\S*[?\ufffd]\S*"
+
+Item = TypeVar("Item")
+
+
+@dataclass(eq=False)
+class Person:
+    ids: list[str] = field(default_factory=list)  # student numbers, usernames, e-mail addresses
+    first_name: str = ""
+    last_name: str = ""
+    folder: str = ""  # by which the course knows them, if it does
+
+    @classmethod
+    def named(cls, name: str, ids: list[str]) -> "Person":
+        """From "Student de Nul" or "de Nul, Student". One word is a last name."""
+        last, comma, first = name.partition(",")
+        if not comma and " " in name:
+            first, last = name.split(" ", 1)
+        return cls(ids, first.strip(), last.strip())
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+    def title(self, student: str) -> str:
+        """How a listing names them."""
+        return f"{student} ({self.name})" if self.name else student
+
+
+class Index(Generic[Item]):
+    """Finds an item by one of its ids or names, however that is written."""
+
+    def __init__(self) -> None:
+        self._by_id: dict[str, list[Item]] = defaultdict(list)
+        self._by_letters: dict[str, list[tuple[str, Item]]] = defaultdict(list)
+
+    def add(self, item: Item, ids: Iterable[str], names: Iterable[str] = ()) -> None:
+        for id in filter(None, map(plain_id, ids)):
+            self._by_id[id].append(item)
+        for name in names:
+            self._by_letters[letters(name)].append((name, item))
+
+    def with_id(self, *ids: str) -> list[Item]:
+        found = [item for id in ids for item in self._by_id.get(plain_id(id), [])]
+        return list(dict.fromkeys(found))
+
+    def with_name(self, name: str) -> list[Item]:
+        alike = self._by_letters.get(letters(name), [])
+        return list(dict.fromkeys(item for known, item in alike if same_name(name, known)))
+
+    def find(self, word: str) -> list[Item]:
+        return self.with_id(word) or self.with_name(word)
 
 
 def legible(text: str) -> str:
@@ -30,6 +86,8 @@ def plain_id(text: str) -> str:
     Brightspace adds a #, and a spreadsheet may turn 007 into 7, 7.0 or '007.
     """
     bare = text.strip().lstrip("#'")
+    if re.fullmatch(_IN_THOUSANDS, bare):
+        bare = re.sub(r"\D", "", bare)
     return re.sub(_WHOLE_NUMBER, r"\1", bare).casefold()
 
 

@@ -1,188 +1,94 @@
-"""Finds the students that course.toml names."""
+"""Everyone whom one assignment knows, by any of their ids and names."""
 
-from collections import Counter
-from datetime import datetime
-from typing import NamedTuple
+from dataclasses import replace
 
+from ..course.errors import NotGraded
 from ..course.messages import listed
-from ..course.settings import FILE
-from ..master.assignment import Assignment
-from .roster import Roster, denotes
-
-_NOBODY = "matches nobody who has submitted"
-
-
-class _Pair(NamedTuple):
-    giver: str  # whose submission counts for both
-    partner: str
+from ..course.settings import CLASS_LIST
+from .class_list import ClassList, last_grade_file
+from .names import Index, Person
+from .roster import Record, Roster
+from .table import Table
 
 
 class People:
-    """An assignment's `together` and `extension` tables, with a student's id for each key.
+    def __init__(self, roster: Roster, entered: dict[str, Person]) -> None:
+        """`entered` has the gradebook's students, with what the teacher entered about them."""
+        self.roster = roster
+        path = roster.course.root / CLASS_LIST
+        self.has_list = path.exists()
+        path = path if self.has_list else last_grade_file(roster.assignment)
+        self.class_list = ClassList(Table(path) if path.exists() else None)
+        self.submitters = dict.fromkeys(roster.course.students(roster.assignment.name))
+        self.by_folder: dict[str, Person] = {}
+        self.unlisted: list[str] = []  # those with a grade who are not in the class list
+        self._entered = entered
+        self._index: Index[Person] = Index()  # this assignment's folders, and the class list
+        self._others: Index[Person] = Index()  # the rest of the gradebook
+        for folder in self.submitters | roster.records:
+            self._add(folder, roster.record_of(folder))
+        for person in self.class_list.rows:
+            if not person.folder:
+                self._index.add(person, person.ids, [person.name])
+        for folder, person in entered.items():
+            if folder not in self.by_folder:
+                self._others.add(person, person.ids, [folder, person.name])
 
-    A key is the teacher's word for a student: a folder, an id, a username or a name.
-    """
+    def _add(self, folder: str, record: Record) -> None:
+        person, in_list = self._merged(folder, record)
+        self.by_folder[folder] = person
+        names = [folder, record.name, *record.aliases, person.name]
+        if in_list:
+            in_list.folder = folder
+            names.append(in_list.name)
+        elif self.class_list.rows and folder in self.submitters:
+            self.unlisted.append(folder)
+        self._index.add(person, person.ids, names)
 
-    def __init__(
-        self, assignment: Assignment, in_gradebook: dict[str, list[str]], handed_in: list[str]
-    ) -> None:
-        """`in_gradebook` has the ids and names by which nbgrader knows each student."""
-        self.unused: list[str] = []  # a line for each setting that reaches nobody
-        self.cautions: list[str] = []
-        self.shares: dict[str, str] = {}  # for each partner, whose submission counts
-        self.extensions: dict[str, datetime] = {}
-        self._in_gradebook = in_gradebook
-        settings = assignment.settings
-        if not settings.together and not settings.extension:
-            return
-        self._assignment_name = assignment.name
-        self._handed_in = set(handed_in)
-        self._roster = Roster(assignment)
-        self._others = self._roster.others()
-        self._partner_keys: dict[str, str] = {}  # how `together` spells each partner
-        self._strangers: list[str] = []  # the partners of whom we know only that spelling
-        self._share_grades(settings.together)
-        self._grant_extensions(settings.extension)
+    def _merged(self, folder: str, record: Record) -> tuple[Person, Person | None]:
+        """All that we know of a folder's owner, and their entry in the class list."""
+        entered = self._entered.get(folder, Person())
+        downloaded = Person.named("" if record.is_one_word else record.name, record.ids)
+        in_list = self.class_list.person_of(replace(record, aliases=record.aliases + entered.ids))
+        sources = [source for source in (entered, in_list, downloaded) if source]
+        named = next((source for source in sources if source.name), entered)
+        ids = [folder, *(id for source in sources for id in source.ids)]
+        return replace(named, ids=ids, folder=folder), in_list
 
-    @property
-    def warnings(self) -> list[str]:
-        return self.unused + self.cautions
+    def find(self, word: str) -> Person | None:
+        """The student whom a folder, an id or a name denotes. If several fit, it is refused."""
+        if word in self.by_folder:
+            return self.by_folder[word]
+        found = self._index.find(word) or list(map(self._in_full, self._others.find(word)))
+        if len(found) > 1:
+            titles = (person.title(person.folder or (person.ids or ["?"])[0]) for person in found)
+            raise NotGraded(f"matches several students: {listed(titles)}")
+        return found[0] if found else None
 
-    def title(self, student: str) -> str:
-        name = self._in_gradebook.get(student, [""])[-1]
-        return f"{student} ({name})" if name else student
+    def _in_full(self, other: Person) -> Person:
+        """A student who has a folder only for another assignment, as this one knows them."""
+        record = self.roster.elsewhere(other.folder) or self.roster.record_of(other.folder)
+        person, in_list = self._merged(other.folder, record)
+        return self.by_folder.get(in_list.folder, in_list) if in_list else person
 
-    def _matches(self, key: str) -> list[str]:
-        """The students whom a key denotes. Those who submitted go before all others."""
-        if key in self._handed_in:
-            return [key]
-        students = set(self._roster.find(key))
-        for student, known_as in self._in_gradebook.items():
-            if denotes(key, *known_as):
-                students.add(student)
-        # Moodle gives one person a folder for each assignment.
-        with_submission = students & self._handed_in
-        return sorted(with_submission or students)
+    def folder_of(self, person: Person, otherwise: str) -> str:
+        """The name by which the course knows this student from now on."""
+        person.folder = person.folder or otherwise
+        self.by_folder.setdefault(person.folder, person)
+        return person.folder
 
-    def _other_words(self, key: str) -> list[str]:
-        """All else that the grade file and the course call a student without a submission."""
-        rows = [row for row in self._others or [] if denotes(key, *row)]
-        words = list(rows[0]) if len(rows) == 1 else []
-        for student in self._matches(key):
-            record = self._roster.elsewhere(student)
-            words += self._in_gradebook.get(student, [student])
-            words += record.known_as if record else []
-        return [word for word in words if word]
+    def add_stranger(self, word: str) -> str:
+        """Take in a partner of whom we know only this word. Any other may be a name of theirs."""
+        self._index.add(Person([word], folder=word), [word], [word])
+        self.unlisted.append(word)
+        return word
 
-    def _share_grades(self, together: dict[str, list[str]]) -> None:
-        pairs = self._find_pairs(together)
-        mentions = Counter(pair.partner for pair in pairs)
-        mentions.update({pair.giver for pair in pairs})  # once, however many partners they have
-        table = f"{self._assignment_name}.together"
-        for giver, partner in pairs:
-            if mentions[partner] == 1:
-                self.shares[partner] = giver
-            else:
-                self.unused.append(
-                    f"{FILE}: {partner} is named more than once in {table}, "
-                    "and so gets no group's grade. Name each student once."
-                )
-        if self._strangers:
-            unknown = (
-                f"{FILE}: {table} names {', '.join(self._strangers)}, "
-                "but the course knows no such name"
-            )
-            if self._others is None:
-                self.cautions.append(
-                    f"{unknown}. That is normal for a partner who submitted nothing: "
-                    "`export --into` will look for the name in the grade file."
-                )
-            else:
-                self.unused.append(f"{unknown}, and neither does the last grade file.")
+    def may_have_submitted(self, person: Person) -> list[str]:
+        """The submissions that may be of this student, though we know none of theirs."""
+        if self.class_list.rows or self.unlisted:
+            return self.unlisted
+        alike = self._index.with_id(*person.ids) + self._index.with_name(person.name)
+        return [other.folder for other in alike if other.folder in self.submitters]
 
-    def _find_pairs(self, together: dict[str, list[str]]) -> list[_Pair]:
-        pairs = []
-        for giver_key, partner_keys in together.items():
-            giver = self._find_giver(giver_key)
-            if not giver:
-                continue
-            for key in partner_keys:
-                if partner := self._find_partner(key):
-                    self._partner_keys[partner] = key
-                    pairs.append(_Pair(giver, partner))
-        return pairs
-
-    def _find_partner(self, key: str) -> str:
-        """The one student whom the key denotes, or the key itself. Empty if several fit."""
-        matches = self._matches(key)
-        if len(matches) > 1:
-            self._note_unused(key, "together", _several(matches))
-            return ""
-        if matches:
-            return matches[0]
-        # A platform's download says nothing of one who submitted nothing.
-        if not any(denotes(key, *row) for row in self._others or []):
-            self._strangers.append(key)
-        return key
-
-    def _find_giver(self, key: str) -> str:
-        """The one student with a submission whom the key denotes; else empty."""
-        matches = self._matches(key)
-        if len(matches) > 1:
-            self._note_unused(key, "together", _several(matches))
-        elif matches and matches[0] in self._handed_in:
-            return matches[0]
-        else:
-            self._note_unused(key, "together", _NOBODY)
-        return ""
-
-    def _grant_extensions(self, extensions: dict[str, datetime]) -> None:
-        for key, until in extensions.items():
-            student = self._find_for_extension(key)
-            if not student:
-                continue
-            # A group's submission may come as late as any of its members may.
-            giver = self.shares.get(student, student)
-            granted = self.extensions.get(giver, until)
-            self.extensions[giver] = max(until, granted)
-
-    def _find_for_extension(self, key: str) -> str:
-        """The one partner or submitter whom the key denotes; else empty."""
-        matches = self._matches(key)
-        if self._handed_in.isdisjoint(matches):
-            return self._find_without_submission(key)
-        if len(matches) > 1:
-            self._note_unused(key, "extension", _several(matches))
-            return ""
-        return matches[0]
-
-    def _find_without_submission(self, key: str) -> str:
-        """The partner whom an extension's key denotes, however `together` spells them."""
-        words = self._other_words(key)
-        partners = [
-            partner
-            for partner in self.shares.keys() - self._handed_in
-            if denotes(partner, key, *words) or denotes(self._partner_keys[partner], key, *words)
-        ]
-        if len(partners) == 1:
-            return partners[0]
-        if partners:
-            self._note_unused(key, "extension", _several(sorted(partners)))
-        elif not self._has_yet_to_submit(words):
-            nor_partner = ", nor any partner as spelt under `together`" if self.shares else ""
-            self._note_unused(key, "extension", _NOBODY + nor_partner)
-        return ""
-
-    def _has_yet_to_submit(self, words: list[str]) -> bool:
-        """Whether these words are those of a real student, who surely has no grade here yet."""
-        if not words or self._strangers:
-            return False
-        return all(self._handed_in.isdisjoint(self._matches(word)) for word in words)
-
-    def _note_unused(self, key: str, table: str, reason: str) -> None:
-        place = f"{self._assignment_name}.{table}"
-        self.unused.append(f"{FILE}: {key!r} in {place} {reason}, so it is not used.")
-
-
-def _several(students: list[str]) -> str:
-    return f"matches several students ({listed(students)})"
+    def person(self, student: str) -> Person:
+        return self.by_folder.get(student, Person())

@@ -12,12 +12,6 @@ from ..course.files import write_whole
 from ..course.settings import in_utc
 from ..master.assignment import Assignment
 from ..submission.times import stamped_time
-from .names import plain_id, same_name
-
-
-def denotes(key: str, *known: str) -> bool:
-    """Whether a teacher's word for a student is one of their ids, usernames or names."""
-    return any(plain_id(key) == plain_id(text) or same_name(key, text) for text in known if text)
 
 
 @dataclass
@@ -34,11 +28,13 @@ class Record:
     # Fingerprints of the attempts collected so far; the one that counts comes last.
     seen: list[str] = field(default_factory=list)
     username: str = ""
-    # The ids and names in this student's row of the last grade file.
+    # More ids and names. Releases up to 1.2.0 stored those of the last grade file.
     aliases: list[str] = field(default_factory=list)
     # The platform's time of the attempt that counts, and the zone in which we read it.
     clock: str = ""
     timezone: str = ""
+    seconds_late: float = 0  # as a grade file told it
+    mailed: str = ""  # when, in UTC, a file without a time replaced the submission
     note: str = ""  # why the attempt that counts is not the last
     # The `clock` and `late` of each attempt in <assignment>.earlier/, by its folder's name.
     earlier: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -51,8 +47,18 @@ class Record:
         return self.id
 
     @property
-    def known_as(self) -> list[str]:
-        return [self.id, self.person_id, self.username, self.name, *self.aliases]
+    def ids(self) -> list[str]:
+        return [self.id, self.person_id, self.username, *self.aliases]
+
+    @property
+    def may_hide_name(self) -> bool:
+        """Canvas names a group's work after the group, and Moodle can mark anonymously."""
+        return self.platform == "Canvas" or self.name.casefold() in ("participant", "deelnemer")
+
+    @property
+    def is_one_word(self) -> bool:
+        """Whether all that we know is a name of a file or a folder: an id, or else a name."""
+        return self.name == self.id
 
 
 class Roster:
@@ -64,7 +70,6 @@ class Roster:
         self.records: dict[str, Record] = {}
         self.unreadable = StudentErrors()
         submitted = course.root / course.directory.submitted_directory
-        self._others_path = submitted / f".{assignment.name}-others.json"
         for folder in submitted.glob("*"):
             with self.unreadable.catch(folder.name):
                 if record := self._load(folder.name, assignment.name):
@@ -78,35 +83,9 @@ class Roster:
                     return record
         return None
 
-    def others(self) -> list[list[str]] | None:
-        """The ids and the name of each student in the last grade file who had no submission.
-
-        None if no grade file has been seen.
-        """
-        try:
-            rows: list[list[str]] = json.loads(self._others_path.read_bytes())
-        except (OSError, ValueError):  # the next `export --into` writes it anew
-            return None
-        return rows
-
-    def save_others(self, rows: list[list[str]]) -> None:
-        write_whole(self._others_path, json.dumps(rows).encode())
-
-    def find(self, key: str) -> list[str]:
-        """The student folders that a teacher's key denotes. A folder's exact name is only that."""
-        students = {*self.course.students(self.assignment.name), *self.records}
-        if key in students:
-            return [key]
-        return [student for student in sorted(students) if denotes(key, *self._known_as(student))]
-
-    def _known_as(self, student: str) -> list[str]:
-        record = self.records.get(student)
-        return [student, *record.known_as] if record else [student]
-
-    def notes(self, student: str) -> list[str]:
-        """What the teacher should know about which attempt counts."""
-        record = self.records.get(student)
-        return [record.note] if record and record.note else []
+    def record_of(self, student: str) -> Record:
+        """Their record, or else one that has only their folder's name."""
+        return self.records.get(student) or Record("", id=student, name=student)
 
     def in_utc(self, clock: str) -> datetime:
         """A platform's time, read in the course's time zone."""
@@ -114,8 +93,8 @@ class Roster:
 
     def time_of(self, student: str) -> datetime | None:
         """When the submission came, in UTC; also if the time zone was set after collecting it."""
-        record = self.records.get(student)
-        if record and record.clock and record.timezone != self.zone_name:
+        record = self.record_of(student)
+        if record.clock and record.timezone != self.zone_name:
             return self.in_utc(record.clock)
         return stamped_time(self.assignment, self.assignment.submitted(student))
 
@@ -126,8 +105,7 @@ class Roster:
 
     def earlier_times(self, student: str) -> dict[Path, datetime | None]:
         """The time in UTC of each of the other attempts, by its folder."""
-        record = self.records.get(student)
-        earlier = record.earlier if record else {}
+        earlier = self.record_of(student).earlier
         times = {}
         for folder in sorted(self.assignment.earlier(student).glob("*")):
             clock = earlier.get(folder.name, {}).get("clock")

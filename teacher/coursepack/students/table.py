@@ -10,18 +10,20 @@ from typing import Any
 from bs4 import UnicodeDammit
 
 from ..course.errors import CourseError
-from .names import legible
+from .names import Person, legible
 
 # Headings in English and Dutch, which match in any case.
+USERNAME = "user ?name|gebruikersnaam|sis login id"
 ANY_ID = (
-    "id|username|gebruikersnaam|org ?defined ?id|sis (user|login) id|student[ -]?id|id[ -]?number"
-    "|id-?nummer|studentnummer|e-?mail( ?add?ress?)?"
+    f"{USERNAME}|(e[ _-]?)?mail([ _]?add?ress?)?|id|org ?defined ?id|sis user id|id[ -]?num[bm]er"
+    r"|student(en)?[ _-]?(id|num[bm]er|nr\.?|no\.?)"
 )
 NUMBERED = r"identifier|identificatie|nummer \(id\)"  # such as "Participant 12"
-USERNAME = "username|gebruikersnaam|sis login id"
-FULL_NAME = "student|cursist|(full )?name|(volledige )?naam"
-NAME_PART = "(first|last|sur) ?name|voornaam|achternaam|tussenvoegsel"
-PERSON = "|".join([ANY_ID, NUMBERED, FULL_NAME, NAME_PART])
+FULL_NAME = "student|cursist|(full |student ?)?name|(volledige |student)?naam"
+FIRST_NAME = "(first|given)[ _]?name|voornaam|roepnaam"
+INFIX = "(tussen|voor)voegsels?"
+LAST_NAME = "(last|sur|family)[ _]?name|achternaam|familienaam"
+PERSON = "|".join([ANY_ID, NUMBERED, FULL_NAME, FIRST_NAME, INFIX, LAST_NAME])
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 20  # a title may stand above it
@@ -42,9 +44,9 @@ class Table:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        data = _read(path)
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
-        self._byte_order_mark = data.removesuffix(decoded.markup)
+        self.data = _read(path)
+        decoded = UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252", "latin-1"])
+        self._byte_order_mark = self.data.removesuffix(decoded.markup)
         self._encoding = decoded.original_encoding or "utf-8"
         self._text = decoded.unicode_markup or ""
         self.delimiter, header_number = self._find_header()
@@ -71,8 +73,8 @@ class Table:
                     headings[delimiter, number] = fitting
         if not headings:
             raise CourseError(
-                f"{self.path} has no heading such as ID, Username, OrgDefinedId or Identifier. "
-                "Give the grade file as your platform exports it."
+                f"{self.path} has no heading such as Name, Student number, Username or E-mail. "
+                "Save the grade file as your platform exports it."
             )
         return max(headings, key=lambda place: headings[place])
 
@@ -89,10 +91,18 @@ class Table:
         columns = self.columns(pattern)
         return row[columns[0]] if columns else ""
 
+    def person(self, row: Row) -> Person:
+        number = re.sub(r"^\D+", "", self.cell(row, NUMBERED))
+        ids = [id for id in [number, *(row[column] for column in self.columns(ANY_ID))] if id]
+        first_name = self.cell(row, FIRST_NAME)
+        # In Flanders, the heading beside Voornaam is Naam.
+        last_name = self.cell(row, LAST_NAME) or self.cell(row, FULL_NAME)
+        if not first_name:
+            return Person.named(self.cell(row, FULL_NAME) or last_name, ids)
+        return Person(ids, first_name, f"{self.cell(row, INFIX)} {last_name}".strip())
+
     def name(self, row: Row) -> str:
-        if self.columns(FULL_NAME):
-            return self.cell(row, FULL_NAME)
-        return " ".join(row[column] for column in self.columns(NAME_PART))
+        return self.person(row).name
 
     def content(self) -> bytes:
         """The file with the present cells, in the encoding that it came in."""
@@ -112,7 +122,7 @@ def _read(path: Path) -> bytes:
     if not data:
         raise CourseError(f"{path} is empty. Download the grade file again.")
     if data.startswith(_WORKBOOK_STARTS):
-        raise CourseError(f"{path} is a workbook or a zip. Save the grades as CSV.")
+        raise CourseError(f"{path} is a workbook or a zip. Save it as CSV.")
     return data
 
 

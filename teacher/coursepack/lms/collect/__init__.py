@@ -11,16 +11,16 @@ from ...feedback import publish
 from ...master.assignment import Assignment
 from ...results import Result
 from ...results.gradebook import is_in_gradebook
+from ...results.rule import people_of
 from ...results.sync import sync
-from ...students.roster import Record, Roster
+from ...students.people import People
 from ...submission.work import UNTOUCHED, has_work
 from ..platforms import ANONYMOUS, CANVAS, DEFAULT_GROUP, Platform
 from .archive import Download
 from .attempts import Attempt, gradable, laid_out
-from .choices import CHOICES, choices
 from .sorting import sort_out
 from .store import Store
-from .whose import student_for
+from .whose import Folders
 
 REMARKS = "Worth knowing"
 PROBLEMS = "Not collected"
@@ -32,7 +32,8 @@ def collect(course: Course, name: str, path: Path) -> Summary:
     summary = Summary()
     errors = StudentErrors()
     with course.lock():
-        roster = Roster(assignment)
+        people = people_of(assignment)
+        roster = people.roster
         folder = path.resolve()
         owner = folder.parent.parent.name
         is_earlier_attempt = (
@@ -43,17 +44,16 @@ def collect(course: Course, name: str, path: Path) -> Summary:
             summary.say(f"Collected {name} (an earlier attempt): 1 {change}.")
             summary.note(REMARKS, f"{owner}: {roster.records[owner].note}")
         else:
-            _place_download(roster, path, summary, errors)
+            _place_download(people, path, summary, errors)
         for student in roster.records:
             with errors.catch(student):
                 Store(roster, student).follow_timezone()
         results = _withdraw_outdated(assignment)
-        summary.note(CHOICES, *choices(roster, results))
     for student, cause in errors.items():
-        summary.fail(PROBLEMS, f"{student}: the submission can't be stored, because {cause}")
+        summary.fail(PROBLEMS, f"{student}: {cause}")
     for result in results:
-        if result.lateness.replaced and not result.shares:
-            summary.note(REMARKS, f"{result.student}: {result.late}")
+        if result.lateness.doubt and not result.shares:
+            summary.note(REMARKS, f"{result.title}: {result.lateness.doubt}")
     if summary.status:
         summary.closing = (
             "To add a notebook yourself, name it <student>.ipynb and collect that file."
@@ -74,7 +74,8 @@ def _withdraw_outdated(assignment: Assignment) -> list[Result]:
     return results
 
 
-def _place_download(roster: Roster, path: Path, summary: Summary, errors: StudentErrors) -> None:
+def _place_download(people: People, path: Path, summary: Summary, errors: StudentErrors) -> None:
+    roster = people.roster
     name = roster.assignment.name
     if roster.course.root.is_relative_to(path.resolve()):
         raise CourseError(
@@ -99,7 +100,7 @@ def _place_download(roster: Roster, path: Path, summary: Summary, errors: Studen
         )
 
     changes: Counter[str] = Counter()
-    for student, their_attempts in _enrol(roster, platform, attempts, errors).items():
+    for student, their_attempts in _by_student(people, platform, attempts, errors).items():
         with errors.catch(student):
             for attempt in their_attempts:
                 attempt.files = laid_out(attempt.files, name)
@@ -109,33 +110,25 @@ def _place_download(roster: Roster, path: Path, summary: Summary, errors: Studen
                 continue
             store = Store(roster, student)
             change = store.place(their_attempts)
-            if platform.name == store.record.platform and change != "outdated":
-                store.rename(their_attempts[0])
+            store.note_origin(platform, their_attempts[0], change)
             changes[change] += 1
-            summary.note(REMARKS, *(f"{student}: {line}" for line in _remarks(store, change)))
+            title = people.person(student).title(student)
+            summary.note(REMARKS, *(f"{title}: {line}" for line in _remarks(store, change)))
     counts = ", ".join(f"{count} {change}" for change, count in sorted(changes.items()))
     summary.say(f"Collected {name} ({platform.name}): {counts or 'nothing'}.")
     if any(record.earlier for record in roster.records.values()):
         summary.say(f"Other attempts are kept in submitted/<student>/{name}.earlier/.")
 
 
-def _enrol(
-    roster: Roster, platform: Platform, attempts: list[Attempt], errors: StudentErrors
+def _by_student(
+    people: People, platform: Platform, attempts: list[Attempt], errors: StudentErrors
 ) -> dict[str, list[Attempt]]:
-    """Give each new student a record, and return every student's attempts, newest first."""
-    ids_in_download = {attempt.id for attempt in attempts}
+    """Every student's attempts, newest first."""
+    folders = Folders(people, platform, attempts)
     by_student = defaultdict(list)
-    for attempt in sorted(attempts, key=lambda attempt: (attempt.id, -attempt.order)):
+    for attempt in sorted(attempts, key=lambda attempt: (-attempt.order, attempt.id)):
         with errors.catch(attempt.name or attempt.id):
-            student = student_for(roster, platform, attempt, ids_in_download)
-            if student not in roster.records:
-                record = Record(
-                    platform.name, id=attempt.id, name=attempt.name, label=attempt.label
-                )
-                roster.save(student, record)
-            by_student[student].append(attempt)
-    for their_attempts in by_student.values():  # one student may have several ids
-        their_attempts.sort(key=lambda attempt: -attempt.order)
+            by_student[folders.of(attempt)].append(attempt)
     return by_student
 
 
@@ -164,8 +157,6 @@ def _remarks(store: Store, change: str) -> list[str]:
         remarks.append(UNTOUCHED if has_notebook else "no notebook or Python file")
     if record.note:
         remarks.append(record.note)
-    if record.late:
-        remarks.append("marked late by Canvas, which doesn't say how late")
     if record.id == DEFAULT_GROUP:
         remarks.append(
             "this comes from students without a group, and Moodle doesn't say who they are"

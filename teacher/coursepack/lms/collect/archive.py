@@ -2,8 +2,6 @@
 
 import io
 import os
-import re
-import stat
 import zipfile
 import zlib
 from contextlib import suppress
@@ -24,7 +22,6 @@ MAX_INNER_FILES = 5000
 MAX_DEPTH = 3
 
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
-_LEAVES_ITS_FOLDER = r"^/|^[A-Za-z]:|(^|/)\.\.(/|$)"  # /a, C:a or a/../b
 
 
 class Download:
@@ -79,20 +76,11 @@ class Download:
         self._size += _unpacked_size(archive)
         self._check_limits()
         for entry in archive.infolist():
-            path_in_zip = legible(entry.filename).replace("\\", "/")
-            parts = [part for part in path_in_zip.split("/") if part not in ("", ".")]
-            name = folder + "/".join(parts)
-            if re.search(_LEAVES_ITS_FOLDER, path_in_zip):
-                self.refused.append(
-                    f"{folder}{path_in_zip}: skipped, because its path leads out of the folder"
-                )
-            elif not parts:
-                continue
-            elif _has_junk(name):
+            path = legible(entry.filename).replace("\\", "/")
+            name = folder + "/".join(part for part in path.split("/") if part.strip("."))
+            if _has_junk(name):
                 self._add_folder_above_junk(name)
-            elif _is_link(entry):
-                self.refused.append(f"{name}: skipped, because it is a link")
-            elif path_in_zip.endswith("/"):
+            elif path.endswith("/"):
                 self._add_folder(name)
             else:
                 with self._errors.catch(name):
@@ -119,7 +107,7 @@ class Download:
             self.refused.append(f"{name}: not unpacked, because it is damaged or is not a zip")
             return None
         too_large = _unpacked_size(archive) > MAX_INNER_MB * 10**6
-        too_many = len(archive.infolist()) > MAX_INNER_FILES
+        too_many = len(_without_junk(archive)) > MAX_INNER_FILES
         if too_large or too_many or depth >= MAX_DEPTH:
             self.refused.append(
                 f"{name}: not unpacked, because it exceeds the limit of {MAX_INNER_MB} MB, "
@@ -129,13 +117,12 @@ class Download:
         return archive
 
     def _add_folder(self, name: str) -> None:
-        self.files[f"{name}/"] = b""
+        if name.strip("/"):
+            self.files[f"{name.rstrip('/')}/"] = b""
 
     def _add_folder_above_junk(self, name: str) -> None:
         """Keep the folder in which junk lies, as it may be all that a student submitted."""
-        folders = list(takewhile(lambda part: not is_junk(part), name.split("/")))
-        if folders:
-            self._add_folder("/".join(folders))
+        self._add_folder("/".join(takewhile(lambda part: not is_junk(part), name.split("/"))))
 
     def _check_limits(self) -> None:
         if self._size > MAX_MB * 10**6 or len(self.files) > MAX_FILES:
@@ -149,13 +136,13 @@ def _has_junk(path: str) -> bool:
     return any(is_junk(part) for part in path.split("/"))
 
 
-def _is_link(entry: zipfile.ZipInfo) -> bool:
-    unix_mode = entry.external_attr >> 16
-    return stat.S_ISLNK(unix_mode)
+def _without_junk(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    entries = archive.infolist()
+    return [entry for entry in entries if not _has_junk(entry.filename.replace("\\", "/"))]
 
 
 def _unpacked_size(archive: zipfile.ZipFile) -> int:
-    return sum(entry.file_size for entry in archive.infolist())
+    return sum(entry.file_size for entry in _without_junk(archive))
 
 
 def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

@@ -36,6 +36,8 @@ def find_usernames(attempts: list[Attempt]) -> None:
             without_receipt.append(attempt)
     for attempt in without_receipt:
         attempt.id = attempt.id.removeprefix(f"{title}_")
+    for attempt in attempts:
+        attempt.username = attempt.id
 
 
 def _student_in(receipt: bytes) -> _Student | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...course.files import TOUR, Files, is_notebook
@@ -21,21 +20,6 @@ class SortedDownload(NamedTuple):
     platform: Platform
     attempts: list[Attempt]
     strays: list[str]  # the paths that name no student
-
-
-@dataclass
-class _ParsedPath:
-    """What a path in a platform's download tells. What it doesn't tell is empty, or 0."""
-
-    path: str
-    label: str  # the platform's part of the path
-    file: str  # the student's part
-    id: str
-    name: str
-    username: str
-    time: str
-    late: bool
-    upload: int  # Canvas numbers all files in the order in which they arrive
 
 
 def sort_out(files: Files, assignment: str) -> SortedDownload:
@@ -122,62 +106,35 @@ def _sort_plain_folder(files: Files, assignment: str) -> SortedDownload:
 
 
 def _sort_platform_download(files: Files, platform: Platform) -> SortedDownload:
-    parsed_paths = []
-    strays = []
-    for path in files:
-        if match := re.fullmatch(platform.download_pattern, path):
-            parsed_paths.append(_parse(match))
-        elif path not in platform.own_files:
-            strays.append(path)
-    parsed_paths.sort(key=lambda parsed: parsed.upload, reverse=True)
-
+    matches = {path: re.fullmatch(platform.download_pattern, path) for path in files}
+    strays = [path for path in files if not matches[path] and path not in platform.own_files]
     # Canvas and Moodle give no time, and only a student's current attempt.
-    by_attempt = defaultdict(list)
-    for parsed in parsed_paths:
-        by_attempt[parsed.id, parsed.time].append(parsed)
-    attempts = [_attempt_from(paths, files, platform) for paths in by_attempt.values()]
-    if platform is BLACKBOARD:
-        blackboard.find_usernames(attempts)
-    return SortedDownload(platform, attempts, sorted(strays))
-
-
-def _parse(match: re.Match[str]) -> _ParsedPath:
-    groups = match.groupdict(default="")
-    path = match.string
-    return _ParsedPath(
-        path=path,
-        label=path[: match.start("file")],
-        file=groups["file"],
-        id=groups["id"] or DEFAULT_GROUP,
-        name=groups.get("name", "").strip(),
-        username=groups.get("username", ""),
-        time=groups.get("time", ""),
-        late=bool(groups.get("late")),
-        upload=int(groups.get("upload") or 0),
-    )
-
-
-def _attempt_from(paths: list[_ParsedPath], files: Files, platform: Platform) -> Attempt:
-    """The attempt that these paths make up, given with the latest upload first."""
-    latest = paths[0]
-    time = read_time(latest.time)
-    attempt = Attempt(
-        id=latest.id,
-        name=latest.name,
-        username=paths[-1].username,
-        time=time,
-        order=time.timestamp() if time else latest.upload,
-        late=any(parsed.late for parsed in paths),
-    )
-    for parsed in paths:
-        if not attempt.label or is_notebook(parsed.path):
-            attempt.label = parsed.label
-        name = _name_in_attempt(parsed.file, platform)
-        is_folder = parsed.path.endswith("/")
-        if name in attempt.files and not is_folder:
+    attempts: dict[tuple[str, str], Attempt] = {}
+    for match in sorted(filter(None, matches.values()), key=_upload_number, reverse=True):
+        told = defaultdict(str, match.groupdict(default=""))
+        if (key := (told["id"], told["time"])) not in attempts:
+            time = read_time(told["time"])
+            order = time.timestamp() if time else _upload_number(match)
+            id = told["id"] or DEFAULT_GROUP
+            attempts[key] = Attempt(id, told["name"].strip(), time=time, order=order)
+        attempt = attempts[key]
+        attempt.username = told["username"]
+        attempt.late |= bool(told["late"])
+        path = match.string
+        if not attempt.label or is_notebook(path):
+            attempt.label = path[: match.start("file")]
+        name = _name_in_attempt(told["file"], platform)
+        if name in attempt.files and not path.endswith("/"):
             name = unused(name, {taken.casefold() for taken in attempt.files})
-        attempt.files[name] = files[parsed.path]
-    return attempt
+        attempt.files[name] = files[path]
+    if platform is BLACKBOARD:
+        blackboard.find_usernames(list(attempts.values()))
+    return SortedDownload(platform, list(attempts.values()), sorted(strays))
+
+
+def _upload_number(match: re.Match[str]) -> int:
+    """Canvas numbers all files in the order in which they arrive."""
+    return int(match.groupdict().get("upload") or 0)
 
 
 def _name_in_attempt(file: str, platform: Platform) -> str:

@@ -4,13 +4,14 @@ A change is what a download did to the submission: "new", "replaced", "unchanged
 """
 
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ...course.files import Files, write_whole
 from ...students.roster import Roster
 from ...submission.folder import real_files
 from ...submission.work import has_work
-from ..platforms import ANONYMOUS
+from ..platforms import ANONYMOUS, PLAIN, Platform
 from .attempts import TIMESTAMP, Attempt, gradable
 
 NO_NOTEBOOK = "the last attempt holds no notebook, so an earlier one counts"
@@ -41,7 +42,7 @@ class Store:
         newest = attempts[0]
         best = next((attempt for attempt in attempts if attempt.has_work), newest)
         # These are judged by the record as it is before this download.
-        to_keep = [attempt for attempt in attempts if attempt.fingerprint not in record.seen]
+        to_keep = [attempt for attempt in attempts if not self._is_seen(attempt)]
         newest_is_new = self._is_new(newest)
         takes_over = self._takes_over(best, had_work)
 
@@ -60,14 +61,20 @@ class Store:
         self._save_record()
         return change
 
-    def rename(self, attempt: Attempt) -> None:
+    def note_origin(self, platform: Platform, attempt: Attempt, change: str) -> None:
         """Adopt what the platform calls the student now, as its grade file will."""
         record = self.record
-        if not attempt.id.startswith(ANONYMOUS):
-            record.id = attempt.id
-            record.name = attempt.name or record.name
-        record.username = attempt.username
-        record.label = attempt.label
+        if platform is PLAIN and change == "replaced":
+            record.mailed = datetime.now(UTC).replace(tzinfo=None).isoformat()
+        elif platform is not PLAIN and change != "outdated":
+            if record.platform == PLAIN.name and change == "replaced":
+                record.note = f"this replaced a mailed file, which is kept in {self._earlier.name}"
+            if not attempt.id.startswith(ANONYMOUS):
+                record.id = attempt.id
+                record.name = attempt.name or record.name
+            record.platform = platform.name
+            record.username = attempt.username
+            record.label = attempt.label
         self._save_record()
 
     def choose(self, name: str) -> str:
@@ -91,10 +98,22 @@ class Store:
             record.timezone = zone
             self._save_record()
 
+    def _clocks(self) -> list[str]:
+        """The platform's times of the attempts collected so far."""
+        earlier = [attempt["clock"] for attempt in self.record.earlier.values()]
+        return list(filter(None, [self.record.clock, *earlier])) if self.record.seen else []
+
+    def _is_seen(self, attempt: Attempt) -> bool:
+        # The clock goes first, since a fingerprint depends on this computer's time zone.
+        return attempt.clock in self._clocks() or attempt.fingerprint in self.record.seen
+
     def _is_new(self, attempt: Attempt) -> bool:
         """Whether an attempt was never collected, and is no older than the one that counts."""
-        is_older = attempt.order > 0 and attempt.order < self.record.order
-        return not is_older and attempt.fingerprint not in self.record.seen
+        if attempt.clock and self.record.clock and self.record.seen:
+            is_older = attempt.clock < self.record.clock
+        else:
+            is_older = 0 < attempt.order < self.record.order
+        return not is_older and not self._is_seen(attempt)
 
     def _takes_over(self, attempt: Attempt, had_work: bool) -> bool:
         """Whether an attempt must count from now on. Work beats no work; else a new one wins."""
@@ -104,12 +123,15 @@ class Store:
 
     def _is_outdated(self, attempt: Attempt) -> bool:
         """Whether an attempt that does not take over was overtaken by a later one."""
-        counts_already = self.record.seen[-1:] == [attempt.fingerprint]
+        is_last = bool(attempt.clock) and attempt.clock == max(self._clocks(), default="")
+        counts_already = is_last or self.record.seen[-1:] == [attempt.fingerprint]
         was_passed_over = not attempt.has_work and self.record.note in (NO_NOTEBOOK, NO_ANSWERS)
         return not (counts_already or was_passed_over or self._is_new(attempt))
 
     def _let_count(self, attempt: Attempt) -> None:
-        self._replace_submission(attempt.files, clock=attempt.clock, late=attempt.late)
+        # Moodle tells only in its grade file, but what follows late work is late too.
+        late = attempt.late or self.record.seconds_late > 0
+        self._replace_submission(attempt.files, clock=attempt.clock, late=late)
         self.record.seen.append(attempt.fingerprint)
         if attempt.order:
             self.record.order = attempt.order
@@ -128,9 +150,12 @@ class Store:
         changed = content_in(self.folder) != files
         moved_to = self._write(self.folder, files)
         if moved_to:
-            record.earlier[moved_to] = {"clock": record.clock, "late": record.late}
+            was_late = record.late or record.seconds_late > 0
+            record.earlier[moved_to] = {"clock": record.clock, "late": was_late}
         record.clock = clock
         record.late = late
+        record.seconds_late = 0
+        record.mailed = ""
         record.timezone = self._roster.zone_name
         return changed
 

@@ -2,54 +2,89 @@
 
 import hashlib
 import re
-from collections.abc import Collection
+from collections import defaultdict
 
+from ...course.errors import NotGraded
+from ...course.settings import CLASS_LIST
 from ...students.names import same_name, without_accents
-from ...students.roster import Record, Roster
+from ...students.people import People
+from ...students.roster import Record
 from ..platforms import ANONYMOUS, BRIGHTSPACE, CANVAS, DEFAULT_GROUP, PLAIN, Platform
 from .attempts import Attempt
 from .filenames import portable
 
 
-def student_for(
-    roster: Roster, platform: Platform, attempt: Attempt, ids_in_download: Collection[str]
-) -> str:
-    """The folder this person already has, or else a new name that is safe everywhere."""
-    for student, record in roster.records.items():
-        if record.platform == platform.name and _is_same_person(record, attempt):
-            return student
-    if platform is PLAIN and attempt.id in roster.records:
-        # A file named after a student's folder is that student's, unless both are in the download.
-        owner = roster.records[attempt.id]
-        if owner.id == attempt.id or owner.id not in ids_in_download:
-            return attempt.id
-    return _new_folder(roster, platform, attempt)
+class Folders:
+    """The students' folders, for one download. A new student gets a record."""
+
+    def __init__(self, people: People, platform: Platform, attempts: list[Attempt]) -> None:
+        self._people = people
+        self._roster = people.roster
+        self._platform = platform
+        self._ids_in_download = {attempt.id for attempt in attempts}
+        self._taken: set[str] = set()
+        self._by_clue: dict[object, list[str]] = defaultdict(list)
+        for student, record in self._roster.records.items():
+            self._know(student, record)
+
+    def _know(self, student: str, record: Record) -> None:
+        self._taken.add(student.lower())
+        if record.platform == self._platform.name:
+            for clue in filter(None, [record.person_id, record.order]):
+                self._by_clue[clue].append(student)
+
+    def of(self, attempt: Attempt) -> str:
+        """The folder that this person already has, or else a new name that is safe everywhere."""
+        new = Record(self._platform.name, attempt.id, attempt.name, attempt.label)
+        new.username = attempt.username
+        same_file = self._by_clue[attempt.order] if self._platform is CANVAS else []
+        for student in self._by_clue[new.person_id] + same_file:
+            if _is_same_person(self._roster.records[student], attempt):
+                return student
+        student = self._by_word(new) if self._platform is PLAIN else self._by_class_list(new)
+        if student not in self._roster.records:
+            self._roster.save(student, new)
+            self._know(student, new)
+        return student
+
+    def _by_word(self, new: Record) -> str:
+        """For a file that the teacher named after a student."""
+        person = self._people.find(new.id)
+        if not person and self._people.has_list:
+            raise NotGraded(f"matches nobody in {CLASS_LIST}")
+        if not person:
+            return self._new_folder(new)
+        owner = self._roster.record_of(person.folder)
+        is_in_download_too = owner.platform == PLAIN.name and owner.id in self._ids_in_download
+        if is_in_download_too and not self._people.has_list:
+            return self._new_folder(new)
+        return self._people.folder_of(person, otherwise=self._new_folder(new))
+
+    def _by_class_list(self, new: Record) -> str:
+        """A student's first file from the platform joins the one that they mailed."""
+        person = self._people.class_list.person_of(new)
+        if person and self._roster.record_of(person.folder).platform == PLAIN.name:
+            return person.folder
+        return self._new_folder(new)
+
+    def _new_folder(self, new: Record) -> str:
+        if self._platform.id_is_readable or new.id == DEFAULT_GROUP:
+            folder = new.id
+        else:
+            folder = f"{new.name.lower()[:40]}-{new.person_id}"
+        folder = re.sub(r"[^\w@.]+", "-", without_accents(folder), flags=re.ASCII)
+        folder = folder[:80].strip("-.")
+        if not folder or folder.lower() in self._taken:
+            digest = hashlib.sha256(f"{new.platform} {new.id}".encode()).hexdigest()
+            folder = f"{folder or 'student'}-{digest[:6]}"
+        return portable(folder)
 
 
 def _is_same_person(record: Record, attempt: Attempt) -> bool:
-    """Whether an attempt on the record's platform is this person's."""
+    """For a record that has the attempt's person id, or the number of its file on Canvas."""
     if record.id == attempt.id:
         return True
     if record.platform == BRIGHTSPACE.name:  # a resit has a folder of its own
-        same_person_id = attempt.id.startswith(f"{record.person_id}-")
-        return same_person_id and same_name(record.name, attempt.name)
-    if record.platform == CANVAS.name:  # a file keeps its number when names are hidden or shown
-        one_is_anonymous = record.id.startswith(ANONYMOUS) != attempt.id.startswith(ANONYMOUS)
-        same_file_number = attempt.order != 0 and attempt.order == record.order
-        return one_is_anonymous and same_file_number
-    return False
-
-
-def _new_folder(roster: Roster, platform: Platform, attempt: Attempt) -> str:
-    if platform.id_is_readable or attempt.id == DEFAULT_GROUP:
-        folder = attempt.id
-    else:
-        person_id = attempt.id.partition("-")[0]
-        folder = f"{attempt.name.lower()[:40]}-{person_id}"
-    folder = re.sub(r"[^\w@.]+", "-", without_accents(folder), flags=re.ASCII)
-    folder = folder[:80].strip("-.")
-    taken = {student.lower() for student in roster.records}
-    if not folder or folder.lower() in taken:
-        digest = hashlib.sha256(f"{platform.name} {attempt.id}".encode()).hexdigest()
-        folder = f"{folder or 'student'}-{digest[:6]}"
-    return portable(folder)
+        return same_name(record.name, attempt.name)
+    # A file keeps its number when names are hidden or shown.
+    return record.id.startswith(ANONYMOUS) != attempt.id.startswith(ANONYMOUS)

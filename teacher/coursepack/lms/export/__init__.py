@@ -1,11 +1,13 @@
 """Write the grades, as our own list and into a platform's grade file, and zip the feedback."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ...course import Course
 from ...course.errors import CourseError, StudentErrors
 from ...course.files import Files, zipped
 from ...course.messages import Summary, counted, listed
+from ...course.settings import USUAL_PASS_MARK
 from ...feedback import has_page, publish
 from ...master.assignment import Assignment
 from ...results import Result
@@ -14,14 +16,13 @@ from ...results.report import Standing
 from ...results.scale import column_scale, grade_scale, rescale
 from ...results.sync import sync
 from ...students.roster import Record, Roster
-from ..collect.choices import CHOICES, choices
-from ..platforms import BRIGHTSPACE, CANVAS, MOODLE, PARTNER, PLAIN
+from ..platforms import CANVAS
 from .column import grade_column
 from .entries import Entry
 from .gradefile import GradeFile
 from .history import History
 from .own_list import own_list
-from .owners import Owners, remember_rows
+from .owners import Owners, take_in
 from .upload import fill
 
 # The class overview in a course folder takes `rescale` from here.
@@ -72,18 +73,16 @@ def export(
         old_files = _remove_old_files(usual, keep=into)
         roster = Roster(assignment)
         if to_fill:
-            remember_rows(to_fill.file, roster)
+            take_in(to_fill.file, roster)
         results = publish(assignment, sync(assignment, summary=summary))
         _refuse_if_ungraded(name, results)
         records = {result.student: _record_of(result, roster) for result in results}
 
         own_scale = grade_scale(scale)
-        going_out = [result for result in results if not result.held]
         files = {list_path: own_list(results, records, own_scale)}
-        grades = counted(len(going_out), "grade")
+        grades = counted(sum(not result.held for result in results), "grade")
         summary.say(f"{_short(list_path)}: {grades} from {own_scale.lowest} to {scale}.")
-        _note_doubts(name, results, records, summary)
-        summary.note(CHOICES, *choices(roster, results))
+        _note_doubts(name, results, summary)
 
         uploaded = {}
         if to_fill:
@@ -91,6 +90,8 @@ def export(
             its_scale = column_scale(
                 to_fill.maximum, total=total, highest_grade=scale, points=points
             )
+            if its_scale.is_points and assignment.settings.pass_mark != USUAL_PASS_MARK:
+                summary.say("The grade file's column takes points, to which no pass mark applies.")
             owners = Owners(to_fill.file, results, records)
             uploaded = fill(to_fill, owners, results, its_scale, _short(upload_path), summary)
             owners.label_partners()
@@ -99,10 +100,12 @@ def export(
             files[zip_path] = zipped(pages)
             summary.say(f"{_short(zip_path)}: {counted(len(pages), 'feedback page')}.")
 
-        entries = [Entry.of(assignment, result) for result in going_out]
-        for entry, result in zip(entries, going_out, strict=True):
-            entry.grade = own_scale.grade(result)
-            entry.uploaded = uploaded.get(result.student, "")
+        entries = []
+        for result in results:
+            if entry := Entry.of(assignment, result):
+                entry.grade = own_scale.grade(result)
+                entry.uploaded = uploaded.get(result.student, "")
+                entries.append(entry)
         new_rows = history.send(entries, files, summary)
     summary.say(f"{_short(history.csv_path)}: {counted(new_rows, 'new row')}.")
     for path in old_files:
@@ -141,38 +144,25 @@ def _refuse_if_ungraded(assignment: str, results: list[Result]) -> None:
 
 
 def _record_of(result: Result, roster: Roster) -> Record:
-    """The student's record, or a stand-in for one who was never collected."""
-    student = result.student
-    if student in roster.records:
-        return roster.records[student]
-    if not result.shares:
-        return Record(PLAIN.name, id=student, name=student)
-    # The teacher may know a partner by the folder that another assignment gave them.
-    elsewhere = roster.elsewhere(student)
-    if not elsewhere:
-        key = student
-    elif elsewhere.platform in (BRIGHTSPACE.name, MOODLE.name):  # their ids differ per assignment
-        key = elsewhere.name
-    else:
-        key = elsewhere.id
-    return Record(PARTNER.name, id=key, name=key)
+    """The student's record. If no platform told who they are, it has all else that we know."""
+    record = roster.record_of(result.student)
+    if not record.is_one_word:
+        return record
+    return replace(record, name=result.name or record.name, aliases=result.person.ids)
 
 
-def _note_doubts(
-    name: str, results: list[Result], records: dict[str, Record], summary: Summary
-) -> None:
+def _note_doubts(name: str, results: list[Result], summary: Summary) -> None:
     for result in results:
-        student = result.student
         if result.held:
-            summary.fail(WITHHELD, f"{student}: {result.held}")
+            summary.fail(WITHHELD, f"{result.title}: {result.held}")
+        elif str(result.decision):
+            summary.note("Decided by you", f"{result.title}: {result.decision}")
         if result.page_fault:
-            summary.fail(WITHOUT_PAGE, f"{student}: {result.page_fault}")
-        if (result.lateness.seconds or result.lateness.replaced) and result.points is not None:
-            summary.note("Late", f"{student}: {result.late}")
-        elif records[student].late and not result.shares:
-            summary.note("Late", f"{student}: marked late by Canvas, no penalty")
+            summary.fail(WITHOUT_PAGE, f"{result.title}: {result.page_fault}")
+        if result.late and not result.lateness.is_unknown and not result.held:
+            summary.note("Late", f"{result.title}: {result.late}")
     summary.say(*untimed(results))
-    if to_look_at := [result.student for result in results if result.concerns and not result.held]:
+    if to_look_at := [result.title for result in results if result.concerns and not result.held]:
         advice = f"`coursepack status {name}` says why."
         summary.closing = f"These need a look from you: {listed(to_look_at)}. {advice}"
 

@@ -26,8 +26,17 @@ _MAXIMUM_IN_HEADING = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-# Brightspace's columns that show a grade, but from which it imports no points.
-_NOT_FOR_POINTS = re.compile(r" (scheme symbol|weighted grade)\b", re.IGNORECASE)
+# Brightspace's and Blackboard's columns that show a grade, but not as points.
+_NOT_FOR_POINTS = re.compile(
+    r" (scheme symbol|weighted grade)\b|\[.*\d (percent|letter|te(x|ks)t|complete|voltooid).*\]",
+    re.IGNORECASE,
+)
+# Moodle's gradebook, whose "Assignment: caesar (Real)" tells no maximum.
+_MOODLE_GRADEBOOK = r"[^:]+: .* \((real|percentage|letter|echt|re[eë]el)\)"
+# What Blackboard shows in a cell that has no grade yet.
+_NO_GRADE_YET = re.compile(
+    r"needs grading|in progress|.*beoordeling (vereist|nodig)", re.IGNORECASE
+)
 EXCUSED = re.compile(r"ex|excused|exempt(ed)?|vr|vrijgesteld|vrijstelling", re.IGNORECASE)
 _PLAIN_NUMBER = r"\d+([.,]\d+)?"
 _ONES_OR_THOUSANDS = r"[1-9][.,]000"
@@ -46,7 +55,7 @@ class GradeColumn:
         return self.file.header[self.number]
 
     def read(self, row: Row) -> str:
-        return row[self.number]
+        return "" if _NO_GRADE_YET.match(row[self.number]) else row[self.number]
 
     def write(self, row: Row, grade: str) -> None:
         row.cells += [""] * (self.number + 1 - len(row.cells))
@@ -57,6 +66,11 @@ def grade_column(
     file: GradeFile, assignment: str, other_assignments: list[str], wanted: str | None = None
 ) -> GradeColumn:
     """The column for this assignment, or the one that the teacher wants. It never guesses."""
+    if file.columns(_MOODLE_GRADEBOOK):
+        raise CourseError(
+            f"{file.path} is Moodle's gradebook, which doesn't tell the maximum grade. "
+            "Open the assignment's submissions, and choose Download grading worksheet."
+        )
     title = wanted or assignment
     candidates = _columns_titled(file, title)
     if not candidates and not wanted:
@@ -72,7 +86,8 @@ def grade_column(
     if _takes_no_numbers(file, number):
         raise CourseError(
             f"{file.header[number]!r} is not a column for points. Download the grades as points "
-            "(in Brightspace: Export, Grade Values, Points grade), or give another --column."
+            "(in Brightspace: Export, Grade Values, Points grade; in Blackboard: set the column's "
+            "primary display to Score), or give another --column."
         )
     return GradeColumn(
         file, number, maximum=_maximum(file, number), decimal_mark=decimal_mark(file)
@@ -84,7 +99,7 @@ def _takes_no_numbers(file: GradeFile, column: int) -> bool:
     if _NOT_FOR_POINTS.search(file.header[column]):
         return True
     cells = [row[column] for row in file.rows if not EXCUSED.fullmatch(row[column])]
-    text = " ".join(cells)
+    text = " ".join(cell for cell in cells if not _NO_GRADE_YET.match(cell))
     has_only_words = re.search(r"[^\W\d]", text) and not re.search(r"\d", text)
     return bool(has_only_words) and not _stated_maximum(file, column)
 
@@ -113,7 +128,7 @@ def _only_grade_column(file: GradeFile, other_assignments: list[str]) -> list[in
     [column] = columns
     heading = file.header[column].lower()
     is_for_another = any(other.lower() in heading for other in other_assignments)
-    has_grades = any(row[column] for row in file.rows)
+    has_grades = any(row[column] and not _NO_GRADE_YET.match(row[column]) for row in file.rows)
     return [] if is_for_another or has_grades else columns
 
 
@@ -167,10 +182,14 @@ def _stated_maximum(file: GradeFile, column: int) -> str:
 
 def _points_possible(file: GradeFile, column: int) -> str:
     """The cell in Canvas's row "Points Possible": the first row with figures and without an ID."""
+    students = set(file.rows)
     for row in file.body:
-        if row not in file.rows and re.search(r"\d", "".join(row.cells)):
+        if row not in students and re.search(r"\d", "".join(row.cells)):
             return row[column]
-    return ""
+    raise CourseError(
+        f"{file.path} lacks Canvas's row Points Possible, so the maximum is unknown. "
+        "Download it again with Grades, Export, and leave that row in."
+    )
 
 
 def decimal_mark(file: GradeFile) -> str:

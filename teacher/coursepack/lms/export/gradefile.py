@@ -5,12 +5,14 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from ...students.table import ANY_ID, Row, Table
+from ...students.table import Row, Table
 from ..platforms import GRADE_FILE_ORDER, LIST, MOODLE, Platform
 
 GROUP = "group|groep"
 SCALE = "scale|schaal"
 CHANGEABLE = "grade can be changed|((het|de) )?(cijfer|beoordeling) kan .*"
+# By the first letters of each unit in "3 days 2 hours late" or "3 dagen 2 uren te laat".
+_SECONDS = {"da": 86400, "ho": 3600, "uu": 3600, "ur": 3600, "mi": 60, "se": 1}
 _NOT_IN_MOODLE_FOLDER = r"""[&<>"`|':\\/]"""
 
 
@@ -18,7 +20,6 @@ class GradeFile(Table):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.platform = self._recognise()
-        self.id_columns = self.columns(ANY_ID)
 
     def _recognise(self) -> Platform:
         for platform in GRADE_FILE_ORDER:
@@ -35,20 +36,19 @@ class GradeFile(Table):
             return re.sub(r"^\D+", "", cell)
         return cell
 
-    def ids(self, row: Row) -> list[str]:
-        """All the ids in a row, the platform's own first."""
-        other_ids = [row[column] for column in self.id_columns]
-        return [id for id in [self.platform_id(row), *other_ids] if id]
-
     def describe(self, row: Row) -> str:
-        """A row's student as a report names them, such as "Student Nul (101)"."""
-        name = self.name(row).strip()
-        ids = self.ids(row)
-        if name and ids:
-            return f"{name} ({ids[0]})"
-        if ids:
-            return ids[0]
-        return name or "?"
+        """A row's student as a report names them, such as "101 (Student Nul)"."""
+        person = self.person(row)
+        return person.title(person.ids[0]) if person.ids else person.name
+
+    def seconds_late(self, row: Row) -> float | None:
+        """How late Moodle says that this work is. None if it is late by an unknown time."""
+        status = self.cell(row, "status").lower()
+        if not re.search(r"\b(late|laat|overdue)\b", status):
+            return 0
+        parts = re.findall(r"(\d+) (\w+)", status)
+        seconds = [int(number) * _SECONDS.get(unit[:2], 0) for number, unit in parts]
+        return sum(seconds) if seconds and all(seconds) else None
 
     def group(self, row: Row) -> str:
         return self.cell(row, GROUP)

@@ -63,11 +63,11 @@ class History:
         for entry in entries:
             earlier = self.of(entry.assignment, entry.student)
             if not earlier:
-                added.append(entry)
+                added.append(replace(entry, changed=entry.what_changed_since(None)))
             elif entry.differs_from(last := earlier[-1]):
                 changed = entry.what_changed_since(last)
                 added.append(replace(entry, old_points=last.points, changed=changed))
-                if entry.share < last.share:
+                if entry.points and entry.share < last.share:
                     summary.note(LOWER, f"{entry.student}: {entry.compared_with(last)}")
         whole = self._entries + added
         record = "".join(f"{json.dumps(vars(entry))}\n" for entry in whole).encode()

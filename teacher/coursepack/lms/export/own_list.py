@@ -20,8 +20,6 @@ def _cells(result: Result, record: Record, scale: Scale, decimal_mark: str) -> l
     remarks = list(result.remarks)
     if points and result.marks.by_hand:
         remarks.append(f"a manual score counts for {', '.join(sorted(result.marks.by_hand))}")
-    if record.late:
-        remarks.append("marked late by Canvas")
     return [
         as_text(result.student),
         as_text(result.name or record.name or result.student),

@@ -1,15 +1,14 @@
 """Whose grade goes into each row of a grade file, where groups and partners share a submission."""
 
-from collections import Counter
 from typing import NamedTuple
 
-from ...course.errors import StudentErrors
-from ...course.messages import log
+from ...course.files import write_whole
 from ...results import Result
+from ...students.class_list import last_grade_file
 from ...students.names import letters, words
 from ...students.roster import Record, Roster
 from ...students.table import Row
-from ..platforms import DEFAULT_GROUP, MOODLE, PARTNER
+from ..platforms import DEFAULT_GROUP, MOODLE
 from .gradefile import GradeFile
 from .matching import match
 
@@ -41,9 +40,8 @@ class Owners:
         matching = match(file, people, submitters)
 
         self.by_row: dict[Row, str] = {}
-        for key, row in matching.rows.items():
-            self.by_row.setdefault(row, claims[key].student)
-        self._row_counts = Counter(self.by_row.values())
+        for key, row in matching.rows.items():  # partners come last, and may have a decision
+            self.by_row[row] = claims[key].student
         self.unmatched: list[Unmatched] = []
         for key, reason in matching.reasons.items():
             student, person = claims[key]
@@ -51,10 +49,7 @@ class Owners:
 
     def describe(self, row: Row) -> str:
         """A row's owner as a report names them; for a group, with the member's name."""
-        student = self.by_row[row]
-        if self._row_counts[student] > 1:
-            return f"{student} ({self._file.name(row)})"
-        return student
+        return self._file.person(row).title(self.by_row[row])
 
     def rows_without_submission(self) -> list[Row]:
         """The rows without an owner, except those with the name of an unmatched student."""
@@ -63,41 +58,29 @@ class Owners:
         return [row for row in unowned if letters(self._file.name(row)) not in unmatched_names]
 
     def label_partners(self) -> None:
-        """Give each partner's record the label under which Moodle takes their feedback."""
+        """Give partners and mailed work the label under which Moodle takes their feedback."""
         file = self._file
         if file.platform is not MOODLE:
             return
         for row, student in self.by_row.items():
             record = self.records[student]
-            if record.platform == PARTNER.name and not file.group(row):
+            if not record.label and not file.group(row):
                 name = " ".join(words(file.name(row)))
                 record.label = f"{name}_{file.platform_id(row)}_assignsubmission_file/"
 
 
-def remember_rows(file: GradeFile, roster: Roster) -> None:
-    """Keep the ids and the name in each row, so that course.toml may use any of them."""
-    individuals = {
-        student: record
-        for student, record in roster.records.items()
-        if not _group_members(file, record)
-    }
-    rows = match(file, individuals).rows
-    errors = StudentErrors()
-    for student, row in rows.items():
+def take_in(file: GradeFile, roster: Roster) -> None:
+    """Keep what a grade file tells: who is in the class, and in Moodle whose work is late."""
+    write_whole(last_grade_file(roster.assignment), file.data)
+    if file.platform is not MOODLE or not file.columns("status"):
+        return
+    for row, student in Owners(file, [], roster.records).by_row.items():
         record = roster.records[student]
-        record.aliases = _aliases(file, row)
-        with errors.catch(student):
+        seconds = file.seconds_late(row)
+        if not record.mailed:
+            record.late = seconds is None
+            record.seconds_late = seconds or 0
             roster.save(student, record)
-    for student, cause in errors.items():
-        log.warning(
-            "%s: the ids in the grade file can't be used in course.toml, because %s", student, cause
-        )
-    taken = set(rows.values())
-    roster.save_others([_aliases(file, row) for row in file.rows if row not in taken])
-
-
-def _aliases(file: GradeFile, row: Row) -> list[str]:
-    return list(dict.fromkeys([*file.ids(row), file.name(row)]))
 
 
 def _claims(file: GradeFile, records: dict[str, Record], givers: set[str]) -> dict[str, _Claim]:

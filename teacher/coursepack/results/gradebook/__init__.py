@@ -250,23 +250,6 @@ class AssignmentGradebook:
         change = update(NOTEBOOKS).where(NOTEBOOKS.c.assignment_id == submission)
         self.db.execute(change.values(late_submission_penalty=penalty or None))
 
-    def people(self) -> dict[str, list[str]]:
-        """The ids and the name by which nbgrader knows each of its students."""
-        return people_in(self.db)
-
-
-def people_in(db: Any) -> dict[str, list[str]]:
-    """As `AssignmentGradebook.people`, also before the gradebook has any assignment."""
-    return {
-        row.id: [row.id, row.email or "", row.lms_user_id or "", _full_name(row)]
-        for row in db.execute(select(STUDENTS))
-    }
-
-
-def names_in(db: Any) -> dict[str, str]:
-    """Each student's name under Manage Students; empty if none was entered."""
-    return {row.id: _full_name(row) for row in db.execute(select(STUDENTS))}
-
 
 def has_gradebook(course: Course) -> bool:
     """Whether there is one, since opening a gradebook would make it."""
@@ -285,7 +268,3 @@ def is_in_gradebook(course: Course, assignment: str) -> bool:
 
 def _is_manual(grade: Any) -> bool:
     return grade.manual_score is not None or bool(grade.extra_credit)
-
-
-def _full_name(student: Any) -> str:
-    return f"{student.first_name or ''} {student.last_name or ''}".strip()

@@ -34,19 +34,16 @@ class Memos:
     def __init__(self, db: Session, assignment: str, topic: str) -> None:
         self._db = db
         self._keys = {"assignment": assignment, "topic": topic}
-        self._exists = inspect(db.connection()).has_table(MEMOS.name)
         rows = select(MEMOS.c.student, MEMOS.c.value).filter_by(**self._keys)
         self.all: dict[str, Any] = {}
-        if self._exists:
+        if inspect(db.connection()).has_table(MEMOS.name):
             self.all = {row.student: row.value for row in db.execute(rows)}
 
     def put(self, student: str, value: Any) -> None:
         """Remember a value for this student, or with None forget it."""
         if value == self.all.get(student):
             return
-        if not self._exists:
-            MEMOS.create(self._db.connection())
-            self._exists = True
+        MEMOS.create(self._db.connection(), checkfirst=True)
         if self.all.pop(student, None) is not None:
             self._db.execute(delete(MEMOS).filter_by(student=student, **self._keys))
         if value is not None:

@@ -9,15 +9,17 @@ from enum import Enum
 
 import nbformat
 
-from .course import Course
-from .course.errors import CourseError
-from .course.messages import Summary
-from .lms.export.entries import Entry
-from .lms.export.history import History
-from .master.assignment import Assignment
-from .results import ClassResults, Result, Standing
-from .results.gradebook import AssignmentGradebook, is_in_gradebook
-from .results.sync import UNUSED
+from ..course import Course
+from ..course.errors import CourseError
+from ..course.messages import Summary
+from ..lms.export.entries import Entry
+from ..lms.export.history import History
+from ..master.assignment import Assignment
+from ..results import ClassResults, Result, Standing
+from ..results.gradebook import AssignmentGradebook, is_in_gradebook
+from ..results.rule import people_of
+from ..results.sync import UNUSED
+from ..students.arrangements import Arrangements
 
 _ROW = "{:8} {:16} {:>6}  {:>7}  {:>8}  {:>6}  {:>7}"
 _HEADINGS = [
@@ -32,12 +34,15 @@ class NextStep(Enum):
     GRADE = "coursepack grade {name}"
     FIX_SETTINGS = "fix course.toml; then coursepack export {name}"
     SCORE = "jupyter lab, to enter manual scores for {name} in the Formgrader"
+    DECIDE = "say in course.toml how late the withheld work is; then coursepack export {name}"
+    UPLOAD = "download the grade file again; then coursepack export {name} --into CSV"
     EXPORT = "coursepack export {name}"
     FIX_MASTER = "coursepack check {name}, and fix the master"
     RELEASE = "coursepack release {name}"
     COLLECT = "coursepack collect {name} PATH"
     LOOK = "fix the cause of each withheld grade; then coursepack grade {name}"
     COLLECT_LATER = "coursepack collect {name} PATH, once the submissions are in"
+    WAIT = "nothing, until you change a decision to withhold a grade for {name}"
     NOTHING = "nothing; every grade has been exported"
 
 
@@ -55,6 +60,7 @@ class Status:
     withheld: list[Result] = field(default_factory=list)  # for the teacher
     unexported: int = 0  # graded, and new or changed since the last export
     changed: list[str] = field(default_factory=list)  # a line for each of those that is not new
+    is_uploaded: bool = False  # an export has filled in a grade file
     unused: list[str] = field(default_factory=list)  # the settings that reach nobody
 
     @property
@@ -80,12 +86,12 @@ def assignment_status(course: Course, name: str) -> Summary:
     status = status_of(Assignment.load(course, name), History(course))
     summary = _table([status])
     for result in status.waiting:
-        summary.note("Waiting to be graded", f"{result.student}: {result.standing.value}")
+        summary.note("Waiting to be graded", f"{result.title}: {result.standing.value}")
     for result in status.withheld:
-        summary.note("Withheld", f"{result.student}: {result.held}")
+        summary.note("Withheld", f"{result.title}: {result.held}")
     for result in status.to_look_at:
         heading = "These need a look from you, but will be exported as they are"
-        summary.note(heading, f"{result.student}: {'; '.join(result.concerns)}")
+        summary.note(heading, f"{result.title}: {'; '.join(result.concerns)}")
     summary.note("Changed since the last export", *status.changed)
     return summary
 
@@ -106,6 +112,7 @@ def status_of(assignment: Assignment, history: History) -> Status:
         status.unused = everyone.unused()
         due = everyone.deadlines.due
     else:
+        status.unused = Arrangements(people_of(assignment)).unused
         results = [
             Result(student, None, 0, held=Standing.NEW.value, standing=Standing.NEW)
             for student in course.students(assignment.name)
@@ -113,9 +120,10 @@ def status_of(assignment: Assignment, history: History) -> Status:
     if due:
         status.due = due.replace(tzinfo=UTC).astimezone(assignment.settings.timezone)
     for result in results:
+        if entry := Entry.of(assignment, result):
+            _compare_with_export(status, result, entry, history)
         if not result.held:
             status.graded.append(result)
-            _compare_with_export(status, Entry.of(assignment, result), history)
         elif result.standing in (Standing.CURRENT, Standing.UNKNOWN):
             status.withheld.append(result)
         else:
@@ -141,13 +149,15 @@ def _release(assignment: Assignment) -> str:
     return "outdated"
 
 
-def _compare_with_export(status: Status, entry: Entry, history: History) -> None:
+def _compare_with_export(status: Status, result: Result, entry: Entry, history: History) -> None:
+    """Count a grade that differs from the last export, or from the last filled-in grade file."""
     earlier = history.of(entry.assignment, entry.student)
-    if not earlier:
-        status.unexported += 1
-    elif earlier[-1].score != entry.score:
-        status.unexported += 1
-        status.changed.append(f"{entry.student}: {entry.compared_with(earlier[-1])}")
+    uploads = [one for one in earlier if one.uploaded and not result.held]
+    outdated = [last for last in earlier[-1:] + uploads[-1:] if last.state != entry.state]
+    status.is_uploaded |= bool(uploads)
+    status.unexported += bool(outdated or not earlier)
+    if outdated:
+        status.changed.append(f"{result.title}: {entry.compared_with(outdated[0])}")
 
 
 def _next_step(status: Status) -> NextStep:
@@ -159,17 +169,20 @@ def _next_step(status: Status) -> NextStep:
         return NextStep.FIX_MASTER
     if status.unused and has_submissions:
         return NextStep.FIX_SETTINGS
-    if any(result.points is not None for result in status.withheld):
+    undecided = [result for result in status.withheld if not result.decision.withhold]
+    if any(result.marks.to_review or result.marks.in_doubt for result in undecided):
         return NextStep.SCORE
+    if any(result.points is not None for result in undecided):
+        return NextStep.DECIDE
     if status.unexported:
-        return NextStep.EXPORT
+        return NextStep.UPLOAD if status.is_uploaded else NextStep.EXPORT
     if status.release != "current":
         return NextStep.RELEASE
     if not has_submissions:
         return NextStep.COLLECT if status.due and not is_still_open else NextStep.COLLECT_LATER
-    if status.withheld:
+    if undecided:
         return NextStep.LOOK
-    return NextStep.NOTHING
+    return NextStep.WAIT if status.withheld else NextStep.NOTHING
 
 
 def _table(statuses: list[Status]) -> Summary:
