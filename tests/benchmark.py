@@ -3,6 +3,7 @@
 import argparse
 import ast
 import csv
+import json
 import os
 import re
 import shutil
@@ -25,8 +26,9 @@ from coursepack.init import init
 from coursepack.master.cells import is_illustration, is_test
 from coursepack.master.versions import read
 from coursepack.results import results
+from platforms import Student, download, grade_file, zipped
 from programs import command, run
-from support import cell, run_in_kernel, solved, submit
+from support import cell, run_in_kernel, solved
 
 ENDLESS = 'def lingo(s, t):\n    """Eindigt nooit."""\n    while True:\n        pass'
 CELL_TIMER = """
@@ -43,14 +45,20 @@ import matplotlib.backends.backend_agg, matplotlib.figure
 def make_class(template, folder, size, loops=False):
     shutil.rmtree(folder, ignore_errors=True)
     course = Course.open(shutil.copytree(template.root, folder))
+    students = []
     for number, content in enumerate(islice(cycle(sample_class(course, "caesar")), size)):
         notebook = nbformat.reads(content.decode(), 4)
         for answer in filter(is_solution, notebook.cells):
             answer.source += f"\n# {number}"  # no two submissions share a cell, so no cache helps
         if loops and number % 20 == 0:
             cell(notebook, "lingo").source = ENDLESS
-        submit(course, f"student-{number:04}", notebook)
-    return course
+        students.append(Student(number, [{"caesar.ipynb": json.dumps(notebook).encode()}]))
+    (folder / "download.zip").write_bytes(zipped(download("Blackboard", students)))
+    (folder / "students.csv").write_text(grade_file("Blackboard", students), "utf-8")
+    extensions = [f'"{one.first} {one.last}" = 2025-10-20T12:00:00' for one in students[::20]]
+    settings = ["[caesar]", "due = 2025-10-10T12:00:00", "[caesar.extension]", *extensions]
+    (folder / "course.toml").write_text("\n".join(settings), "utf-8")
+    return course, measure(course, "coursepack collect caesar download.zip")
 
 
 def measure(course, *commands):
@@ -81,11 +89,13 @@ def plain(course):
         return seconds, {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
 
 
-def review_against_grading(template, folder, size):
-    course = make_class(template, folder, size)
-    grading, _ = measure(course, "coursepack grade caesar")
-    review, _ = measure(course, "coursepack review caesar")
-    print(f"{size} submissions: review {review:.1f} s, {review / grading:.2f} times grading")
+def administration(course, collecting):
+    steps = {
+        "collect": collecting,
+        "status": measure(course, "coursepack status caesar"),
+        "export": measure(course, "coursepack export caesar --into students.csv"),
+    }
+    return "; ".join(f"{step} {took:.1f} s, {peak:.0f} MB" for step, (took, peak) in steps.items())
 
 
 def student_side(course):
@@ -118,24 +128,25 @@ def main():
         # Both sides get a bytecode cache, filled by a first run that is not counted.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         template, folder = init(Path(scratch, "template")), Path(scratch, "course")
-        plain(make_class(template, folder, 2))
-        ours(make_class(template, folder, 2))
+        plain(make_class(template, folder, 2)[0])
+        ours(make_class(template, folder, 2)[0])
         probe = Sandbox(template, {}, Path(scratch, "probe"))
         isolation = "OFF" if probe.warning else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
-        review_against_grading(template, folder, 60)
         classes = [(size, loops) for size in options.sizes for loops in (False, True)]
         for size, loops in classes + [(size, False) for size in options.large]:
-            course = make_class(template, folder, size, loops)
+            course, collecting = make_class(template, folder, size, loops)
             seconds, memory, scores = ours(course)
             line = (
                 f"{size} submissions{', 5% endless' if loops else ''}: coursepack {seconds:.1f} s"
             )
             line += f", {memory:.0f} MB, second run {ours(course)[0]:.1f} s"
+            if not loops:
+                print(f"{size} submissions: {administration(course, collecting)}", flush=True)
             # Plain nbgrader waits half a minute for each endless loop.
             if size in options.sizes and (not loops or size <= 60):
-                baseline, same = plain(make_class(template, folder, size, loops))
+                baseline, same = plain(make_class(template, folder, size, loops)[0])
                 assert same == scores, "the scores differ"
                 line += f"; nbgrader {baseline:.1f} s, same scores; ratio {baseline / seconds:.1f}"
             print(line, flush=True)

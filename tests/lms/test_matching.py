@@ -2,12 +2,12 @@ from dataclasses import dataclass
 
 import pytest
 
+from coursepack.course.errors import CourseError
 from coursepack.course.messages import Summary
 from coursepack.lms.collect import collect
 from coursepack.lms.export.column import grade_column
 from coursepack.lms.export.gradefile import GradeFile
-from coursepack.lms.export.matching import match
-from coursepack.lms.export.owners import Owners
+from coursepack.lms.export.matching import Matching
 from coursepack.lms.export.upload import fill
 from coursepack.lms.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, PLAIN, Platform
 from coursepack.master.assignment import Assignment
@@ -41,16 +41,20 @@ def filled(course, tmp_path):
         (tmp_path / "in.zip").write_bytes(zipped(dict.fromkeys(names, b"{}")))
         assert not collect(course, "caesar", tmp_path / "in.zip").status
         records = Roster(Assignment.load(course, "caesar")).records
-        results = [Result(student, 80, 80) for student in records]
+        results = {student: Result(student, 80, 80) for student in records}
         file = GradeFile(saved(tmp_path, text))
         column = grade_column(file, "caesar", [])
         scale = column_scale(column.maximum, total=80, highest_grade=10, points=False)
-        owners = Owners(file, results, records)
         report = Summary()
-        fill(column, owners, results, scale, "upload.csv", report)
+        fill(column, results, records, scale, report)
         return [column.read(row) for row in file.rows], report
 
     return run
+
+
+def match(file, records):
+    matching = Matching(file, records, shares={})
+    return {student: row for row, student in matching.owners.items()}, matching.unmatched
 
 
 def moodle(*folders):
@@ -151,34 +155,17 @@ def test_an_id_counts_only_if_the_name_agrees(filled, in_download, in_file, grad
     assert filled(moodle(f"{in_download}_2"), text)[0] == [grade]
 
 
-@dataclass
-class SkipCase:
-    heading: str
-    cell: str
-    written: str = ""
-    refused: str = ""  # the reason
-
-
-@pytest.mark.parametrize(
-    "case",
-    [
-        SkipCase(
-            heading="Scale",
-            cell='"Onvoldoende\nVoldoende"',
-            refused="not on the scale (Onvoldoende, Voldoende)",
-        ),
-        SkipCase(heading="Scale", cell='"0\n10\n20"', written="20"),
-        SkipCase(heading="Grade can be changed", cell="No", refused="locked"),
-        SkipCase(heading="Grade can be changed", cell="Yes", written="10"),
-    ],
-)
-def test_what_moodle_would_skip_is_not_called_written(filled, case):
-    text = f"Identifier,Grade,{case.heading}\nParticipant 1,,{case.cell}\n"
+@pytest.mark.parametrize("can_be_changed, written", [("No", ""), ("Yes", "10")])
+def test_what_moodle_would_skip_is_not_called_written(filled, can_be_changed, written):
+    text = f"Identifier,Grade,Grade can be changed\nParticipant 1,,{can_be_changed}\n"
     cells, report = filled(moodle("One_1"), text)
-    assert cells == [case.written]
-    assert f"for {0 if case.refused else 1} of its 1" in report.lines[0]
-    assert len(under(report, "would skip")) == bool(case.refused)
-    assert case.refused in "".join(under(report, "would skip"))
+    assert cells == [written] and f"for {int(bool(written))} of its 1" in report.lines[0]
+    assert bool(under(report, "would skip")) != bool(written)
+
+
+def test_a_moodle_scale_is_refused(filled):
+    with pytest.raises(CourseError, match="grade type to points"):
+        filled(moodle("One_1"), 'Identifier,Grade,Scale\nParticipant 1,,"Slecht\nGoed"\n')
 
 
 def test_canvas_groups_and_excused_students(filled):
@@ -191,7 +178,7 @@ def test_canvas_groups_and_excused_students(filled):
         "three-103 (Three), 10: EX stays"
     ] and "104 (Four)" in under(report, "No submission found")
     assert (
-        "a group's work, submitted by One" in under(report, "Worth knowing")[0]
+        "submitted by One" in under(report, "a group's work")[0]
         and "belongs to Four" in under(report, "Not matched")[0]
     )
 

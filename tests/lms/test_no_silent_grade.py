@@ -161,9 +161,9 @@ def test_a_locked_row_stays_under_moodles_dutch_headings(small):
         "Deelnemer 1001,Student O'Nul 01,4,10,Nee\n"
     )
     report = export(small, "som", into)
-    assert report.status == 1 and "Moodle" in said(report)
+    assert report.status == 1
     assert (
-        "locked" in under(report, "would skip")[0]
+        under(report, "would skip these locked")
         and table(small.root / "export/som-upload.csv")[0]["Cijfer"] == "4"
     )
 

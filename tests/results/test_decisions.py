@@ -161,6 +161,7 @@ def test_canvass_late_work_waits_for_the_teacher(course, settings, way_out, poin
         ("Ingestuurd om te beoordelen - 1 uur 5 min te laat", "", "18"),
         ("Submitted for grading - 3 days 2 hours late", "2025-10-12T12:00:00Z", "18"),
         ("Submitted for grading - 1 year 2 days late", "", ""),
+        ("Draft (not submitted) - Assignment is overdue by: 3 days", "", ""),
         ("Submitted for grading", "", "20"),
     ],
 )

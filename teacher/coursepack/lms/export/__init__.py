@@ -22,8 +22,7 @@ from .entries import Entry
 from .gradefile import GradeFile
 from .history import History
 from .own_list import own_list
-from .owners import Owners, take_in
-from .upload import fill
+from .upload import fill, take_in
 
 # The class overview in a course folder takes `rescale` from here.
 __all__ = ["WITHHELD", "export", "rescale"]
@@ -92,9 +91,9 @@ def export(
             )
             if its_scale.is_points and assignment.settings.pass_mark != USUAL_PASS_MARK:
                 summary.say("The grade file's column takes points, to which no pass mark applies.")
-            owners = Owners(to_fill.file, results, records)
-            uploaded = fill(to_fill, owners, results, its_scale, _short(upload_path), summary)
-            owners.label_partners()
+            by_student = {result.student: result for result in results}
+            uploaded = fill(to_fill, by_student, records, its_scale, summary)
+            summary.say(f"Upload {_short(upload_path)}, and only then the feedback.")
             files[upload_path] = to_fill.file.content()
         if pages := _pages(assignment, results, records, summary):
             files[zip_path] = zipped(pages)

@@ -71,6 +71,11 @@ def grade_column(
             f"{file.path} is Moodle's gradebook, which doesn't tell the maximum grade. "
             "Open the assignment's submissions, and choose Download grading worksheet."
         )
+    if file.platform is MOODLE and any(file.cell(row, "scale|schaal") for row in file.rows):
+        raise CourseError(
+            f"{file.path} takes only the steps of a scale. "
+            "Set the assignment's grade type to points, and download the worksheet again."
+        )
     title = wanted or assignment
     candidates = _columns_titled(file, title)
     if not candidates and not wanted:
@@ -169,10 +174,6 @@ def _stated_maximum(file: GradeFile, column: int) -> str:
             f"The maximum in the heading {heading!r} can't be read. Give a numeric "
             "--column, or download the file with your platform set to English or Dutch."
         )
-    steps = file.scale_steps(file.rows[0]) if file.rows else []
-    numeric_steps = [step for step in steps if step.isdecimal()]
-    if numeric_steps:
-        return max(numeric_steps, key=int)
     for maximum_column in file.columns(_MAXIMUM_HEADING):
         for row in file.rows:
             if row[maximum_column]:

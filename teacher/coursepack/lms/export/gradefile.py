@@ -2,15 +2,12 @@
 
 import re
 from collections import defaultdict
-from functools import cached_property
 from pathlib import Path
 
 from ...students.table import Row, Table
 from ..platforms import GRADE_FILE_ORDER, LIST, MOODLE, Platform
 
 GROUP = "group|groep"
-SCALE = "scale|schaal"
-CHANGEABLE = "grade can be changed|((het|de) )?(cijfer|beoordeling) kan .*"
 # By the first letters of each unit in "3 days 2 hours late" or "3 dagen 2 uren te laat".
 _SECONDS = {"da": 86400, "ho": 3600, "uu": 3600, "ur": 3600, "mi": 60, "se": 1}
 _NOT_IN_MOODLE_FOLDER = r"""[&<>"`|':\\/]"""
@@ -20,6 +17,10 @@ class GradeFile(Table):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.platform = self._recognise()
+        self._rows_by_group = defaultdict(list)
+        for row in self.rows:
+            if group := self.cell(row, GROUP):
+                self._rows_by_group[_as_folder(group)].append(row)
 
     def _recognise(self) -> Platform:
         for platform in GRADE_FILE_ORDER:
@@ -29,66 +30,24 @@ class GradeFile(Table):
 
     def platform_id(self, row: Row) -> str:
         """The id on which the platform itself matches, and which its download shows too."""
-        if not self.platform.id_heading:
-            return ""
         cell = self.cell(row, self.platform.id_heading)
-        if self.platform is MOODLE:  # which writes "Participant 12" or "Deelnemer12"
-            return re.sub(r"^\D+", "", cell)
-        return cell
-
-    def describe(self, row: Row) -> str:
-        """A row's student as a report names them, such as "101 (Student Nul)"."""
-        person = self.person(row)
-        return person.title(person.ids[0]) if person.ids else person.name
+        return re.sub(r"^\D+", "", cell) if self.platform is MOODLE else cell  # "Participant 12"
 
     def seconds_late(self, row: Row) -> float | None:
         """How late Moodle says that this work is. None if it is late by an unknown time."""
         status = self.cell(row, "status").lower()
         if not re.search(r"\b(late|laat|overdue)\b", status):
             return 0
-        parts = re.findall(r"(\d+) (\w+)", status)
+        late = re.search(r"(\d+ \w+ )+(late|te laat)", status)  # "overdue by" counts up to today
+        parts = re.findall(r"(\d+) (\w+)", late[0] if late else "")
         seconds = [int(number) * _SECONDS.get(unit[:2], 0) for number, unit in parts]
         return sum(seconds) if seconds and all(seconds) else None
 
-    def group(self, row: Row) -> str:
-        return self.cell(row, GROUP)
-
     def members(self, group: str) -> list[Row]:
         """The rows of the Moodle group that has this name in a download; none if several have."""
-        rows = self._rows_by_group_folder.get(_as_folder(group), [])
-        groups = {self.group(row) for row in rows}
+        rows = self._rows_by_group[_as_folder(group)]
+        groups = {self.cell(row, GROUP) for row in rows}
         return rows if len(groups) == 1 else []
-
-    @cached_property
-    def _rows_by_group_folder(self) -> dict[str, list[Row]]:
-        rows = defaultdict(list)
-        for row in self.rows:
-            if group := self.group(row):
-                rows[_as_folder(group)].append(row)
-        return rows
-
-    def why_skipped(self, row: Row, grade: str) -> str:
-        """Why Moodle's import would skip this grade; empty if it wouldn't."""
-        if self.cell(row, CHANGEABLE).lower() in ("no", "nee"):
-            return (
-                "the grade is locked or overridden; undo that on the platform, "
-                "and download the file again"
-            )
-        steps = self.scale_steps(row)
-        if steps and grade not in steps:
-            return (
-                f"it is not on the scale ({', '.join(steps)}); "
-                "set the assignment's grade type to points"
-            )
-        return ""
-
-    def scale_steps(self, row: Row) -> list[str]:
-        """The only grades that Moodle takes in this row; empty if it takes points."""
-        columns = self.columns(SCALE) if self.platform is MOODLE else []
-        lines = [
-            line for column in columns if row[column] for line in row.cells[column].split("\n")
-        ]
-        return [line.strip() for line in lines if line.strip()]
 
 
 def _as_folder(group: str) -> str:

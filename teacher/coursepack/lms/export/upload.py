@@ -1,59 +1,85 @@
-"""Fill a column of the platform's grade file."""
+"""Take in what the platform's grade file tells, and fill its column."""
 
 import re
-from pathlib import Path
 
+from ...course.files import write_whole
 from ...course.messages import Summary
 from ...results import Result
 from ...results.scale import Scale
-from ...students.names import same_name
+from ...students.class_list import last_grade_file
+from ...students.names import letters, same_name, words
+from ...students.roster import Record, Roster
 from ...students.table import Row
 from ..platforms import CANVAS, MOODLE
 from .column import EXCUSED, GradeColumn
-from .gradefile import GradeFile
-from .owners import Owners
+from .gradefile import GROUP, GradeFile
+from .matching import Matching
 
+_CHANGEABLE = "grade can be changed|((het|de) )?(cijfer|beoordeling) kan .*"
 _TRAILING_ZEROS = r"(\.\d*?)0*$"  # 7.50 and 7.00, but not 70
 CHANGED = "The grade file already had another grade"
 LEFT_EXCUSED = "Excused, so their cells are left unchanged"
 ABSENT = "No submission found, so their cells are left unchanged. Add a partner under `together`"
-REFUSED = "Not filled in, because Moodle would skip them"
+GROUP_WORK = "Taken to be a group's work, since the grade file has another name for this id"
+LOCKED = "Moodle would skip these locked or overridden grades. Undo that, and download again"
 UNMATCHED = "Not matched to a row of the grade file, so enter these on the platform yourself"
+
+
+def take_in(file: GradeFile, roster: Roster) -> None:
+    """Keep who is in the class and, from Moodle, whose work is late."""
+    write_whole(last_grade_file(roster.assignment), file.data)
+    if file.platform is not MOODLE or not file.columns("status"):
+        return
+    for row, student in Matching(file, roster.records, shares={}).owners.items():
+        record = roster.records[student]
+        seconds = file.seconds_late(row)
+        if record.platform == MOODLE.name and not record.mailed:
+            record.late = seconds is None
+            record.seconds_late = seconds or 0
+            roster.save(student, record)
 
 
 def fill(
     column: GradeColumn,
-    owners: Owners,
-    results: list[Result],
+    results: dict[str, Result],
+    records: dict[str, Record],
     scale: Scale,
-    target: Path,
     summary: Summary,
 ) -> dict[str, str]:
     """Write the grades into the column, and give them by student. The caller saves the file."""
     file = column.file
-    grades = {result.student: scale.grade(result) for result in results}
-    written = [
-        student
-        for row, student in owners.by_row.items()
-        if _fill_cell(column, row, grades[student], owners.describe(row), summary)
-    ]
+    shares = {student: result.shares for student, result in results.items() if result.shares}
+    matching = Matching(file, records, shares)
+    written = []
+    for row, student in matching.owners.items():
+        record = records[student]
+        person = file.person(row)
+        if _fill_cell(column, row, scale.grade(results[student]), person.title(student), summary):
+            written.append(student)
+        if (
+            record.platform == CANVAS.name
+            and person.name
+            and not same_name(record.name, person.name)
+        ):
+            summary.note(GROUP_WORK, f"{student}: submitted by {person.name}")
+        if file.platform is MOODLE and not record.label and not file.cell(row, GROUP):
+            # By this name, Moodle takes the feedback of one who is not in its download.
+            name = " ".join(words(person.name))
+            record.label = f"{name}_{file.platform_id(row)}_assignsubmission_file/"
     summary.say(
-        f"{target}: {scale.meaning} in {column.heading!r}, "
+        f"The grade file gets {scale.meaning} in {column.heading!r}, "
         f"for {len(written)} of its {len(file.rows)} students."
     )
-    if file.platform is MOODLE:
-        summary.say(
-            "Upload this file before the feedback, "
-            "because Moodle skips any row that has changed since you downloaded the grade file."
-        )
-    summary.note("Worth knowing", *_canvas_groups(file, owners))
-    for student, person, reason in owners.unmatched:
-        grade = grades[student] or "no grade"
-        summary.fail(UNMATCHED, f"{student} ({person.name or person.id}), {grade}: {reason}")
-    for row in owners.rows_without_submission():
-        is_excused = EXCUSED.fullmatch(column.read(row))
-        summary.note(LEFT_EXCUSED if is_excused else ABSENT, file.describe(row))
-    return {student: grades[student] for student in written}
+    for student, reason in matching.unmatched.items():
+        grade = scale.grade(results[student]) or "no grade"
+        summary.fail(UNMATCHED, f"{results[student].title}, {grade}: {reason}")
+    unmatched_names = {letters(records[student].name) for student in matching.unmatched} - {""}
+    for row in file.rows:
+        person = file.person(row)
+        if row not in matching.owners and letters(person.name) not in unmatched_names:
+            heading = LEFT_EXCUSED if EXCUSED.fullmatch(column.read(row)) else ABSENT
+            summary.note(heading, person.title(person.ids[0]) if person.ids else person.name)
+    return {student: scale.grade(results[student]) for student in written}
 
 
 def _fill_cell(column: GradeColumn, row: Row, grade: str, who: str, summary: Summary) -> bool:
@@ -70,28 +96,14 @@ def _fill_cell(column: GradeColumn, row: Row, grade: str, who: str, summary: Sum
             summary.note(CHANGED, f"{who}: {old} stays")
         return False
     differs = _as_we_write_it(old) != grade
-    if reason := column.file.why_skipped(row, grade):
+    if column.file.cell(row, _CHANGEABLE).lower() in ("no", "nee"):
         if differs:
-            summary.fail(REFUSED, f"{who}, {grade}: {reason}")
+            summary.fail(LOCKED, f"{who}, {grade}")
         return False
     if old and differs:
         summary.note(CHANGED, f"{who}: {old} becomes {grade}")
     column.write(row, grade)
     return True
-
-
-def _canvas_groups(file: GradeFile, owners: Owners) -> list[str]:
-    """A remark for each Canvas submission whose name is not that in its row."""
-    remarks = []
-    for row, student in owners.by_row.items():
-        record = owners.records[student]
-        name = file.name(row)
-        if record.platform == CANVAS.name and name and not same_name(record.name, name):
-            remarks.append(
-                f"{owners.describe(row)}: the name differs from that in the grade file, "
-                f"so this is taken to be a group's work, submitted by {name}"
-            )
-    return remarks
 
 
 def _as_we_write_it(number: str) -> str:
