@@ -37,7 +37,7 @@ NOT_GRADED_ADVICE = Markup(
 )
 LATE = "Je werk kwam {time} te laat binnen."
 DECIDED_LATE = "Je docent heeft vastgesteld dat je werk {time} te laat was."
-DECIDED = "Je docent heeft dit resultaat vastgesteld. Vraag je docent gerust om uitleg."
+DECIDED = "Je docent heeft dit resultaat vastgesteld."
 DECIDED_INSTEAD = "Het komt in de plaats van de punten hieronder."
 DECIDED_TO_WITHHOLD = "Je docent heeft besloten je nog geen resultaat te geven."
 TIME_UNITS = [("dag", "dagen"), ("uur", "uur"), ("minuut", "minuten")]

@@ -42,18 +42,20 @@ def collect(course: Course, name: str, path: Path) -> Summary:
         if is_earlier_attempt and owner in roster.records:
             change = Store(roster, owner).choose(folder.name)
             summary.say(f"Collected {name} (an earlier attempt): 1 {change}.")
-            summary.note(REMARKS, f"{owner}: {roster.records[owner].note}")
+            remarks = {owner: [roster.records[owner].note]}
         else:
-            _place_download(people, path, summary, errors)
+            remarks = _place_download(people, path, summary, errors)
         for student in roster.records:
             with errors.catch(student):
                 Store(roster, student).follow_timezone()
         results = _withdraw_outdated(assignment)
     for student, cause in errors.items():
         summary.fail(PROBLEMS, f"{student}: {cause}")
-    for result in results:
-        if result.lateness.doubt and not result.shares:
-            summary.note(REMARKS, f"{result.title}: {result.lateness.doubt}")
+    titles = {result.student: result.title for result in results}
+    doubts = {result.student: result.lateness.doubt for result in results}
+    for student, lines in remarks.items():
+        for line in filter(None, [*lines, doubts.get(student)]):
+            summary.note(REMARKS, f"{titles.get(student, student)}: {line}")
     if summary.status:
         summary.closing = (
             "To add a notebook yourself, name it <student>.ipynb and collect that file."
@@ -74,7 +76,10 @@ def _withdraw_outdated(assignment: Assignment) -> list[Result]:
     return results
 
 
-def _place_download(people: People, path: Path, summary: Summary, errors: StudentErrors) -> None:
+def _place_download(
+    people: People, path: Path, summary: Summary, errors: StudentErrors
+) -> dict[str, list[str]]:
+    """Store the attempts, and give the remarks on each student's."""
     roster = people.roster
     name = roster.assignment.name
     if roster.course.root.is_relative_to(path.resolve()):
@@ -100,6 +105,7 @@ def _place_download(people: People, path: Path, summary: Summary, errors: Studen
         )
 
     changes: Counter[str] = Counter()
+    remarks = {}
     for student, their_attempts in _by_student(people, platform, attempts, errors).items():
         with errors.catch(student):
             for attempt in their_attempts:
@@ -112,12 +118,12 @@ def _place_download(people: People, path: Path, summary: Summary, errors: Studen
             change = store.place(their_attempts)
             store.note_origin(platform, their_attempts[0], change)
             changes[change] += 1
-            title = people.person(student).title(student)
-            summary.note(REMARKS, *(f"{title}: {line}" for line in _remarks(store, change)))
+            remarks[student] = _remarks(store, change)
     counts = ", ".join(f"{count} {change}" for change, count in sorted(changes.items()))
     summary.say(f"Collected {name} ({platform.name}): {counts or 'nothing'}.")
     if any(record.earlier for record in roster.records.values()):
         summary.say(f"Other attempts are kept in submitted/<student>/{name}.earlier/.")
+    return remarks
 
 
 def _by_student(
@@ -146,21 +152,14 @@ def _why_not_placed(attempts: list[Attempt]) -> str:
 
 
 def _remarks(store: Store, change: str) -> list[str]:
-    record = store.record
-    remarks = []
+    remarks = [store.record.note]
     if change == "outdated":
-        remarks.append(
-            "the submission in this download was replaced earlier, and the replacement still counts"
-        )
+        remarks.append("this download's attempt was replaced earlier, and the other still counts")
     if not store.has_work:
         has_notebook = gradable(files_in(store.folder))
         remarks.append(UNTOUCHED if has_notebook else "no notebook or Python file")
-    if record.note:
-        remarks.append(record.note)
-    if record.id == DEFAULT_GROUP:
-        remarks.append(
-            "this comes from students without a group, and Moodle doesn't say who they are"
-        )
+    if store.record.id == DEFAULT_GROUP:
+        remarks.append("this is from students without a group, and Moodle doesn't say who")
     return remarks
 
 

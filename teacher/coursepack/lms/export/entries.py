@@ -34,6 +34,7 @@ class Entry:
     student: str
     points: str
     max_points: str
+    title: str = ""  # the student as a listing names them
     grade: str = ""  # `nbgrader export` gives none
     uploaded: str = ""  # in the platform's grade file
     tests: str = ""  # their version
@@ -59,6 +60,7 @@ class Entry:
             result.student,
             points="" if result.held else rounded(result.points or 0, 2),
             max_points=rounded(result.max_points, 2),
+            title=result.title,
             tests=f"v{assignment.digest[:8]}",
             basis={
                 "the submission": result.hand_in,

@@ -68,7 +68,9 @@ class History:
                 changed = entry.what_changed_since(last)
                 added.append(replace(entry, old_points=last.points, changed=changed))
                 if entry.points and entry.share < last.share:
-                    summary.note(LOWER, f"{entry.student}: {entry.compared_with(last)}")
+                    summary.note(
+                        LOWER, f"{entry.title or entry.student}: {entry.compared_with(last)}"
+                    )
         whole = self._entries + added
         record = "".join(f"{json.dumps(vars(entry))}\n" for entry in whole).encode()
         # No grade leaves without its row, and the record calls none exported that did not leave.
