@@ -13,6 +13,7 @@ dependencies:
   - nbval
   - alembic
   - beautifulsoup4
+  - click>=8.2
   - filelock>=3.12
   - ipython
   - jinja2

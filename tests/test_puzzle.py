@@ -10,7 +10,7 @@ from string import ascii_uppercase
 import pytest
 
 from coursepack.course import Course
-from coursepack.course.errors import CourseError
+from coursepack.course.errors import CourseError, explained
 from coursepack.master import solutions
 from coursepack.master.assignment import Assignment
 from coursepack.puzzle import CannotHide, hide, puzzle_text, split_name, write_puzzle
@@ -137,12 +137,12 @@ def test_output_is_a_file_in_a_new_folder_or_an_existing_folder(course):
         ("a.txt", "a.txt", "a.txt already exists, with other content"),
         ("a.png", "a.txt", "a.png already exists, with other content"),
         ("a.txt", "b.PNG", "picture would overwrite"),
-        ("a.txt", "a.txt/b.txt", "Can't write"),
+        ("a.txt", "a.txt/b.txt", "Check the path"),
     ],
 )
 def test_a_bad_output_changes_nothing(course, existing, output, message):
     Path(existing).write_bytes(b"mine")
-    with pytest.raises(CourseError, match=message):
+    with pytest.raises(CourseError, match=message), explained():
         write_puzzle(course, "Turing", Path(output))
     assert written() == {existing: b"mine"}
 

@@ -1,6 +1,7 @@
 """A sample class: the model solutions with common mistakes put in. All of it is model-written."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 import nbformat
@@ -8,6 +9,10 @@ from nbgrader.utils import is_solution
 
 from .course import Course
 from .course.files import write_whole
+from .course.messages import Summary, say
+from .grading import grade
+from .grading.summary import summary_of
+from .init import init
 from .master import versions
 from .master.cells import grade_id
 
@@ -93,3 +98,13 @@ def submit_class(course: Course) -> None:
         for number, notebook in enumerate(sample_class(course, assignment), start=1):
             folder = course.submitted(f"student-{number:02}", assignment)
             write_whole(folder / f"{assignment}.ipynb", notebook)
+
+
+def demo(folder: Path) -> Summary:
+    course = init(folder)
+    submit_class(course)
+    for assignment in course.assignments():
+        summary_of(course, assignment, grade(course, assignment)).show()
+        say("")
+    page = course.feedback("student-05", "caesar")
+    return Summary(f"The course is in {course.root}.", f"To see a feedback page, open {page}")

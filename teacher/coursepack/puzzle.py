@@ -18,7 +18,7 @@ from puzzlekit.figures import circles_puzzle
 
 from .course import Course, dutch
 from .course.errors import CourseError
-from .course.files import write_whole
+from .course.files import write_together
 from .course.messages import Summary
 from .master.versions import solutions
 
@@ -138,19 +138,16 @@ def write_puzzle(
     picture = _png(circles)
 
     path = output or Path()
-    try:
-        if path.is_dir():
-            path /= f"puzzel-{hashlib.sha256(text).hexdigest()[:6]}.txt"
-        if path.suffix.lower() == ".png":
-            raise CourseError(
-                f"The puzzle's picture would overwrite {path}. Give --output a .txt file."
-            )
-        picture_path = path.with_suffix(".png")
-        _write_without_loss({path: text, picture_path: picture})
-    except OSError as error:
-        raise CourseError(
-            f"Can't write {path} ({error.strerror}). Use another --output."
-        ) from error
+    if path.is_dir():
+        path /= f"puzzel-{hashlib.sha256(text).hexdigest()[:6]}.txt"
+    if path.suffix.lower() == ".png":
+        raise CourseError(f"The picture would overwrite {path}. Give --output a .txt file.")
+    picture_path = path.with_suffix(".png")
+    files = {path: text, picture_path: picture}
+    for file, content in files.items():
+        if file.exists() and file.read_bytes() != content:
+            raise CourseError(f"{file} already exists, with other content. Use another --output.")
+    write_together(files)
     parts = split_name(name, elements)
     hidden = f"Hid {''.join(parts)} as {'-'.join(parts)}."
     return Summary(hidden, f"Puzzle:  {path}", f"Picture: {picture_path}")
@@ -171,14 +168,3 @@ def _png(circles: dict[tuple[int, int], int]) -> bytes:
     buffer = BytesIO()
     circles_puzzle(circles).savefig(buffer, dpi=135, metadata={"Software": None})
     return buffer.getvalue()
-
-
-def _write_without_loss(files: dict[Path, bytes]) -> None:
-    """Writes the files, or none of them if one exists with other content."""
-    for path, content in files.items():
-        if path.exists() and path.read_bytes() != content:
-            raise CourseError(
-                f"{path} already exists, with other content. Remove it or use another --output."
-            )
-    for path, content in files.items():
-        write_whole(path, content)

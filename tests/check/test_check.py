@@ -216,7 +216,7 @@ def test_plain_asserts_work_as_in_nbgrader(small):
     assert not any(text in tiny.page(small, "student-03") for text in ("geheim", "vier(77)"))
 
 
-def test_each_unhonoured_setting_gets_one_warning(small, said):
+def test_each_ignored_setting_gets_one_warning(small, said):
     names = ["Autograde.create_student", "BaseConverter.pre_convert_hook", "Execute.timeout"]
     tiny.configure(small, "\n".join(f"c.{name} = False" for name in names))
     shutil.copytree(small.source("som"), small.source("nog"))

@@ -1,5 +1,6 @@
 """What `coursepack grade` shows."""
 
+from ..course import Course
 from ..course.messages import Summary
 from ..results import Result, Standing
 from ..results.one_student import untimed
@@ -7,7 +8,7 @@ from ..results.one_student import untimed
 LOOK = "These submissions need a look from you"
 
 
-def summary_of(assignment: str, results: list[Result]) -> Summary:
+def summary_of(course: Course, assignment: str, results: list[Result]) -> Summary:
     summary = Summary()
     width = max(len(assignment), *(len(result.title) for result in results))
     summary.say(f"{assignment:{width}}  {'points':>10}  notes")
@@ -20,6 +21,7 @@ def summary_of(assignment: str, results: list[Result]) -> Summary:
         add = summary.fail if has_error else summary.note
         add(LOOK, *(f"{result.title}: {why}" for why in needs_a_look(result)))
     summary.say(*untimed(results))
+    summary.closing = f"Feedback: {course.feedback('<student>', assignment)}"
     return summary
 
 
