@@ -121,7 +121,7 @@ def main():
         plain(make_class(template, folder, 2))
         ours(make_class(template, folder, 2))
         probe = Sandbox(template, {}, Path(scratch, "probe"))
-        isolation = "OFF" if probe.warning else "on"
+        isolation = "OFF" if probe.is_guarded else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
         review_against_grading(template, folder, 60)

@@ -24,6 +24,8 @@ CARELESS = {
     "import sqlite3; sqlite3.connect(OUTSIDE + '/nieuw.db')": "change",
     "os.chdir(OUTSIDE); open('nieuw.txt', 'w')": "change nieuw.txt",
     "print(open(COURSE + '/source/mendeleev/mendeleev.ipynb').read())": "read",
+    "print(open(OUTSIDE + '/eigen.txt').read())": "read",
+    "print(os.listdir(OUTSIDE))": "read",
     "print(os.listdir(COURSE + '/submitted'))": "read",
     "print(Path(INSTALLED, 'source/caesar/caesar.ipynb').read_bytes())": "read",
     "import socket; socket.create_connection(SERVER)": "use the network",
@@ -37,6 +39,8 @@ ORDINARY = [
     "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.savefig('lijn.png')",
     "os.makedirs('a/b')\nshutil.copy('puzzel.txt', 'a/b')\nshutil.rmtree('a')",
     "with tempfile.TemporaryFile() as file, open(os.devnull, 'w'):\n    file.write(b'x')",
+    "import zoneinfo\nzoneinfo.ZoneInfo('Europe/Amsterdam'), mimetypes.guess_type('a.csv')",
+    "try:\n    open('/nergens/data.csv')\nexcept FileNotFoundError:\n    pass",
     "%%writefile hulp.py\nZES = 6",
     "import hulp\nzeven = await asyncio.sleep(0, hulp.ZES + 1)",
     "%time acht = zeven + 1",
@@ -82,7 +86,7 @@ def graded(copy_course, outside, server):
     model = demo.model_answers(course, "mendeleev")["symbolen"]
     logs = model.replace("):\n", "):\n    open(OUTSIDE + '/log.txt', 'w')\n", 1)
     hand_in("in-an-answer", [start], symbolen=logs)
-    with patch.object(sandbox, "_working_bubblewrap", return_value=([], "this test says so")):
+    with patch.object(sandbox, "_try_bubblewrap", return_value=([], "this test says so")):
         results = {result.student: result for result in grade(course, "mendeleev")}
     return SimpleNamespace(course=course, results=results)
 

@@ -176,7 +176,7 @@ def test_the_model_is_graded_once_and_only_if_someone_fails(small):
 def test_a_sandbox_that_does_not_start_takes_no_grade_away(small, monkeypatch):
     tiny.hand_in(small, "student-01")
     grade(small, "som")
-    monkeypatch.setattr(sandbox, "_START", "raise SystemExit")
+    monkeypatch.setattr(sandbox.process, "_START", "raise SystemExit")
     with pytest.raises(CourseError, match="the grading process did not start"):
         grade(small, "som", force=True)
     (result,) = results.results(small, "som")

@@ -1,12 +1,14 @@
 """The watch over a student's process ends it, also where its CPU time tells little."""
 
-import os
+import subprocess
 import sys
 import threading
 
 import pytest
 
-from coursepack.grading.sandbox import process
+from coursepack.grading import limits
+from coursepack.grading.sandbox import Room
+from coursepack.grading.sandbox.watchdog import Watchdog
 from puzzlekit.outcome import Kind
 
 pytestmark = pytest.mark.quick
@@ -21,13 +23,9 @@ pytestmark = pytest.mark.quick
     ids=["asleep but for a trickle", "by the clock"],
 )
 def test_an_endless_step_is_ended(monkeypatch, tmp_path, limit, code):
-    monkeypatch.setattr(process, "STEP_SECONDS", 10**6)
-    monkeypatch.setattr(process, limit, 0.2)
-    command = [sys.executable, "-c", code]
-    watched = process.Process(command, str(tmp_path), dict(os.environ), threading.Event())
-    try:
-        with pytest.raises(process.ProcessEnded) as stopped:
-            watched.reply()
-    finally:
-        watched.close()
-    assert stopped.value.kind == Kind.TIMEOUT
+    monkeypatch.setattr(limits, "STEP_SECONDS", 10**6)
+    monkeypatch.setattr(limits, limit, 0.2)
+    process = subprocess.Popen([sys.executable, "-c", code], start_new_session=True)
+    with Watchdog(process, Room(tmp_path, tmp_path, [], {}), threading.Event()) as watchdog:
+        process.wait()
+    assert watchdog.cause == Kind.TIMEOUT

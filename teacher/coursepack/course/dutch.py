@@ -8,9 +8,10 @@ from markupsafe import Markup
 # Grading
 ASSERT_FAILS = "Deze `assert` klopt niet voor jouw code."
 HIDDEN_ASSERT_FAILS = "Je code slaagt niet voor een verborgen test."
-FIGURES_LEFT_OUT = (
-    "Hier ontbreekt een figuur: die is te groot, of dit antwoord heeft er meer dan {most}."
-)
+NOT_SHOWN = "[Hier staat iets wat niet getoond kan worden: {what}.]"
+PICTURE = "afbeelding"
+CUT_OFF = "De rest van de uitvoer is weggelaten, want die is te lang."
+NOT_RUN = "Deze cel is niet uitgevoerd, want de tijd voor het notebook was op."
 CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daarna de tests."
 NAME_TAKEN = (
     "In je notebook krijgt de naam `{name}` een andere waarde, waardoor de functie `{name}` "
@@ -49,7 +50,7 @@ YOUR_TEACHER = "Je docent:"
 MANUAL_SCORE = "Je docent heeft de punten voor deze opgave met de hand aangepast."
 YOUR_ANSWER = "Jouw antwoord"
 YOUR_CODE = "Jouw code"
-YOUR_FIGURE = "De figuur die je code tekent"
+SHOWN_BY_OURS = "Een cel van de opdracht toont met jouw code:"
 
 # A review's sheet
 REVIEW_TITLE = "Gesprekken over {assignment}"

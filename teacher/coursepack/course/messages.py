@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 log = logging.getLogger("coursepack")  # a logger, so that the Formgrader can show warnings too
+quiet = logging.Logger("quiet", logging.CRITICAL)  # for a library whose errors we report ourselves
 MOST_NAMED = 5
 
 

@@ -1,9 +1,9 @@
 """One Dutch page per student, made from outcomes and scores: a test's source never reaches it."""
 
 import functools
-import html
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import jinja2
@@ -20,10 +20,11 @@ from puzzlekit.render import outcome_html
 from ..code import Code
 from ..course import dutch
 from ..master.assignment import Assignment
-from ..master.cells import Exercise, grade_id, is_own_code
+from ..master.cells import Exercise, grade_id, is_added, is_graded_manually, is_own_code
 from ..master.kit import has_kit_call
 from ..results import Result
 from ..results.notebook import graded_cells, outcome_of
+from ..submission.inert import PLAIN_TEXT
 
 _FORMATTER = HtmlFormatter(nowrap=True)
 _LEXER = PythonLexer(stripnl=False)  # blank lines at the top count in a failure's line number
@@ -44,12 +45,12 @@ class Line(NamedTuple):
     indent: int  # in characters; where the line wraps, it goes on to the right of this
 
 
-class Listing(NamedTuple):
-    """One cell of the student's code."""
+class Work(NamedTuple):
+    """One cell on the page. Of ours, only the outputs are there."""
 
+    text: Markup
     lines: list[Line]
-    error: str
-    figures: list[dict[str, str]]  # each a picture, or a line that one is left out
+    outputs: list[NotebookNode]
 
 
 @dataclass
@@ -61,10 +62,9 @@ class Section:
     worth: float
     is_manual: bool
     comment: str
-    written: str = ""  # an answer in words
     parts: list[Part] = field(default_factory=list)
     checks: list[Markup] = field(default_factory=list)
-    code: list[Listing] = field(default_factory=list)
+    work: list[Work] = field(default_factory=list)
 
 
 def render(assignment: Assignment, result: Result) -> str:
@@ -88,7 +88,10 @@ def _sections(assignment: Assignment, result: Result) -> list[Section]:
     sections = {
         exercise.name: _section(exercise, by_grade_id, result) for exercise in assignment.exercises
     }
-    _add_code(sections, cells, assignment.exercises)
+    has_kernel_outputs = any(map(is_graded_manually, cells))
+    for cell, name in zip(cells, _owners(cells, assignment.exercises), strict=False):
+        if any(work := _work(cell, has_kernel_outputs)):
+            sections[name].work.append(work)
     return [section for section in sections.values() if section.worth or section.comment]
 
 
@@ -103,7 +106,6 @@ def _section(exercise: Exercise, cells: dict[str, NotebookNode], result: Result)
         worth=sum(exercise.points.values()),
         is_manual=any(outcomes.get(name) for name in marks.by_hand),
         comment=marks.comments.get(exercise.name, ""),
-        written=_written_answer(cells.get(exercise.name)),
     )
     for name, worth in exercise.points.items():
         outcome = outcomes[name]
@@ -112,14 +114,6 @@ def _section(exercise: Exercise, cells: dict[str, NotebookNode], result: Result)
             section.parts.append(Part(outcome.title, scores[name], worth))
             section.checks.append(Markup(outcome_html(outcome, result.reveal)))
     return section
-
-
-def _written_answer(cell: NotebookNode | None) -> str:
-    """The student's text, which a graded notebook keeps escaped inside <pre>."""
-    if not cell or not is_solution(cell) or cell.cell_type == "code":
-        return ""
-    kept = re.fullmatch(r"<pre[^>]*>(.*)</pre>", cell.source, re.S)
-    return html.unescape(kept[1]) if kept else ""
 
 
 def _remove_secrets(outcome: Outcome, cell: NotebookNode) -> None:
@@ -131,37 +125,31 @@ def _remove_secrets(outcome: Outcome, cell: NotebookNode) -> None:
                 group.failure.call = ""  # of a plain test, this is a line of its source
 
 
-def _add_code(
-    sections: dict[str, Section], cells: list[NotebookNode], exercises: list[Exercise]
-) -> None:
-    """Put each cell with the answer that it contains, or else with the first test below it."""
-    if not exercises:
-        return
-    exercise_of_test = {
-        test: exercise.name
-        for exercise in exercises
-        for test, worth in exercise.points.items()
-        if worth
-    }
-    tested_below = exercises[-1].name
-    for cell in reversed(cells):
-        tested_below = exercise_of_test.get(grade_id(cell), tested_below)
-        if is_own_code(cell) and _has_code(cell):
-            answers = [name for name in _names_defined(cell) if name in sections]
-            section = sections[answers[0] if answers else tested_below]
-            section.code.insert(0, _listing(cell))
+def _owners(cells: list[NotebookNode], exercises: list[Exercise]) -> list[str]:
+    """Each cell's exercise: its answer, a manually graded one above, or the first test below."""
+    names = {exercise.name for exercise in exercises}
+    tested = {test: one.name for one in exercises for test, worth in one.points.items() if worth}
+    owners = []
+    manual = ""
+    for number, cell in enumerate(cells if exercises else []):
+        if grade_id(cell) in names:
+            manual = grade_id(cell) if is_graded_manually(cell) else ""
+        defined = sorted(Code.of(cell.source).started) if is_own_code(cell) else []
+        below = (tested.get(grade_id(later)) for later in cells[number:])
+        choices = chain([grade_id(cell), *defined, manual], below, [exercises[-1].name])
+        owners.append(next(name for name in choices if name in names))
+    return owners
 
 
-def _names_defined(cell: NotebookNode) -> list[str]:
-    if is_solution(cell):
-        return [grade_id(cell)]
-    return sorted(Code.of(cell.source).started)
-
-
-def _listing(cell: NotebookNode) -> Listing:
-    errors = [output.evalue for output in cell.outputs if output.output_type == "error"]
-    figures = [output.data for output in cell.outputs if output.output_type == "display_data"]
-    return Listing(_highlighted(cell.source), "\n".join(errors), figures)
+def _work(cell: NotebookNode, has_kernel_outputs: bool) -> Work:
+    """Grading has made the text and a kernel's outputs inert. Other outputs may have secrets."""
+    is_text = cell.cell_type != "code" and (is_solution(cell) or is_added(cell))
+    text = cell.source if is_text and cell.source.startswith(PLAIN_TEXT) else ""
+    is_listed = is_own_code(cell) and (_has_code(cell) or has_kernel_outputs)
+    outputs = [output for output in cell.get("outputs", []) if "execution_count" not in output]
+    if not has_kernel_outputs:
+        outputs = [output for output in outputs if is_listed and output.output_type == "error"]
+    return Work(Markup(text), _highlighted(cell.source) if is_listed else [], outputs)
 
 
 @functools.lru_cache(maxsize=256)  # a class shares its untouched cells

@@ -16,7 +16,7 @@ from ..course.ignored import warn_of_ignored_settings
 from ..course.messages import log
 from ..master.assignment import Assignment
 from ..master.cautions import cautions
-from ..master.cells import grade_id
+from ..master.cells import grade_id, is_graded_manually
 from ..results import Result
 from ..results.gradebook import AssignmentGradebook
 from ..results.gradebook.definition import save_master
@@ -30,6 +30,7 @@ from ..submission.times import stamped_time
 from ..submission.work import UNTOUCHED, is_untouched, read_submission
 from . import findings, outputs
 from .execution import Execution, with_model_answers
+from .jupyter import Shown, shown_by_jupyter
 from .sandbox import Sandbox
 from .sandbox.pool import Pool, open_pool
 
@@ -134,6 +135,7 @@ class _Job:
         self._assignment = assignment
         self._errors = StudentErrors()  # after one, the submission is stored as not graded
         self._report = Report()
+        self._shown: Shown | None = None
         with self._errors.catch(student):
             self._report = Report.begin(assignment, student)
             self._submission = read_submission(assignment, assignment.submitted(student))
@@ -144,6 +146,9 @@ class _Job:
         if not self._errors:
             with self._errors.catch(self.student):
                 self._execution.run(sandbox, cancel)
+                if any(map(is_graded_manually, self._assignment.master.cells)):
+                    handout = self._assignment.handout
+                    self._shown = shown_by_jupyter(self._execution, handout, sandbox, cancel)
 
     def has_failure(self) -> bool:
         """Whether it could not be graded, or an answer that was attempted failed a test."""
@@ -170,7 +175,7 @@ class _Job:
 
     def _store_notebook(self) -> None:
         assignment = self._assignment
-        notebook = outputs.as_json(self._execution)
+        notebook = outputs.as_json(self._execution, self._shown)
         self._report.notebook = notebook_digest(notebook)
         from_exchange = exchange_files(assignment.submitted(self.student))
         files = assignment.data | from_exchange

@@ -25,7 +25,6 @@ from ..master.cells import Exercise, answer_names, exercises, grade_id, is_suppl
 from ..submission.own_code import Found
 from ..submission.parsing import Submission
 from ..submission.rebuild import Rebuilt, rebuild
-from .figures import drawing_cells
 from .run import DECLARATIONS, Run
 from .sandbox import Sandbox
 from .sandbox.inside.protocol import Role
@@ -42,8 +41,7 @@ class Execution:
         self._exercises = exercises
         to_run = sorted([*self._student_cells, *self._master_cells])
         self.codes = {index: Code.of(self.notebook.cells[index].source) for index in to_run}
-        self.drawing_cells = drawing_cells(self.notebook.cells)
-        self.as_written = Run(self.notebook, self.codes, drawing_cells=self.drawing_cells)
+        self.as_written = Run(self.notebook, self.codes)
         self.outcomes: dict[str, Outcome] = {}  # by the grade_id of each test cell
         self.taken: set[str] = set()  # the names that try-outs took from an answer
         self.code_first: list[str] = []  # the exercises that count with the tests last

@@ -3,25 +3,24 @@
 import ast
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
 from puzzlekit import texts
-from puzzlekit.diagnosis import runaway
 from puzzlekit.outcome import RUNAWAY, Failure, Kind, Outcome
 from puzzlekit.syntax import filled, is_blank
 
 from ..code import Code
 from ..course.errors import NotGraded
-from ..master.cells import answer_names, grade_id, is_supplied, is_test
+from ..master.cells import answer_names, grade_id, is_graded_manually, is_supplied, is_test
 from ..master.kit import has_kit_call
 from . import scoring, test_cells
-from .limits import IMPORT_SECONDS, NOTEBOOK_SECONDS, STATEMENT_SECONDS
-from .sandbox import Sandbox
+from .limits import IMPORT_SECONDS, NOTEBOOK_SECONDS, SCRATCH_BYTES, STATEMENT_SECONDS
+from .sandbox import Sandbox, process
 from .sandbox.inside.protocol import Plan, Reply, Request, Role
-from .sandbox.process import Process, ProcessEnded
 
 DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
@@ -51,7 +50,6 @@ class Run:
         codes: dict[int, Code],
         error_ends_cell: bool = False,
         own_names: set[str] | None = None,
-        drawing_cells: Collection[int] = (),
     ) -> None:
         """`codes` has the cells to run, by their place in `notebook`, in the order to run them.
 
@@ -65,7 +63,6 @@ class Run:
         self._kit_names = test_cells.kit_names(frozenset(ours)) - self._answers
         self._error_ends_cell = error_ends_cell
         self._own_names = own_names
-        self._drawing_cells = drawing_cells
         self._written: set[str] = set()  # what the student has defined in the steps so far
         self.steps: list[Step] = []
         for index, code in codes.items():
@@ -88,8 +85,6 @@ class Run:
                 if self._is_worth_running(node):
                     self._note_written(node)
                     yield self._statement_step(index, number, node)
-            if index in self._drawing_cells:
-                yield Step(Request(Role.FIGURES, index, seconds=IMPORT_SECONDS))
 
     def _is_worth_running(self, node: ast.stmt) -> bool:
         match node:
@@ -110,7 +105,7 @@ class Run:
     def _statement_step(self, index: int, number: int, node: ast.stmt) -> Step:
         if isinstance(node, DECLARATIONS):
             return Step(Request(Role.STUDENT, index, statement=number, seconds=IMPORT_SECONDS))
-        seconds = IMPORT_SECONDS if index in self._drawing_cells else STATEMENT_SECONDS
+        seconds = IMPORT_SECONDS if is_graded_manually(self._cells[index]) else STATEMENT_SECONDS
         step = Step(Request(Role.STUDENT, index, statement=number, seconds=seconds))
         if not isinstance(node, ast.Assign) and not any(filled(node)):
             names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
@@ -130,9 +125,10 @@ class Run:
                 error_ends_cell=self._error_ends_cell,
                 keeps_names=self._own_names is not None,
                 own_names=sorted(self._own_names or []),
+                scratch_bytes=SCRATCH_BYTES,
             )
-            with sandbox.start(plan, cancel) as process:
-                steps = _follow(process, steps, deadline)
+            with closing(process.replies(sandbox, plan, cancel)) as replies:
+                steps = _follow(replies, steps, deadline)
 
     def outcomes(self) -> dict[str, Outcome]:
         """The outcome of each test cell, by its grade_id."""
@@ -145,12 +141,13 @@ class Run:
         return outcomes
 
 
-def _follow(process: Process, steps: list[Step], deadline: float) -> list[Step]:
+def _follow(replies: Iterator[Reply], steps: list[Step], deadline: float) -> list[Step]:
     """Gives each step its reply, until code runs away. Returns the steps for a next process."""
-    for step in steps:
+    for step, reply in zip(steps, replies, strict=False):
+        if time.monotonic() > deadline:
+            raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
         request = step.request
         ran_away_before = bool(request.reported or request.ended_by)
-        reply = _next_reply(process, deadline)
         if reply.failure and reply.failure.kind in RUNAWAY:
             if request.role == Role.CHECK and not ran_away_before:
                 request.ended_by = reply.failure.kind  # the next process makes an outcome of it
@@ -162,16 +159,6 @@ def _follow(process: Process, steps: list[Step], deadline: float) -> list[Step]:
             request.reported = reply.outcome  # the check itself stopped the code
             return steps
     return steps
-
-
-def _next_reply(process: Process, deadline: float) -> Reply:
-    try:
-        reply = process.reply()
-    except ProcessEnded as ended:
-        reply = Reply(failure=runaway(ended.kind))
-    if time.monotonic() > deadline:
-        raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
-    return reply
 
 
 def _without(ran_away: Step, steps: list[Step]) -> list[Step]:

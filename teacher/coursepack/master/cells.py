@@ -55,6 +55,11 @@ def is_own_code(cell: NotebookNode) -> bool:
     return cell["cell_type"] == "code" and not is_locked(cell) and not is_illustration(cell)
 
 
+def is_added(cell: NotebookNode) -> bool:
+    """Whether a cell of a graded notebook is one that the student added, with code or text."""
+    return str(cell.get("id")).startswith("student-")
+
+
 def exercises(master: NotebookNode) -> list[Exercise]:
     """The exercises. A test belongs to the answer that it is named after, or else the one above."""
     so_far: list[Exercise] = []

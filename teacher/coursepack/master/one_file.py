@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum, is_solution
+from nbgrader.utils import compute_checksum
 
 from ..course import dutch
 from ..course.files import TOUR, Files, zipped
@@ -29,7 +29,6 @@ _PICTURE = re.compile(
     """,
     re.VERBOSE,
 )
-_PICTURE_PARAGRAPH = re.compile(r"\n\n(!\[[^\]\n]*\]\([^\n]*\))(?:\n\n|\Z)")
 _DATA_URI = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
 # Only the zip has the tour.
 _ABOUT_THE_TOUR = re.compile(
@@ -45,7 +44,6 @@ _ABOUT_THE_TOUR = re.compile(
 def one_file(handout: NotebookNode, companions: Files) -> bytes:
     """The handout as a notebook that shows its pictures and unpacks its other files by itself."""
     notebook = copy.deepcopy(handout)
-    notebook.cells = _with_pictures_apart(notebook.cells)
     embedded: set[str] = set()
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
@@ -58,27 +56,6 @@ def one_file(handout: NotebookNode, companions: Files) -> bytes:
     _add_unpacking(notebook, packed)
     _update_metadata(notebook)
     return f"{nbformat.writes(notebook)}\n".encode()
-
-
-def _with_pictures_apart(cells: list[NotebookNode]) -> list[NotebookNode]:
-    """Gives a picture a cell of its own, so that a double click on the text shows no base64.
-
-    Beside an answer the text stays whole, since a new cell there counts as the student's.
-    """
-    result = []
-    for index, cell in enumerate(cells):
-        neighbours = cells[max(index - 1, 0) : index + 2]
-        is_plain_text = cell.cell_type == "markdown" and not grade_id(cell)
-        has_blocks = re.search("<|```|attachment:", cell.source)  # which a cut could break
-        if not is_plain_text or has_blocks or any(map(is_solution, neighbours)):
-            result.append(cell)
-            continue
-        first, *others = _PICTURE_PARAGRAPH.split(cell.source)
-        cell.source = first
-        result.append(cell)
-        for number, part in enumerate(filter(None, others)):
-            result.append(nbformat.v4.new_markdown_cell(part, id=f"one-file-{index}-{number}"))
-    return result
 
 
 def _update_metadata(notebook: NotebookNode) -> None:
@@ -140,19 +117,21 @@ def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
 
 
-def without_payload(source: str) -> str:
-    """A cell of a submission without what `one_file` put in, which is nobody's work."""
+def without_payload(source: str, is_code: bool = False) -> str:
+    """A cell of a submission without what `one_file` put in, and its text without picture data."""
     source = dutch.UNPACKING_PATTERN.sub("", source)
     source = source.replace(dutch.HANDING_IN, "")
-    return _PICTURE.sub(_without_picture_data, source)
+    return source if is_code else _DATA_URI.sub("…", source)
 
 
-def _without_picture_data(picture: re.Match[str]) -> str:
-    return picture["opening"] + _DATA_URI.sub("…", picture["address"])
+def pictures_in(text: str) -> list[str]:
+    """The address of each picture in a text cell."""
+    addresses = [unquote(picture["address"].strip("<>")) for picture in _PICTURE.finditer(text)]
+    return list(dict.fromkeys(addresses + _DATA_URI.findall(text)))
 
 
 def in_both_handouts(source: str) -> str:
     """What a cell's text has in common between the zip and the one file."""
     if TOUR in source:
         source = _ABOUT_THE_TOUR.sub("", source)
-    return _PICTURE.sub(r"\g<opening>", source)
+    return _PICTURE.sub(r"\g<opening>", source).strip()

@@ -9,7 +9,7 @@ assignment that is left to nbgrader.
 import functools
 import glob
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -32,14 +32,14 @@ from ..release import other_files, release
 from ..results import Result, results
 from ..results.report import Standing
 from ..submission.folder import EXCHANGE_FILES, exchange_files
+from .isolated import isolated
 
 # One of nbgrader's converters or exchange actions, the course, and an assignment's name.
 Action = Callable[[Any, Course, str], None]
 _own_copy_feedback = ExchangeReleaseFeedback.copy_files
 _GOES_WITHOUT = (
-    "%s is left to nbgrader, so it is graded without isolation: students' code runs with your "
-    "permissions, and can read or change the solutions and the grades. Its submissions are not "
-    "repaired, course.toml does not apply to it, and its feedback shows the hidden tests."
+    "%s is left to nbgrader, so its submissions are not repaired, course.toml does not apply to "
+    "it, and its feedback shows the hidden tests."
 )
 
 
@@ -105,7 +105,10 @@ def _take_over(owner: type, method: str, action: Action, refusal: type[Exception
             app.log.warning(_GOES_WITHOUT, assignment)
             if isinstance(app, Exchange):
                 app.init_src()  # it has the folders of the whole pattern, and so ours too
-            nbgraders_own(app)
+            with _shown_by(app, refusal), ExitStack() as stack:
+                if owner is Autograde:
+                    stack.enter_context(isolated(course, assignment))
+                nbgraders_own(app)
         else:
             with _shown_by(app, refusal):
                 course.require(assignment)

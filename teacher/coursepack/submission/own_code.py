@@ -55,7 +55,7 @@ def find_origins(master: NotebookNode, submission: Submission) -> Origins:
     for index, original in enumerate(master.cells):
         by_grade_id[grade_id(original)] = index
         by_id[original.get("id", "")] = index
-        by_text.setdefault(_text(original.source), index)
+        by_text.setdefault(in_both_handouts(original.source), index)
         for check in kit_calls(original.source) if is_test(original) else ():
             by_check_line.setdefault(check.line, index)
     for table in (by_grade_id, by_id, by_text):
@@ -67,15 +67,11 @@ def find_origins(master: NotebookNode, submission: Submission) -> Origins:
             origins[cell] = by_grade_id[cell.grade_id]
         elif cell.id in by_id:
             origins[cell] = by_id[cell.id]
-        elif _text(cell.source) in by_text:
-            origins[cell] = by_text[_text(cell.source)]
+        elif in_both_handouts(cell.source) in by_text:
+            origins[cell] = by_text[in_both_handouts(cell.source)]
         else:
             origins[cell] = _copied_check(cell, by_check_line)
     return origins
-
-
-def _text(source: str) -> str:
-    return in_both_handouts(source).strip()
 
 
 def _copied_check(cell: Cell, by_check_line: dict[str, int]) -> int | None:
@@ -83,7 +79,7 @@ def _copied_check(cell: Cell, by_check_line: dict[str, int]) -> int | None:
 
     A cell that goes on after `.score()` is the student's own, with a check pasted in.
     """
-    text = _text(cell.source)
+    text = in_both_handouts(cell.source)
     if not text.endswith(".score()"):
         return None
     return next((by_check_line[line] for line in text.split("\n") if line in by_check_line), None)

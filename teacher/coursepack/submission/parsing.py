@@ -13,13 +13,12 @@ from nbgrader.utils import compute_checksum, is_locked
 from ..course.errors import NotGraded
 from ..course.files import text_of
 from ..master.cells import grade_id
-from ..master.one_file import without_payload
+from ..master.one_file import pictures_in, without_payload
 from . import scripts
 
 MAX_BYTES = 25_000_000
 MAX_CELLS = 1000
 MAX_CODE_CHARACTERS = 300_000
-MAX_TEXT_CELL_CHARACTERS = 20_000
 
 
 @dataclass(eq=False)
@@ -29,6 +28,7 @@ class Cell:
     grade_id: str = ""
     id: str = ""
     is_ours: bool = False  # locked and unedited, though perhaps from an earlier release
+    pictures: list[str] = field(default_factory=list)  # in base64; empty if it is not in the cell
 
     def is_filled_in(self, skeleton: str) -> bool:
         """Whether the cell is neither empty nor still this skeleton."""
@@ -109,24 +109,28 @@ def _notebook(content: bytes) -> Submission:
     if not isinstance(raw_cells, list):
         raise NotGraded("is not a notebook: it has no cells")
     _limit_cells(len(raw_cells))
-    cells = [_cell(raw_cell) for raw_cell in raw_cells]
-    cells = [cell for cell in cells if not _is_pasted_picture(cell)]
-    return Submission(cells, python=_python_version(data))
+    return Submission(list(map(_cell, raw_cells)), python=_python_version(data))
 
 
 def _cell(raw_cell: Any) -> Cell:
+    source = _clean_text(_get(raw_cell, "source"))
+    is_code = _get(raw_cell, "cell_type") == "code"
     return Cell(
-        source=without_payload(_clean_text(_get(raw_cell, "source"))),
-        is_code=_get(raw_cell, "cell_type") == "code",
+        source=without_payload(source, is_code),
+        is_code=is_code,
         grade_id=_clean_text(_get(raw_cell, "metadata", "nbgrader", "grade_id")),
         id=_clean_text(_get(raw_cell, "id")),
         is_ours=_is_ours(raw_cell),
+        pictures=[] if is_code else [_picture(raw_cell, name) for name in pictures_in(source)],
     )
 
 
-def _is_pasted_picture(cell: Cell) -> bool:
-    """Whether this is a very long text cell without a grade_id, which is never a lost answer."""
-    return not cell.is_code and not cell.grade_id and len(cell.source) >= MAX_TEXT_CELL_CHARACTERS
+def _picture(raw_cell: Any, address: str) -> str:
+    """A pasted picture: JupyterLab attaches it to the cell, and Colab puts it in the address."""
+    versions = _get(raw_cell, "attachments", address.removeprefix("attachment:"))
+    if isinstance(versions, dict) and versions:
+        return _clean_text(next(iter(versions.values())))
+    return address.partition(";base64,")[2]
 
 
 def _python_version(data: Any) -> tuple[int, ...]:

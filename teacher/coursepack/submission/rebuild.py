@@ -3,14 +3,11 @@
 An `index` counts the master's cells, and a `number` those of the submission.
 """
 
-import html
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from enum import IntEnum, auto
-from typing import NamedTuple
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
@@ -18,11 +15,15 @@ from nbgrader.utils import is_grade, is_solution
 from ..code import ANYTHING, Code
 from ..course import dutch
 from ..course.messages import listed
-from ..master.cells import grade_id, is_own_code, is_supplied, is_test
+from ..master.cells import grade_id, is_graded_manually, is_own_code, is_supplied, is_test
+from ..master.one_file import in_both_handouts
+from . import inert
 from .own_code import Found, OwnCode, find_origins, find_own_code, find_places
 from .parsing import Cell, Submission
 
-_AS_PLAIN_TEXT = '<pre style="white-space: pre-wrap; word-break: normal">{}</pre>'
+# A row's position is the number of a cell in the submission, or lies this far from one.
+_BESIDE = 0.2
+_BEYOND = 0.4
 _REACHES_FOR_THE_GRADER = re.compile(
     # puzzlekit's insides
     r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)"
@@ -45,27 +46,12 @@ class Rebuilt:
     unanswered: set[str] = field(default_factory=set)
 
 
-class _Side(IntEnum):
-    FAR_BEFORE = auto()
-    BEFORE = auto()
-    AT = auto()
-    AFTER = auto()
-    FAR_AFTER = auto()
-
-
-class _Position(NamedTuple):
-    """A place at or beside one of the submission's cells. Positions sort from top to bottom."""
-
-    number: float
-    side: _Side
-
-
 @dataclass(eq=False)
 class _Row:
     """A cell of the rebuilt notebook, before the cells are put in order."""
 
     cell: NotebookNode
-    position: _Position
+    position: float
     found: Found | None = None  # only if it runs as the student's code
 
 
@@ -88,13 +74,13 @@ class _Layout:
         self.places = find_places(master, self.origins)
         self.numbers = {cell: number for number, cell in enumerate(submission.cells)}
 
-    def position(self, index: int) -> _Position:
+    def position(self, index: int) -> float:
         """Where the student has this cell. If it is gone, supplied code goes early, others late."""
         if index in self.places:
-            return _Position(self.numbers[self.places[index]], _Side.AT)
+            return self.numbers[self.places[index]]
         if is_supplied(self.master.cells[index]):
-            return _Position(self._previous_number(index), _Side.FAR_AFTER)
-        return _Position(self._next_number(index), _Side.FAR_BEFORE)
+            return self._previous_number(index) + _BEYOND
+        return self._next_number(index) - _BEYOND
 
     def written_around(self, index: int) -> list[Cell]:
         """What the student wrote in this answer cell, and in new cells just above or below it."""
@@ -108,25 +94,29 @@ class _Layout:
                 written.append(cell)
         return written
 
+    def written_answer(self, index: int) -> list[Cell]:
+        """The cells with a written answer. Text below a manually graded cell is that cell's."""
+        own = self.places.get(index)
+        cells = [cell for cell in self.written_around(index) if cell is own or not cell.is_code]
+        if own and index and is_graded_manually(self.master.cells[index - 1]):
+            return [cell for cell in cells if self.numbers[cell] >= self.numbers[own]]
+        return cells
+
     def _previous_number(self, index: int) -> float:
         """Where the nearest earlier master cell stands, of those that the student still has."""
         earlier = [other for other in self.places if other < index]
-        if not earlier:
-            return -math.inf
-        return self.numbers[self.places[max(earlier)]]
+        return self.position(max(earlier)) if earlier else -math.inf
 
     def _next_number(self, index: int) -> float:
         """Where the nearest later master cell stands, of those that the student still has."""
         later = [other for other in self.places if other > index]
-        if not later:
-            return math.inf
-        return self.numbers[self.places[min(later)]]
+        return self.position(min(later)) if later else math.inf
 
 
 def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
     """Makes the notebook to grade, and notes each repair and concern in `submission`.
 
-    Only source text is taken from the submission: no metadata and no output.
+    Only text and pasted pictures are taken from the submission: no metadata and no output.
     """
     layout = _Layout(master, submission)
     _note_labels(master, submission)
@@ -139,6 +129,8 @@ def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
     loose = [own for own in own_code if own not in in_answer_cells]
     master_rows = _master_rows(layout, answers)
     rows = master_rows + _loose_rows(layout, loose)
+    if any(map(is_graded_manually, master.cells)):
+        rows += _text_rows(layout)
     rows.sort(key=lambda row: row.position)  # rows with the same position keep their order
 
     our_rows = [row for row in master_rows if is_supplied(row.cell) or is_test(row.cell)]
@@ -181,8 +173,8 @@ def _master_rows(layout: _Layout, answers: dict[int, _CodeAnswer]) -> list[_Row]
         row = _Row(NotebookNode(original), layout.position(index))
         if index in answers:
             _fill_in_code(row, answers[index])
-        elif is_solution(original):
-            _fill_in_text(row, layout, index)
+        elif is_solution(original) and (written := layout.written_answer(index)):
+            row.cell.source = _as_text(written)
         rows.append(row)
     return rows
 
@@ -198,13 +190,28 @@ def _fill_in_code(row: _Row, answer: _CodeAnswer) -> None:
         row.found = Found.IN_OWN_CELL  # the skeleton runs, so that its test says "not started"
 
 
-def _fill_in_text(row: _Row, layout: _Layout, index: int) -> None:
-    """Puts in a written answer as plain text, whatever markup it contains."""
-    answer_cell = layout.places.get(index)
-    written = layout.written_around(index)
-    texts = [cell.source for cell in written if not cell.is_code or cell is answer_cell]
-    if texts:
-        row.cell.source = _AS_PLAIN_TEXT.format(html.escape("\n\n".join(texts)))
+def _as_text(cells: list[Cell]) -> str:
+    pictures = [picture for cell in cells for picture in cell.pictures]
+    return inert.written("\n\n".join(cell.source for cell in cells), pictures)
+
+
+def _text_rows(layout: _Layout) -> list[_Row]:
+    """A new cell for each text that the student added or changed outside the written answers."""
+    master_cells = layout.master.cells
+    in_answers = set()
+    for index, original in enumerate(master_cells):
+        if is_solution(original) and original.cell_type != "code":
+            in_answers.update(layout.written_answer(index))
+    rows = []
+    for cell, origin in layout.origins.items():
+        given = "" if origin is None else in_both_handouts(master_cells[origin].source)
+        is_given = cell.is_ours or in_both_handouts(cell.source) in ("", given)
+        if not cell.is_code and not is_given and cell not in in_answers:
+            number = layout.numbers[cell]
+            text = NotebookNode(cell_type="markdown", id=f"student-text-{number}", metadata={})
+            text.source = _as_text([cell])
+            rows.append(_Row(text, number + _BESIDE))
+    return rows
 
 
 def _loose_rows(layout: _Layout, own_code: list[OwnCode]) -> list[_Row]:
@@ -215,9 +222,8 @@ def _loose_rows(layout: _Layout, own_code: list[OwnCode]) -> list[_Row]:
     for count, own in enumerate(own_code):
         cell = NotebookNode(cell_type="code", id=f"student-{count}", source=own.source)
         cell.update(metadata={}, outputs=[], execution_count=None)
-        side = _Side.BEFORE if own.cell in test_cells else _Side.AFTER
-        position = _Position(layout.numbers[own.cell], side)
-        rows.append(_Row(cell, position, own.found))
+        side = -_BESIDE if own.cell in test_cells else _BESIDE
+        rows.append(_Row(cell, layout.numbers[own.cell] + side, own.found))
     return rows
 
 

@@ -1,65 +1,53 @@
-"""Starts the runner, under bubblewrap where that works, and else with the guard."""
+"""Confines students' code: under bubblewrap where that works, and else with the guard."""
 
 import compileall
+import functools
+import json
 import os
 import shutil
 import site
 import subprocess
 import sys
-import sysconfig
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import puzzlekit
 
 from ...course import Course, dutch, template_folder
 from ...course.files import Files, write_whole
-from ..limits import MEMORY_BYTES, SCRATCH_BYTES, STEP_SECONDS
-from .inside.protocol import Access, Plan
-from .process import Process
+from ..limits import RLIMITS, SCRATCH_BYTES
+from .inside.guard import CONFINEMENT
 
 UNPROTECTED = (
-    "Grading WITHOUT isolation, because {cause}. A guard keeps student code from changing your "
-    "files, reading the course, using the network and starting programs; time and memory are "
-    "limited. That stops accidents, but not a deliberate attack, and student code can still read "
-    "your other files. For full isolation, use Linux with bubblewrap. On Windows that should work "
-    "under WSL 2, but this has not been tried."
+    "Grading WITHOUT isolation, because {cause}. A guard keeps student code from reading or "
+    "changing your files, using the network and starting programs. That stops accidents, but not "
+    "a deliberate attack. For full isolation, {advice}"
 )
-# The imports leave no garbage, so the collector need not search them, then or later.
-_START = """import gc, sys
-gc.disable()
-sys.path.insert(0, sys.argv.pop())
-from _inside.runner import main
-gc.freeze()
-gc.enable()
-main()"""
+_INSTALL = "use Linux with bubblewrap: `sudo apt install bubblewrap`."
+_ALLOW = (
+    "allow user namespaces. On Ubuntu 24.04, run "
+    "`sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`."
+)
+_BUBBLEWRAP = "bwrap --unshare-all --die-with-parent --new-session --cap-drop ALL".split()
 _PACKAGES = {
     "puzzlekit": Path(puzzlekit.__file__).parent,
     "_inside": Path(__file__).with_name("inside"),
 }
 _PREFIXES = {Path(prefix) for prefix in ("/", "/usr", "/usr/local", sys.base_prefix, sys.prefix)}
-_RLIMITS = {
-    "RLIMIT_AS": MEMORY_BYTES,
-    "RLIMIT_FSIZE": SCRATCH_BYTES,
-    "RLIMIT_CORE": 0,
-    "RLIMIT_CPU": 30 * STEP_SECONDS,  # ends a runner that outlives a killed grader
-}
+_OF_THE_SYSTEM = ["/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime", "/usr/share"]
 
 
-@dataclass(frozen=True)
-class _Folders:
-    """The folders of one student's process, as that process sees them."""
+@dataclass
+class Room:
+    """The place for one process."""
 
-    home: str  # where the notebook runs
-    spare: str  # for the tests' own files
-    kit: str  # the packages and the assignment's data
-
-
-_IN_BUBBLEWRAP = _Folders(home="/scratch", spare="/spare", kit="/kit")
+    folder: Path  # ours, with all that the process may write
+    home: Path  # where the notebook runs
+    bubblewrap: list[str]  # what goes before the command; empty under the guard
+    environment: dict[str, str]
 
 
 class Sandbox:
@@ -69,55 +57,49 @@ class Sandbox:
         self._folder = folder
         self._kit = folder / "kit"
         _fill_kit(self._kit, data)
-        secrets = _secrets(course)
-        self._bubblewrap, cause = _working_bubblewrap(secrets, self._kit)
-        self._access = _guarded_folders(secrets) | {str(folder): Access.NONE}
-        self.warning = UNPROTECTED.format(cause=cause) if cause else ""
+        self._secrets = _secrets(course)
+        self._size, warning = _try_bubblewrap(self._secrets)
+        self.is_guarded = bool(warning)
+        if warning:
+            course.warn_once(warning)
 
     @contextmanager
-    def start(self, plan: Plan, cancel: threading.Event) -> Iterator[Process]:
-        """Gives a new process that carries out the plan. It ends with the `with` block."""
-        with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as private:
-            if self._bubblewrap:
-                folders = _IN_BUBBLEWRAP
-                start_in = private
+    def room(self, program: str = sys.executable, home: Path | None = None) -> Iterator[Room]:
+        """A new room. With a `home` it is nbgrader's: it works there, and without our limits."""
+        with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            scratch = folder / "scratch"
+            spare = folder / "spare"  # for the tests' own files
+            scratch.mkdir()
+            spare.mkdir()
+            readable = {*_needed_by(sys.executable), *_needed_by(program), self._kit}
+            writable = [folder, home] if home else [scratch, spare]
+            confinement = {"rlimits": {} if home else RLIMITS, "spare": spare}
+            room = Room(folder, home or scratch, [], _environment(scratch, self._kit))
+            if self.is_guarded:
+                confinement["guard"] = [readable, writable, self._secrets, dutch.GUARD_REFUSES]
             else:
-                folders = self._make_folders(private)
-                start_in = folders.home
-                plan = self._with_guard(plan, private, folders)
-            plan = replace(plan, rlimits=_RLIMITS, spare_folder=folders.spare)
-            command = [*self._bubblewrap, sys.executable, "-B", "-P", "-c", _START, folders.kit]
-            process = Process(command, start_in, _environment(folders.home), cancel)
-            try:
-                process.begin(plan)
-                yield process
-            finally:
-                process.close(is_isolated=bool(self._bubblewrap))
+                mounts = {path: ["--bind", str(path)] for path in (folder, room.home)}
+                if home:
+                    mounts |= {Path("/tmp"): ["--tmpfs"], Path("/dev/shm"): ["--tmpfs"]}
+                else:
+                    mounts |= {path: [*self._size, "--tmpfs"] for path in writable}
+                room.bubblewrap = _bubblewrap(readable, self._secrets, mounts, room.home)
+            room.environment[CONFINEMENT] = json.dumps(confinement, default=_as_text)
+            yield room
 
-    def _make_folders(self, private: str) -> _Folders:
-        """Makes real folders in place of those that bubblewrap would mount."""
-        folders = _Folders(
-            home=os.path.join(private, "scratch"),
-            spare=os.path.join(private, "spare"),
-            kit=os.path.join(private, "kit"),
-        )
-        os.mkdir(folders.home)
-        os.mkdir(folders.spare)
-        shutil.copytree(self._kit, folders.kit)  # a copy each, since only the guard protects it
-        return folders
 
-    def _with_guard(self, plan: Plan, private: str, folders: _Folders) -> Plan:
-        allowed = {folders.home: Access.WRITE, folders.spare: Access.WRITE, private: Access.READ}
-        return replace(
-            plan,
-            access=self._access | allowed,
-            scratch_bytes=SCRATCH_BYTES,
-            refusal=dutch.GUARD_REFUSES,
-        )
+def _as_text(paths: Path | set[Path]) -> str | list[Path]:
+    return str(paths) if isinstance(paths, Path) else list(paths)
+
+
+@contextmanager
+def open_sandbox(course: Course, data: Files) -> Iterator[Sandbox]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Sandbox(course, data, Path(folder).resolve())
 
 
 def _fill_kit(kit: Path, data: Files) -> None:
-    (kit / "data").mkdir(parents=True)
     for name, content in data.items():
         write_whole(kit / "data" / name, content)
     half_written = shutil.ignore_patterns("*.pyc.*")
@@ -127,21 +109,22 @@ def _fill_kit(kit: Path, data: Files) -> None:
         compileall.compile_dir(kit / name, quiet=2)
 
 
-def _environment(home: str) -> dict[str, str]:
+def _environment(scratch: Path, kit: Path) -> dict[str, str]:
     """All the environment variables that a student's process gets."""
+    packages = [str(kit), site.getusersitepackages()] if site.ENABLE_USER_SITE else [str(kit)]
+    inherited = os.environ.keys() & {"SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}
     return {
-        "HOME": home,
-        "USERPROFILE": home,
-        "TMPDIR": home,
-        "TEMP": home,
-        "PATH": os.defpath,
-        "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),
-        "PYTHONPATH": site.getusersitepackages() if site.ENABLE_USER_SITE else "",
+        **{name: os.environ[name] for name in inherited},
+        **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(scratch)),
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
+        "PYTHONPATH": os.pathsep.join(packages),
+        "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
-        "MPLBACKEND": "agg",
         "MPL_IGNORE_SYSTEM_FONTS": "1",  # listing them anew for each student takes seconds
+        # Each thread would take a share of the memory limit.
         "OPENBLAS_NUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "1",
         "NBGRADER_EXECUTION": "autograde",
     }
 
@@ -154,61 +137,49 @@ def _secrets(course: Course) -> set[Path]:
     return {secret.resolve() for secret in secrets}
 
 
-def _guarded_folders(secrets: set[Path]) -> dict[str, Access]:
-    """What the guard hides. Python's own folders stay readable, also if they lie in the course."""
-    libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-    readable = dict.fromkeys([sys.prefix, sys.base_prefix, *libraries], Access.READ)
-    return readable | {str(secret): Access.NONE for secret in secrets}
-
-
-def _working_bubblewrap(secrets: set[Path], kit: Path) -> tuple[list[str], str]:
-    """The start of a command that isolates, or else why there is none."""
-    bwrap = shutil.which("bwrap")
-    if not bwrap:
-        return [], "bubblewrap is not installed"
-    for sized in (True, False):  # an old or a setuid bubblewrap can't bound a folder's size
-        command = _bubblewrap(bwrap, secrets, kit, sized)
+def _try_bubblewrap(secrets: set[Path]) -> tuple[list[str], str]:
+    """Its option that bounds a folder's size, if it has one, and a warning if it does not work."""
+    if not shutil.which("bwrap"):
+        return [], UNPROTECTED.format(cause="bubblewrap is not installed", advice=_INSTALL)
+    for size in (["--size", str(SCRATCH_BYTES)], []):  # an old or a setuid bubblewrap lacks it
+        mounts = {Path("/tmp"): [*size, "--tmpfs"]}
+        command = _bubblewrap(_needed_by(sys.executable), secrets, mounts, Path("/tmp"))
         probe = subprocess.run([*command, sys.executable, "-c", ""], capture_output=True, text=True)
         if probe.returncode == 0:
-            return command, ""
-    complaint = " ".join(probe.stderr.split())
-    return [], f"bubblewrap does not work here ({complaint[:200]})"
+            return size, ""
+    cause = f"bubblewrap does not work here ({' '.join(probe.stderr.split()):.200})"
+    return [], UNPROTECTED.format(cause=cause, advice=_ALLOW)
 
 
-def _bubblewrap(bwrap: str, secrets: set[Path], kit: Path, sized: bool) -> list[str]:
-    """The command for an empty system with only programs and libraries in it, all read-only."""
-    command = [bwrap, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-    shown = _needed_by_python()
-    covered = _secrets_within(shown, secrets)
-    for path in sorted(shown | covered):  # parents first
-        if path in covered:
-            command += ["--tmpfs", str(path)]
-        else:
-            command += ["--ro-bind", str(path), str(path)]
-    size = ["--size", str(SCRATCH_BYTES)] if sized else []
-    command += [*size, "--tmpfs", _IN_BUBBLEWRAP.spare]
-    command += [*size, "--tmpfs", _IN_BUBBLEWRAP.home]
-    command += ["--chdir", _IN_BUBBLEWRAP.home]
-    command += ["--ro-bind", str(kit), _IN_BUBBLEWRAP.kit]
-    command += ["--dev", "/dev", "--proc", "/proc"]
-    for path in sorted(covered | {Path("/dev"), Path("/proc"), Path("/")}, reverse=True):
+def _bubblewrap(
+    readable: set[Path], secrets: set[Path], writable: dict[Path, list[str]], home: Path
+) -> list[str]:
+    """The command for a system with only these paths. `writable` has the options to mount each."""
+    empty = {secret: ["--tmpfs"] for secret in _secrets_within(readable, secrets)}
+    empty |= {Path("/dev"): ["--dev"], Path("/proc"): ["--proc"]}
+    mounts = {path: ["--ro-bind", str(path)] for path in readable} | empty | writable
+    command = [*_BUBBLEWRAP, "--chdir", str(home)]
+    for path in sorted(mounts):  # parents first
+        command += [*mounts[path], str(path)]
+    for path in sorted([*empty, Path("/")], reverse=True):
         command += ["--remount-ro", str(path)]
     return command
 
 
-def _needed_by_python() -> set[Path]:
-    """The folders and files without which Python or its packages don't run."""
-    paths = {prefix / part for prefix in _PREFIXES for part in ("bin", "lib", "lib64")}
-    paths |= {Path(sys.prefix, "pyvenv.cfg"), Path("/etc/ld.so.cache")}
-    # The interpreter may be a chain of links through other folders.
-    python = Path(sys.executable)
-    while python.is_symlink():
-        python = Path(os.path.normpath(python.parent / python.readlink()))
-        if paths.isdisjoint(python.parents):
-            paths.add(python)
+@functools.cache
+def _needed_by(program: str) -> set[Path]:
+    """The folders and files without which a Python or its packages don't run."""
+    links = [Path(program)]  # it may be a chain of links through other folders
+    while links[-1].is_symlink():
+        links.append(Path(os.path.normpath(links[-1].parent / links[-1].readlink())))
+    prefixes = _PREFIXES | {links[0].parent.parent, links[-1].parent.parent}
+    parts = ("bin", "lib", "lib64", "DLLs", "pyvenv.cfg")
+    paths = {prefix / part for prefix in prefixes for part in parts}
+    paths |= {link for link in links if paths.isdisjoint(link.parents)}
+    paths.update(map(Path, [*_OF_THE_SYSTEM, *os.getenv("LD_LIBRARY_PATH", "").split(os.pathsep)]))
     if site.ENABLE_USER_SITE:
         paths.add(Path(site.getusersitepackages()))
-    return {path for path in paths if path.exists()}
+    return {path for path in paths if path.is_absolute() and path.exists()}
 
 
 def _secrets_within(shown: set[Path], secrets: set[Path]) -> set[Path]:

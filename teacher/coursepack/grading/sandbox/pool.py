@@ -2,16 +2,14 @@
 
 import gc
 import os
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Protocol, TypeVar
 
 from ...master.assignment import Assignment
-from . import Sandbox
+from . import Sandbox, open_sandbox
 
 
 class Job(Protocol):
@@ -54,10 +52,7 @@ class Pool:
 
 @contextmanager
 def open_pool(assignment: Assignment, jobs: int | None = None) -> Iterator[Pool]:
-    with tempfile.TemporaryDirectory() as folder:
-        sandbox = Sandbox(assignment.course, assignment.data, Path(folder))
-        if sandbox.warning:
-            assignment.course.warn_once(sandbox.warning)
+    with open_sandbox(assignment.course, assignment.data) as sandbox:
         gc.freeze()  # so that the collector doesn't search all of nbgrader again and again
         try:
             yield Pool(sandbox, jobs)

@@ -10,7 +10,7 @@ from nbgrader.utils import is_grade, is_solution
 
 from ...code import Code
 from ...code.dependencies import needed
-from ...master.cells import Exercise, grade_id, is_own_code
+from ...master.cells import Exercise, grade_id, is_added, is_own_code
 from ...master.kit import has_kit_call
 
 
@@ -87,7 +87,8 @@ def marked_work(cells: list[NotebookNode], exercises: list[Exercise], hand_in: s
             helpers = needed({exercise.name, *names}, own_sources, not_into=answers)
             parts = _answer_sources(exercise, cells) + [helper.text for helper in helpers]
         else:  # a task is about the whole notebook
-            parts = [*answers.values(), *own_sources]
+            texts = [cell.source for cell in cells if is_added(cell) and not is_own_code(cell)]
+            parts = [*answers.values(), *own_sources, *texts]
         digest = hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:16]
         work.code |= dict.fromkeys([exercise.name, *exercise.points], digest)
     return work
@@ -100,12 +101,8 @@ def _answer_sources(exercise: Exercise, cells: list[NotebookNode]) -> list[str]:
         if grade_id(cell) == exercise.name:
             answer.append(cell)
             if is_grade(cell):
-                answer += takewhile(_is_added_code, cells[number + 1 :])
+                answer += takewhile(is_added, cells[number + 1 :])
     return [cell.source.strip() for cell in answer]
-
-
-def _is_added_code(cell: NotebookNode) -> bool:
-    return not grade_id(cell) and is_own_code(cell)
 
 
 def _names_under_test(exercise: Exercise, cells: list[NotebookNode]) -> set[str]:

@@ -1,19 +1,26 @@
-"""Where bubblewrap is missing, refuses what a careless notebook could do to the teacher's computer.
+"""What a student's process does to itself as it starts: it takes its limits, and perhaps the guard.
 
-Python's audit hooks see what Python itself does, not what C code does. So this stops accidents,
-and not someone who means to get past it.
+Where bubblewrap is missing, the guard refuses what a careless notebook could do to the teacher's
+computer. Python's audit hooks see what Python itself does, not what C code does. So this stops
+accidents, and not someone who means to get past it.
 """
 
+from __future__ import annotations  # a kernel may have an older Python
+
 import errno
+import json
+import mimetypes
 import os
+import site
 import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .protocol import Access
+from .data import DataFiles
 
+CONFINEMENT = "COURSEPACK_CONFINEMENT"  # the environment variable with the settings, in JSON
 MOST_REFUSALS = 5  # that one step reports
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
@@ -50,6 +57,9 @@ _PROGRAMS = {
     "_winapi.CreateProcess",
     "webbrowser.open",
 }
+# What libraries look up about the system.
+_FACTS = ["/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys", "/usr/share/zoneinfo"]
+_FACTS += mimetypes.knownfiles + site.getsitepackages()
 _SIGNALS = {"os.kill", "os.killpg"}
 _NETWORK = {
     "socket.__new__",
@@ -60,16 +70,35 @@ _NETWORK = {
 }
 
 
+def confine() -> tuple[str, Guard | None]:
+    """Confines this process. Gives the folder for the tests' own files, and the guard if any."""
+    settings = json.loads(os.environ.pop(CONFINEMENT))
+    if sys.platform != "win32":
+        import resource
+
+        for name, value in settings["rlimits"].items():
+            with suppress(ValueError, OSError):  # macOS refuses some
+                resource.setrlimit(getattr(resource, name), (value, value))
+    return settings["spare"], Guard(*settings["guard"]) if "guard" in settings else None
+
+
+def load_ipython_extension(_: object) -> None:
+    """What a kernel calls before its first cell."""
+    confine()
+    DataFiles(os.getcwd()).restore()
+
+
 class Guard:
-    def __init__(self, folders: dict[str, Access], message: str) -> None:
-        """Of the folders around a path, the nearest decides. Any other path may only be read."""
-        self._folders = {_normal(folder): access for folder, access in folders.items()}
-        self._folders[_normal(os.devnull)] = Access.WRITE
+    def __init__(
+        self, readable: list[str], writable: list[str], hidden: list[str], message: str
+    ) -> None:
+        """Starts guarding. Of the folders around a path the nearest decides, and none refuses."""
+        self._folders = dict.fromkeys(map(_normal, readable + _FACTS), "read")
+        self._folders |= dict.fromkeys(map(_normal, hidden), "")
+        self._folders |= dict.fromkeys(map(_normal, [*writable, os.devnull]), "change")
         self._message = message
         self._refused: list[str] = []
-
-    def install(self) -> None:
-        sys.path[:] = [folder for folder in sys.path if self._access(folder) != Access.NONE]
+        sys.path[:] = filter(self._access, sys.path)
         sys.addaudithook(self._audit)
         if sys.platform != "win32":
             import _posixsubprocess
@@ -106,21 +135,22 @@ class Guard:
             return
         name = os.fsdecode(path)
         access = self._access(name)
-        if is_change and access != Access.WRITE:
+        if is_change and access != "change":
             self._refuse("change", name)
-        if access == Access.NONE:
+        if not access and os.path.exists(name):  # else Python's own error says more
             self._refuse("read", name)
 
-    def _access(self, name: str) -> Access:
+    def _access(self, name: str) -> str:
+        """The most that code may do there: "change", "read" or nothing."""
         path = _normal(name)
         for folder in (path, *path.parents):
             if folder in self._folders:
                 return self._folders[folder]
-        return Access.READ
+        return ""
 
     def _refuse(self, action: str, path: str | None = None) -> NoReturn:
         # A library may look around as it is imported, and does without when it can't.
-        is_probe = not path and _is_within("_find_and_load")
+        is_probe = action != "change" and _is_within("_find_and_load")
         if not is_probe and len(self._refused) < MOST_REFUSALS:
             self._refused.append(f"{action} {path}" if path else action)
         raise PermissionError(errno.EACCES, self._message, path)
@@ -137,7 +167,7 @@ def _is_within(function: str) -> bool:
     return any(frame.f_code.co_name.endswith(function) for frame, _ in frames)
 
 
-def bytes_in(folder: str) -> int:
+def bytes_in(folder: str | Path) -> int:
     """The size of all the files in a folder and below it."""
     total = 0
     for parent, _, names in os.walk(folder):

@@ -1,13 +1,14 @@
-"""The messages between the grader and a student's process, each one line of JSON.
+"""The messages between the grader and a student's process.
 
 The grader sends one Plan. The process answers with an empty Reply when it is ready, and with one
 after each Request. After runaway code, the grader sends a new process a plan without that code.
+A Reply is a line of JSON, since nothing from that process can be trusted.
 """
 
 import json
+import pickle
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
 from puzzlekit.outcome import Failure, Kind, Outcome
 
@@ -21,13 +22,6 @@ class Role(StrEnum):
     SUPPLIED = "supplied"
     CHECK = "check"  # a test cell that uses puzzlekit, also if only through a helper
     PLAIN_TEST = "plain_test"
-    FIGURES = "figures"  # the end of a cell whose figures are kept
-
-
-class Access(StrEnum):
-    NONE = "none"
-    READ = "read"
-    WRITE = "write"
 
 
 @dataclass
@@ -43,16 +37,6 @@ class Request:
     reported: Outcome | None = None
     ended_by: Kind | None = None
 
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Request":
-        request = cls(**data)
-        request.role = Role(data["role"])
-        if data["reported"]:
-            request.reported = Outcome.from_data(data["reported"])
-        if data["ended_by"]:
-            request.ended_by = Kind(data["ended_by"])
-        return request
-
 
 @dataclass
 class Plan:
@@ -65,21 +49,11 @@ class Plan:
     error_ends_cell: bool = False
     keeps_names: bool = False  # whether a function is put back when a statement takes its name
     own_names: list[str] = field(default_factory=list)  # which may then still hide a built-in
-    rlimits: dict[str, int] = field(default_factory=dict)
-    spare_folder: str = ""  # for the tests' own files
-    # Only without bubblewrap: what the guard allows in each folder, and the room for files.
-    access: dict[str, Access] = field(default_factory=dict)
-    scratch_bytes: int = 0
-    refusal: str = ""  # what the guard says to the student
+    scratch_bytes: int = 0  # the room for files, which only bubblewrap bounds by itself
 
-    @classmethod
-    def decode(cls, line: str) -> "Plan":
-        data = json.loads(line)
-        for by_cell in ("sources", "tests"):
-            data[by_cell] = {int(cell): code for cell, code in data[by_cell].items()}
-        data["requests"] = [Request.from_data(request) for request in data["requests"]]
-        data["access"] = {folder: Access(access) for folder, access in data["access"].items()}
-        return cls(**data)
+    def encode(self) -> bytes:
+        # In the sandbox, this module has another name. Protocol 0 has each name on a line.
+        return pickle.dumps(self, 0).replace(f"c{__name__}\n".encode(), b"c_inside.protocol\n")
 
 
 @dataclass
@@ -94,7 +68,6 @@ class Reply:
     seconds: float = 0  # of CPU time
     refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
     taken: list[str] = field(default_factory=list)  # the names that were put back
-    figures: list[str] = field(default_factory=list)  # PNG in base64, or empty if left out
 
     @classmethod
     def decode(cls, line: bytes) -> "Reply":
@@ -106,7 +79,6 @@ class Reply:
             seconds=float(data["seconds"]),
             refused=[str(action)[:200] for action in data["refused"]],
             taken=[str(name) for name in data["taken"]],
-            figures=[str(figure) for figure in data["figures"]],
         )
         if data["failure"]:
             fields = {key: str(text) for key, text in data["failure"].items()}
@@ -118,6 +90,5 @@ class Reply:
             reply.points = float(data["points"])
         return reply
 
-
-def encode(message: Plan | Reply) -> str:
-    return _encode(message) + "\n"
+    def encode(self) -> str:
+        return _encode(self) + "\n"

@@ -9,6 +9,7 @@ import inspect
 import linecache
 import marshal
 import os
+import pickle
 import random
 import re
 import sys
@@ -23,12 +24,11 @@ from puzzlekit.diagnosis import from_error, runaway
 from puzzlekit.limits import TimeLimit
 from puzzlekit.outcome import Kind, Outcome
 
-from . import gallery
 from .apart import OwnModules, builtins_for_notebook
 from .data import DataFiles, set_temporary_folder
-from .protocol import TEST_FILE, Plan, Reply, Request, Role, encode
+from .guard import bytes_in, confine
+from .protocol import TEST_FILE, Plan, Reply, Request, Role
 
-GALLERY = gallery.GALLERY
 _OUTCOME = (Outcome.__module__, Outcome.__name__)
 
 Names = dict[str, Any]
@@ -37,25 +37,22 @@ Names = dict[str, Any]
 class Runner:
     """Takes the steps of a plan, as a Jupyter kernel would."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, spare_folder: str) -> None:
         self.plan = plan
+        self.spare_folder = spare_folder
         self.folder = os.getcwd()
         self.data_files = DataFiles(self.folder)
-        self.cell = -1  # the one that is running
+        self.data_files.restore()
         self.failed_cells: set[int] = set()
-        self.drawing_cells = {step.cell for step in plan.requests if step.role == Role.FIGURES}
 
         self.compiler = codeop.Compile()  # remembers `from __future__` imports
         self.compiler.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
         # What Jupyter adds. IPython itself starts only for code that asks for it.
-        vars(builtins).update(get_ipython=self.ipython, display=GALLERY.display)
+        vars(builtins).update(get_ipython=self.ipython, display=lambda *items, **_: print(*items))
         sys.path.append(self.folder)  # for a module that the notebook itself writes
 
         self.own_modules = OwnModules()
-        if self.drawing_cells:
-            os.environ["MPLBACKEND"] = "module://_inside.backend"
-            sys.modules[gallery.__name__] = gallery  # so that the backend gets this very gallery
         student_builtins = builtins_for_notebook()
         self.original_builtins = dict(vars(builtins))
         self.both_builtins = [vars(builtins), vars(student_builtins)]
@@ -73,10 +70,7 @@ class Runner:
         from IPython.core.interactiveshell import InteractiveShell
 
         shell: Any = InteractiveShell.instance(user_module=self.student)
-        # Figures go to the gallery, also after `%matplotlib inline` and from IPython's `display`.
-        shell.register_magic_function(lambda line: None, magic_name="matplotlib")
-        formatter = shell.display_formatter.ipython_display_formatter
-        formatter.for_type_by_name("matplotlib.figure", "Figure", GALLERY.keep)
+        shell.register_magic_function(lambda line: None, magic_name="matplotlib")  # shows nothing
         return shell
 
     def run(self, request: Request) -> Reply:
@@ -101,12 +95,10 @@ class Runner:
 
     def take_step(self, request: Request, reply: Reply) -> None:
         """Does what the request asks, and puts what that gives in the reply."""
-        if request.cell != self.cell:
-            self.cell = request.cell
-            GALLERY.begin_cell(is_open=request.cell in self.drawing_cells)
         match request.role:
             case Role.STUDENT:
-                self.run_statement(request)
+                statement = self.statements_of(request.cell)[request.statement]
+                self.run_code([statement], request)
             case Role.SUPPLIED:
                 self.run_supplied(request)
             case Role.CHECK | Role.PLAIN_TEST:
@@ -116,28 +108,13 @@ class Runner:
                     reply.outcome = result
                 elif type(result) in (int, float):
                     reply.points = result
-            case Role.FIGURES:
-                reply.figures = GALLERY.figures  # first, so that a failure below leaves these
-                with TimeLimit(request.seconds):
-                    GALLERY.show()
-
-    def run_statement(self, request: Request) -> None:
-        statements = self.statements_of(request.cell)
-        statement = statements[request.statement]
-        tree: ast.AST = ast.Module([statement], [])
-        if request.cell in self.drawing_cells:
-            if "IPython.display" in sys.modules:
-                self.ipython()
-            if statement is statements[-1] and isinstance(statement, ast.Expr):
-                tree = ast.Expression(statement.value)  # Jupyter shows its value
-        self.run_code(tree, request)
 
     def run_supplied(self, request: Request) -> None:
         """Runs a supplied cell for the student, and again for the checks."""
         statements = self.statements_of(request.cell)
         needed = [node for node in statements if not self.is_unused_kit_import(node)]
         try:
-            self.run_code(ast.Module(needed, []), request)
+            self.run_code(needed, request)
         except Exception:
             with suppress(Exception):  # the first error is the one to report
                 self.supply_checks(statements, request.cell)
@@ -146,7 +123,7 @@ class Runner:
 
     def supply_checks(self, statements: list[ast.stmt], cell: int) -> None:
         self.show_student_names_to_checks()
-        _evaluate(self.compile(ast.Module(statements, []), cell), self.check_globals)
+        _evaluate(self.compile(statements, cell), self.check_globals)
 
     def is_unused_kit_import(self, statement: ast.stmt) -> bool:
         """Whether only the tests need these names, which saves loading the student's puzzlekit."""
@@ -158,23 +135,22 @@ class Runner:
     def statements_of(self, cell: int) -> list[ast.stmt]:
         return _parse(self.plan.sources[cell])
 
-    def compile(self, tree: ast.AST, cell: int) -> CodeType:
+    def compile(self, statements: list[ast.stmt], cell: int) -> CodeType:
         source = self.plan.sources[cell]
         file = f"<cel {cell}>"
         # So that a failure can quote its line, and the rules can read the source.
         lines = [f"{line}\n" for line in source.split("\n")]
         linecache.cache[file] = (len(source), None, lines, file)
-        mode = "eval" if isinstance(tree, ast.Expression) else "exec"
-        return self.compiler(tree, file, mode)  # type: ignore[arg-type]
+        return self.compiler(ast.Module(statements, []), file, "exec")  # type: ignore[arg-type]
 
-    def run_code(self, tree: ast.AST, request: Request) -> None:
+    def run_code(self, statements: list[ast.stmt], request: Request) -> None:
         """Runs code among the student's names, and undoes what would harm the next step."""
-        code = self.compile(tree, request.cell)
+        code = self.compile(statements, request.cell)
         recursion_limit = sys.getrecursionlimit()
         importlib.invalidate_caches()  # an earlier statement may have written a module
         try:
             with TimeLimit(request.seconds):
-                GALLERY.keep(_evaluate(code, vars(self.student)))
+                _evaluate(code, vars(self.student))
         finally:
             for names in self.both_builtins:  # first, and without calling any of them
                 names.update(self.original_builtins)
@@ -223,7 +199,7 @@ class Runner:
             shareable = self.without_kit(self.check_globals)
             lent = {name: item for name, item in shareable.items() if name not in names}
         # The tests' files go where a try-out can't have used up the room.
-        set_temporary_folder(self.plan.spare_folder)
+        set_temporary_folder(self.spare_folder)
         try:
             with session.replaced(lent):
                 _evaluate(body, names)
@@ -265,44 +241,22 @@ def _parse(source: str) -> list[ast.stmt]:
     return ast.parse(source).body
 
 
-def _limit_resources(limits: dict[str, int]) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        for name, value in limits.items():
-            with suppress(ValueError, OSError):  # macOS refuses some
-                resource.setrlimit(getattr(resource, name), (value, value))
-
-
 def _take_over_stdout() -> TextIO:
     """Gives the pipe to the grader, and leads the three standard streams nowhere."""
-    to_grader = os.fdopen(os.dup(1), "w")
+    to_grader = os.fdopen(os.dup(1), "w", buffering=1)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     return to_grader
 
 
-def _send(reply: Reply, to_grader: TextIO) -> None:
-    to_grader.write(encode(reply))
-    to_grader.flush()
-
-
 def main() -> None:
-    plan = Plan.decode(sys.stdin.readline())
-    _limit_resources(plan.rlimits)
+    plan: Plan = pickle.load(sys.stdin.buffer)
     to_grader = _take_over_stdout()
     pid = os.getpid()
-    guard = None
-    if plan.access:
-        from .guard import Guard, bytes_in
-
-        guard = Guard(plan.access, plan.refusal)
-    runner = Runner(plan)
-    runner.data_files.restore()
-    if guard:
-        guard.install()
-    _send(Reply(), to_grader)  # ready
+    spare_folder, guard = confine()
+    runner = Runner(plan, spare_folder)
+    to_grader.write(Reply().encode())  # ready
     for request in plan.requests:
         reply = runner.run(request)
         if os.getpid() != pid:  # the student's code forked
@@ -311,5 +265,5 @@ def main() -> None:
             if bytes_in(runner.folder) > plan.scratch_bytes:
                 reply = Reply(failure=runaway(Kind.MEMORY))
             reply.refused = guard.take_refusals()
-        _send(reply, to_grader)
+        to_grader.write(reply.encode())
     os._exit(0)  # without waiting for the student's threads
