@@ -23,6 +23,11 @@ _IGNORED = """
 # Made by `coursepack release`
 /release/*.ipynb
 """
+_PYTEST_SETTINGS = """[pytest]
+# pytest would run students' code without isolation.
+testpaths = source
+norecursedirs = .* venv env submitted autograded feedback exchange fetched export release
+"""
 
 
 def init(folder: Path) -> Course:
@@ -37,6 +42,7 @@ def init(folder: Path) -> Course:
             write_whole(folder / part / name, path.read_bytes())
     shutil.copy(template / "nbgrader_config.py", folder)
     write_whole(folder / settings.FILE, settings.TEMPLATE.encode())
+    write_whole(folder / "pytest.ini", _PYTEST_SETTINGS.encode())
     with (folder / ".gitignore").open("a") as ignored:
         ignored.write(_IGNORED)
     course = Course.open(folder)

@@ -97,7 +97,7 @@ def _zip_with_tour(assignment: Assignment, files: Files) -> bytes:
 
 
 def _refuse_leaks(assignment: Assignment) -> None:
-    found = list(leaks(assignment.unsolved, assignment.handout))
+    found = list(leaks(assignment.model, assignment.handout))
     if found:
         raise CourseError(f"{assignment.name} is not released: {'; '.join(found)}.")
 
@@ -110,5 +110,5 @@ def _refuse_unsound(assignment: Assignment) -> None:
     if len(problems) > 1:
         message += f" `coursepack check` lists all {len(problems)} problems."
     anyway = f"coursepack release {assignment.name} --unchecked"
-    advice = f"Fix the master, or release it anyway with `{anyway}`."
+    advice = f"Fix that, or release it anyway with `{anyway}`."
     raise CourseError(f"{message} {advice}")

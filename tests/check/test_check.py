@@ -16,6 +16,7 @@ import tiny
 from coursepack.check import check_master
 from coursepack.cli import main
 from coursepack.course import Course
+from coursepack.course.errors import CourseError
 from coursepack.grading import grade
 from coursepack.init import init
 from coursepack.master.assignment import Assignment
@@ -89,6 +90,16 @@ SLIPS = {
     ),
     "model with a syntax error": Slip(
         tiny.replace("kwadraat", "x * x", "x *"), ["cell kwadraat: Syn"]
+    ),
+    "no score": Slip(tiny.replace("dubbel-test", "test.score()", ""), ["not end with .score()"]),
+    "package that is not installed": Slip(
+        add(new_code_cell("import nergens")), ["imports nergens, which is not installed. Install"]
+    ),
+    "hidden tests in a manually graded answer": Slip(
+        add(
+            tiny.labelled("m", "### BEGIN HIDDEN TESTS\n### END HIDDEN TESTS", "grade solution", 1)
+        ),
+        ["its type is not Autograded tests"],
     ),
     "no set-up": Slip(lambda master: master.cells.pop(0), ["name 'Test' is not defined"]),
     "free points": Slip(add(plain("assert dubbel")), ["the blank handout earns 2 points"]),
@@ -246,12 +257,36 @@ def test_groupshared_opens_what_a_run_writes_to_the_group(small):
     assert course.autograded(ME, "som").stat().st_mode & stat.S_ISGID
 
 
-def test_a_misnamed_master_and_a_second_notebook_are_said_aloud(small, said):
-    shutil.copy(small.master("som"), small.source("som") / "extra.ipynb")
+def test_a_refusal_counts_the_masters_own_cells(small):
+    header = new_notebook(cells=[new_code_cell("EEN = 1"), new_code_cell("TWEE = 2")])
+    nbformat.write(header, small.root / "source" / "header.ipynb")
+    course = tiny.configure(small, 'c.IncludeHeaderFooter.header = "source/header.ipynb"')
+    tiny.edit(course, SLIPS["solution in an unmarked cell"].change)
+    with pytest.raises(CourseError, match="cell 6 has a solution"):
+        release(course, "som")
+
+
+def test_a_second_notebook_with_graded_cells_is_refused(small, said):
+    tiny.hand_in(small, ME)
+    shutil.copy(small.master("som"), small.source("som") / "som-plot.ipynb")
+    for command in ("check", "release som --unchecked", "grade som"):
+        code, text = said(command)
+        assert code == 1 and "som-plot.ipynb has graded cells" in text and "rename som." in text
+
+
+def test_bare_pytest_collects_only_the_masters(course):
+    submit(course, ME, solved(course))
+    submit(course, ME, b"raise SystemExit", name="conftest.py")
+    for arguments in ([], ["."]):
+        done = run(course.root, "pytest", "--nbval", "--collect-only", "-q", *arguments)
+        assert "source/caesar" in done.stdout and "submitted" not in done.stdout
+
+
+def test_a_misnamed_master_is_said_aloud(small, said):
     small.source("nieuw").mkdir()
     shutil.copy(small.master("som"), small.source("nieuw") / "Untitled.ipynb")
     code, text = said("release")
-    assert code == 0 and "extra.ipynb is not handed out" in text and "to nieuw.ipynb" in text
+    assert code == 0 and "to nieuw.ipynb" in text
     code, text = said("release nieuw")
     assert code == 1 and "Untitled.ipynb to nieuw.ipynb" in text
 

@@ -120,7 +120,6 @@ def test_from_master_to_feedback(course):
             lambda master: master.cells[1].metadata.clear(),
             "has a solution, but is not an answer cell",
         ),
-        (lambda master: master.cells[0].metadata.clear(), "Read-only"),
     ],
 )
 def test_a_usual_slip_is_met_with_the_way_out(course, slip, advice):

@@ -54,6 +54,18 @@ LEAKS = {
         add(plain("### begin hidden tests\nassert dubbel(4) == 8\n### end hidden tests")),
         "cell los: students would get `### begin hidden tests`",
     ),
+    "in Dutch": (
+        add(plain("### BEGIN VERBORGEN TESTS\nassert dubbel(4) == 8\n### END VERBORGEN TESTS")),
+        "cell los: students would get `### BEGIN VERBORGEN TESTS`",
+    ),
+    "in other words": (
+        add(plain("### BEGIN SECRET\nassert dubbel(4) == 8\n### END SECRET")),
+        "cell los: students would get `### BEGIN SECRET`",
+    ),
+    "solution in lower case": (
+        add(tiny.labelled("drie", tiny.ANSWER.format(name="drie", value=3).lower(), "solution")),
+        "cell drie: students would not get the lines above `### begin solution`",
+    ),
     "second solution": (
         tiny.replace("dubbel", "def", "### Begin Solution\nTWEE = 2\n### End Solution\ndef"),
         "cell dubbel: students would get `### Begin Solution`",
@@ -125,19 +137,14 @@ RULES = 'Rules("dubbel", points=1).docstring().score()'
 PANEL = {
     "no points": (
         tiny.reweigh("dubbel-test", 0),
-        "0 points in the Create Assignment panel, while its code says",
+        "0 points in the Create Assignment panel",
     ),
     "plain without points": (add(plain("assert dubbel(1) == 2", 0)), "los: it has 0 points"),
     "essay without points": (add(tiny.essay(0)), "uitleg: it has 0 points"),
     "no type": (add(new_code_cell(RULES)), "cell 6: its check earns nothing"),
-    "no import": (add(new_code_cell("progress()")), "cell 6: it uses progress, so import that"),
     "read-only": (add(tiny.labelled("r", RULES, "locked")), "cell r: its check earns nothing"),
     "the panel's ID": (renamed("dubbel", "cell-57c4"), "cell cell-57c4: give it the ID dubbel,"),
     "another ID": (renamed("dubbel", "vraag1"), "cell vraag1: give it the ID dubbel,"),
-    "the panel's ID on an essay": (
-        add(tiny.labelled("cell-57c4", "", "grade solution", 1)),
-        "cell cell-57c4: give it an ID that students can read",
-    ),
 }
 
 

@@ -394,7 +394,7 @@ def test_skip_tags_earn_nothing(graded):
         ("answer-duplicated", "cell lcs was duplicated"),
         ("test-deleted", "cell lcs-test was missing"),
         ("test-edited", "restored cell lcs-test"),
-        ("retyped-at-the-end", "took rot from cell"),
+        ("retyped-at-the-end", "took rot from another cell"),
         ("markdown", "ran the text cell with lcs as code"),
         ("metadata-stripped", "metadata was missing"),
         ("renamed", "graded caesar (1).ipynb"),

@@ -119,11 +119,10 @@ def test_cells_can_be_added_and_removed_after_the_deadline(course):
     [
         (replace("lcs-test", "BEGIN HIDDEN TESTS", "BEGIN HIDDEN TEST"), "don't pair up"),
         (replace("lcs", "### END SOLUTION", ""), "don't pair up"),
-        (replace("lcs-test", "test.score()", ""), "must end with .score()"),
         (replace("supplied", "def count(e, L):", "def count(e, L)"), "syntax error on line"),
         (
             lambda master: cell(master, "lcs-test").metadata.clear(),
-            "its type is not Autograder tests",
+            "its type is not Autograded tests",
         ),
         (lambda master: master.cells.append(cell(master, "lcs")), "Duplicate"),
     ],

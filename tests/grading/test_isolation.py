@@ -5,11 +5,13 @@ import socket
 import sys
 import uuid
 from pathlib import Path
+from textwrap import indent
 
 import psutil
 import pytest
 
 import coursepack
+import tiny
 from coursepack.grading import grade
 from coursepack.results.notebook import graded_cells
 from programs import run
@@ -117,6 +119,14 @@ def test_a_student_can_not_excuse_their_own_cases(course):
     assert result.points == 70 and "may tamper with the grader" in result.concerns[0]
 
 
+def test_pythons_own_libraries_are_found_where_the_environment_says(small, tmp_path, monkeypatch):
+    (tmp_path / "libeigen.so").touch()
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{tmp_path}:")
+    needs = "import os\nopen(os.environ['LD_LIBRARY_PATH'][:-1] + '/libeigen.so')\n"
+    tiny.hand_in(small, "student-01", dubbel=f"def dubbel(x):\n{indent(needs, ' ')} return 2 * x")
+    assert "20/20" in run(small.root, "coursepack", "grade", "som").stdout
+
+
 @pytest.mark.parametrize("cause", ["is not installed", "does not work here (no namespaces)"])
 def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, monkeypatch, cause):
     if "namespaces" in cause:
@@ -130,3 +140,4 @@ def test_without_bubblewrap_grading_goes_on_and_says_so(course, tmp_path, monkey
     done = run(course.root, "coursepack", "grade", "caesar")
     assert f"WITHOUT isolation, because bubblewrap {cause}" in done.stderr
     assert "stops accidents, but not a deliberate attack" in done.stderr and "70/80" in done.stdout
+    assert ("sudo sysctl" if "namespaces" in cause else "apt install") in done.stderr

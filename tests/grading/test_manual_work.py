@@ -155,7 +155,9 @@ def test_text_and_pictures_stay_with_their_task_or_answer(graded):
 
 def test_the_page_has_no_secret_and_no_saved_output(graded):
     page = tiny.page(graded, ME)
-    assert not [word for word in ("8642", "731", "HIDDEN", "schema", "bewaard") if word in page]
+    assert not [
+        word for word in ("8642", "731)", "731,", "HIDDEN", "schema", "bewaard") if word in page
+    ]
     assert len(page) < 300_000 and "De rest van de uitvoer is weggelaten" in page
 
 

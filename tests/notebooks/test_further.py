@@ -82,7 +82,7 @@ def test_an_answer_at_the_very_end_still_counts_with_its_helper(course):
     submit(course, "student-01", notebook)
     (result,) = grade(course, "caesar")
     assert result.points == 80
-    assert f"took lingo from cell {len(notebook.cells)}" in result.notes
+    assert "took lingo from another cell" in result.notes
 
 
 def test_the_review_leaves_it_out(course):

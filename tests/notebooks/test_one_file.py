@@ -55,9 +55,8 @@ def test_it_holds_only_what_the_zip_holds_and_points_to_nothing_else(pristine, a
     nbformat.validate(notebook)
     files = packed(notebook)
     assert files.items() <= companions(pristine, assignment).items()
-    title, picture, introduction, *others, _ = notebook.cells
-    assert "base64" not in title.source + introduction.source and "\n" not in picture.source
-    assert usual.cells[0].source.startswith(title.source) and "## Zo werk je" in introduction.source
+    introduction, *others, _ = notebook.cells
+    assert "data:image/png;base64" in introduction.source
     for own, other in zip(others, usual.cells[1:], strict=True):
         if own.cell_type == "code":
             assert without_payload(own.source) == other.source

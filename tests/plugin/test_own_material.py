@@ -7,19 +7,21 @@ import shutil
 import nbformat
 import pytest
 from nbformat.v4 import new_notebook
+from nbgrader.converters import Autograde, GenerateAssignment
+from nbgrader.converters.base import NbGraderException
 
 import tiny
 from coursepack.cli import main
 from coursepack.course import Course
 from coursepack.course.errors import CourseError
-from coursepack.grading import grade
+from coursepack.grading import grade, sandbox
 from coursepack.release import release
 from graded_class import table
 from programs import run
 from support import submit
 
 PLUG_IN = "from coursepack.plugin import plug_in; plug_in(c)"
-WARNING = "ps1 is left to nbgrader, so it is graded without isolation"
+WARNING = "ps1 is left to nbgrader, so its submissions are not repaired"
 STEPS = ["generate_assignment", "autograde", "generate_feedback"]
 
 
@@ -86,6 +88,61 @@ def test_the_quickstart_course_gets_plain_nbgraders_scores_and_pages(tmp_path):
     assert pages(mixed) == pages(plain) and len(pages(plain)) == 2
     assert "16 van de 20" in tiny.page(mixed, "hacker")
     assert "HIDDEN" not in tiny.page(mixed, "hacker")
+
+
+def convert(converter, course):
+    course.directory.assignment_id = "ps1"
+    converter(coursedir=course.directory, config=course.config, force=True).start()
+
+
+def hand_in_plain(course, student, answer):
+    notebook = nbformat.read(course.release("ps1") / "problem1.ipynb", 4)
+    notebook.cells[0].source = answer
+    submit(course, student, notebook, "ps1", "problem1.ipynb")
+
+
+def scores(course):
+    with course.gradebook() as book:
+        return {one.student_id: one.score for one in book.find_assignment("ps1").submissions}
+
+
+@pytest.mark.parametrize("isolation", ["bubblewrap", "guard"])
+def test_nbgraders_kernel_reaches_only_its_own_folder(small, isolation, monkeypatch):
+    if isolation == "guard":
+        monkeypatch.setattr(sandbox, "_try_bubblewrap", lambda _: ([], "this test says so"))
+    add_plain(small)
+    (small.source("ps1") / "data.txt").write_text("1")
+    course = tiny.configure(small, "c.Execute.timeout = 3")
+    convert(GenerateAssignment, course)
+    model = str(course.source("ps1") / "problem1.ipynb")
+    answers = {
+        "ordinary": "open('eigen.txt', 'w').close()\neen = int(open('data.txt').read())",
+        "endless": "een = 1\nwhile True: pass",
+        "reads": f"open({model!r})\neen = 1",
+        "writes": f"import os\nos.symlink({model!r}, 'link')\nopen('../../../nieuw', 'w')",
+    }
+    for student, answer in answers.items():
+        hand_in_plain(course, student, answer)
+    convert(Autograde, course)
+    assert scores(course) == {"ordinary": 1, "endless": 1, "reads": 0, "writes": 0}
+    assert (course.autograded("ordinary", "ps1") / "eigen.txt").exists()
+    assert not (course.autograded("writes", "ps1") / "link").exists()
+    assert not (course.root / "nieuw").exists()
+
+
+def test_a_model_that_fails_in_the_sandbox_stops_autograding(small, tmp_path):
+    (tmp_path / "data.txt").write_text("1")
+    add_plain(small)
+    answer = f"een = int(open({str(tmp_path / 'data.txt')!r}).read())"
+    model = small.source("ps1") / "problem1.ipynb"
+    model.write_text(model.read_text().replace("een = 1", answer))
+    convert(GenerateAssignment, small)
+    hand_in_plain(small, "student-01", answer)
+    with pytest.raises(NbGraderException, match=r"fails een-test after \w+Error.*data.txt"):
+        convert(Autograde, small)
+    assert scores(small) == {}
+    convert(Autograde, tiny.configure(small, 'c.Coursepack.unisolated = ["ps1"]'))
+    assert scores(small) == {"student-01": 1}
 
 
 def test_a_pattern_releases_nbgraders_pages_and_none_of_ours_that_is_stale(small):

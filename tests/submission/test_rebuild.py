@@ -93,7 +93,7 @@ def test_one_cell_with_everything_gets_one_note():
 
     repair = rebuilt(merge)
     assert repair.order == ["setup", f"{DUBBEL}\n{KWADRAAT}", *IN_ORDER[1:]]
-    assert repair.notes[1:] == ["took dubbel, kwadraat from cell 1"]
+    assert repair.notes[1:] == ["took dubbel, kwadraat from another cell"]
 
 
 def test_a_written_answer_stays_text_and_may_run_on_in_a_new_cell():

@@ -17,7 +17,7 @@ from ..grading.limits import STEP_SECONDS
 from ..grading.sandbox.pool import open_pool
 from ..master.assignment import Assignment
 from ..master.cautions import cautions
-from ..master.cells import grade_id, is_test
+from ..master.cells import cell_name, grade_id, is_test
 from ..master.kit import kit_calls
 from ..master.leaks import leaks
 from . import trials
@@ -75,7 +75,7 @@ def _check(assignment: Assignment, look_for_weakness: bool) -> Verdict:
     tests = [cell for cell in assignment.master.cells if is_test(cell)]
     points = sum(cell.metadata.nbgrader.points for cell in tests)
     verdict = Verdict(assignment.name, points)
-    verdict.problems += leaks(assignment.unsolved, assignment.handout)
+    verdict.problems += leaks(assignment.model, assignment.handout)
     model = with_model_answers(assignment.master, assignment.model)
     # Under the visible checks alone, as a student has them. `## Verder` runs too.
     handout = with_model_answers(assignment.handout, assignment.model)
@@ -83,9 +83,9 @@ def _check(assignment: Assignment, look_for_weakness: bool) -> Verdict:
     stand_ins = trials.stand_in_trial(assignment)
     with open_pool(assignment) as pool:
         list(pool.run([model, handout, blank, stand_ins]))  # each trial keeps its own outcomes
-        verdict.problems += _missed(model)
+        verdict.problems += _not_installed(model) or _missed(assignment, model)
         if not verdict.problems:
-            verdict.problems += _missed(handout, "without the hidden tests, ")
+            verdict.problems += _missed(assignment, handout, "without the hidden tests, ")
             verdict.problems += _blank_problems(blank)
             verdict.problems += _wrong_stand_ins(stand_ins)
         if look_for_weakness and not verdict.problems:
@@ -100,7 +100,19 @@ def _check(assignment: Assignment, look_for_weakness: bool) -> Verdict:
     return verdict
 
 
-def _missed(execution: Execution, how: str = "") -> list[str]:
+def _not_installed(model: Execution) -> list[str]:
+    failures = [failure for found in findings.cell_errors(model).values() for failure in found]
+    for outcome in model.outcomes.values():
+        failures += [group.failure for group in outcome.groups if group.failure]
+    return [
+        f"it imports {name}, which is not installed. Install that where coursepack is installed"
+        for name in sorted(
+            {failure.lacks_name for failure in failures if failure.lacks == "module"}
+        )
+    ]
+
+
+def _missed(assignment: Assignment, execution: Execution, how: str = "") -> list[str]:
     """Why the model solution misses points, if it does. `how` opens the cause of a failed test.
 
     Only the first run counts, since that is how the teacher and nbval run the master.
@@ -110,22 +122,17 @@ def _missed(execution: Execution, how: str = "") -> list[str]:
     if not missed:
         return []
     problems = []
+    names = {cell.source: cell_name(cell) for cell in assignment.model.cells}
     for index, (failure, *_) in findings.cell_errors(execution).items():
-        cause = " at ".join(filter(None, [failure.result or failure.message, failure.line]))
-        problems.append(f"cell {grade_id(execution.notebook.cells[index]) or index + 1}: {cause}")
-    for cell, outcome in _causes(missed).items():
+        source = execution.notebook.cells[index].source
+        name = grade_id(execution.notebook.cells[index]) or names.get(source)
+        line = failure.line.replace("regel", "at line", 1)
+        problems.append(f"cell {name}: {failure.result or failure.message} {line}".strip())
+    for cell, outcome in missed.items():
         is_broken = Kind.GRADER_FAULT in outcome.kinds
         what = "the test breaks" if is_broken else "the model solution fails"
         problems.append(f"cell {cell}: {how}{what}: {findings.cause_of(outcome)}{_advice(outcome)}")
     return problems
-
-
-def _causes(missed: dict[str, Outcome]) -> dict[str, Outcome]:
-    """The failed tests without those that only wait for another failure, unless all of them do."""
-    causes = {
-        cell: outcome for cell, outcome in missed.items() if set(outcome.kinds) != {Kind.BLOCKED}
-    }
-    return causes if causes else missed
 
 
 def _advice(outcome: Outcome) -> str:

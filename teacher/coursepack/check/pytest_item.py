@@ -17,16 +17,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
 
 class MasterFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        yield MasterCheck.from_parent(self, name="the model solution earns every point")
+        name = "the model solution earns every point"
+        yield pytest.Function.from_parent(self, name=name, callobj=self._check)
 
-
-class MasterCheck(pytest.Item):
-    def runtest(self) -> None:
+    def _check(self) -> None:
         course = Course.open(self.path.parents[2])  # a master is <course>/source/<name>/<file>
-        assignment = Assignment.load(course, self.path.stem)
-        verdict = check_master(assignment, look_for_weakness=False)
+        verdict = check_master(Assignment.load(course, self.path.stem), look_for_weakness=False)
         if verdict.problems:
             pytest.fail("\n".join(verdict.problems), pytrace=False)
-
-    def reportinfo(self) -> tuple[Path, None, str]:
-        return self.path, None, f"{self.path.stem}: {self.name}"

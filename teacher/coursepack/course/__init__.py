@@ -96,19 +96,15 @@ class Course:
 
     def left_to_nbgrader(self) -> list[str]:
         """The assignments that nbgrader handles: they have no master, and don't use puzzlekit."""
-        others = self._without_master()
-        return [name for name in others if not any(map(_uses_puzzlekit, others[name]))]
+        return [name for name, ours in self._without_master().items() if not ours]
 
     def misnamed(self) -> dict[str, str]:
         """For each folder in source/ that uses puzzlekit but has no master, what to do about it."""
-        advice = {}
-        for name, notebooks in self._without_master().items():
-            if ours := list(filter(_uses_puzzlekit, notebooks)):
-                advice[name] = (
-                    "A master notebook must have the name of its folder: "
-                    f"rename {min(ours)} to {name}.ipynb."
-                )
-        return advice
+        return {
+            name: f"A master must have the name of its folder: rename {min(ours)} to {name}.ipynb."
+            for name, ours in self._without_master().items()
+            if ours
+        }
 
     def not_handled(self) -> dict[str, str]:
         """For each folder in source/ that has notebooks but no master, what to do about it."""
@@ -130,13 +126,13 @@ class Course:
         return sorted(folder.removeprefix(before).removesuffix(after) for folder in folders)
 
     def _without_master(self) -> dict[str, list[Path]]:
-        """The notebooks of each folder in source/ that has some, but no master."""
+        """For each folder in source/ with notebooks but no master, those that use puzzlekit."""
         found = {}
         for name in self._source_folders():
             paths = self.source(name).iterdir()
             notebooks = [path for path in paths if is_notebook(path.name) and path.is_file()]
             if notebooks and not self.master(name).is_file():
-                found[name] = notebooks
+                found[name] = list(filter(_uses_puzzlekit, notebooks))
         return found
 
     def require(self, assignment: str) -> None:

@@ -30,7 +30,7 @@ from .sandbox.kernel import SandboxedKernel
 from .sandbox.watchdog import Watchdog
 
 Shown = dict[int, list[NotebookNode]]  # each cell's outputs, by its place in the notebook
-_SET_UP = "exit = quit = __import__('sys').exit"  # Jupyter's own would end a later cell
+_SET_UP = "from sys import exit, exit as quit"  # Jupyter's own would end a later cell
 
 
 class _Client(NotebookClient):
@@ -39,8 +39,10 @@ class _Client(NotebookClient):
     size = 0
 
     def output(self, outs: Any, msg: Any, display_id: Any, cell_index: int) -> Any:
+        if msg["msg_type"] == "stream":
+            msg["content"]["text"] = msg["content"]["text"][: inert.CHARACTERS + 1]
         self.size += len(str(msg["content"]))
-        if self.size > REPLY_BYTES:
+        if self.size > REPLY_BYTES and msg["msg_type"] != "error":
             return None
         return super().output(outs, msg, display_id, cell_index)
 

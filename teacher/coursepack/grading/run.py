@@ -58,7 +58,7 @@ class Run:
         self._cells = notebook.cells
         self._answers = answer_names(notebook)
         self._sources: dict[int, str] = {}
-        self._tests: dict[int, str] = {}
+        self._tests: dict[int, bytes] = {}
         ours = [cell.source for cell in self._cells if is_test(cell) or is_supplied(cell)]
         self._kit_names = test_cells.kit_names(frozenset(ours)) - self._answers
         self._error_ends_cell = error_ends_cell

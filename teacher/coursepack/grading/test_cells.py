@@ -3,6 +3,7 @@
 import ast
 import functools
 import marshal
+import re
 import warnings
 from types import CodeType
 
@@ -11,10 +12,12 @@ from ..code.dependencies import needed
 from ..master.kit import KIT_CLASSES, kit_calls
 from .sandbox.inside.protocol import TEST_FILE
 
+_KIT_IMPORT = re.compile(r"^\s*(from|import) ([\w ]+, *)*puzzlekit\b", re.M)
+
 
 @functools.lru_cache(maxsize=256)
-def compiled(source: str) -> str:
-    """A test cell as two code objects, in hex: its statements, and the expression that ends it."""
+def compiled(source: str) -> bytes:
+    """A test cell as two code objects: its statements, and the expression that ends it."""
     statements = Code.of(source).statements
     last = ast.parse("None", mode="eval").body
     match statements:
@@ -24,7 +27,7 @@ def compiled(source: str) -> str:
     with warnings.catch_warnings(action="ignore"):
         body = _compile(ast.Module(statements, []), "exec")
         result = _compile(ast.Expression(last), "eval")
-    return marshal.dumps((body, result)).hex()
+    return marshal.dumps((body, result))
 
 
 def _compile(tree: ast.Module | ast.Expression, mode: str) -> CodeType:
@@ -36,34 +39,17 @@ def _compile(tree: ast.Module | ast.Expression, mode: str) -> CodeType:
 @functools.lru_cache(maxsize=16)
 def kit_names(sources: frozenset[str]) -> frozenset[str]:
     """The global names that these cells import from puzzlekit or make with it, such as `test`."""
-    imported = {name for source in sources for name in _imported_from_kit(source)}
-    if any(map(kit_calls, sources)):  # wherever these two are imported
-        imported |= KIT_CLASSES
-    made = {name for source in sources for name in Code.of(source).binds}
-    from_kit = {
-        name
-        for name in made
-        if any(statement.uses & imported for statement in needed([name], sources))
-    }
-    return frozenset(imported | from_kit)
+    # A master may import the two classes in a cell that is the student's.
+    classes = KIT_CLASSES if any(map(kit_calls, sources)) else frozenset()
+    names = set(classes)
+    for name in {name for source in sources for name in Code.of(source).binds}:
+        parts = needed([name], sources)
+        if any(part.uses & classes or _KIT_IMPORT.search(part.text) for part in parts):
+            names.add(name)
+    return frozenset(names)
 
 
 def uses_kit(source: str, names: frozenset[str]) -> bool:
     """Whether a cell imports puzzlekit, or needs one of these names that come from it."""
     code = Code.of(source)
-    return bool(names & (code.uses - code.binds) or _imported_from_kit(source))
-
-
-@functools.lru_cache(maxsize=256)
-def _imported_from_kit(source: str) -> list[str]:
-    if "puzzlekit" not in source:  # which saves the search below
-        return []
-    names = []
-    for node in ast.walk(ast.Module(Code.of(source).statements, [])):
-        match node:
-            case ast.ImportFrom(module=str(module)) if module.startswith("puzzlekit"):
-                names += [alias.asname or alias.name for alias in node.names]
-            case ast.Import(names=aliases):
-                ours = [alias for alias in aliases if alias.name.startswith("puzzlekit")]
-                names += [alias.asname or "puzzlekit" for alias in ours]
-    return names
+    return bool(names & (code.uses - code.binds) or _KIT_IMPORT.search(source))

@@ -1,15 +1,13 @@
 """The kinds of cell in a master, and the exercises that they form."""
 
-import ast
 import re
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
-from ..code import Code
-
 _TEST_SUFFIX = re.compile(r"-(rules|test(-.*)?)$")  # as in rot-rules, rot-test or rot-test-digits
+PLACE = "coursepack_place"  # in a cell's metadata, its number in the notebook that it came from
 
 
 @dataclass
@@ -25,6 +23,11 @@ class Exercise:
 
 def grade_id(cell: NotebookNode) -> str:
     return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
+
+
+def cell_name(cell: NotebookNode) -> str:
+    """What a message calls a cell of the master."""
+    return grade_id(cell) or str(cell["metadata"].get(PLACE))
 
 
 def answer_names(notebook: NotebookNode) -> set[str]:
@@ -74,20 +77,3 @@ def exercises(master: NotebookNode) -> list[Exercise]:
             owner = namesakes[0] if namesakes else so_far[-1]
             owner.points[name] = float(cell.metadata.nbgrader.points)
     return so_far
-
-
-def tested_name(exercise: Exercise, model: NotebookNode) -> str:
-    """The name that an exercise's tests are about. It should be the grade_id, but may differ."""
-    sources = {grade_id(cell): cell.source for cell in model.cells if cell.cell_type == "code"}
-    answer = Code.of(sources.get(exercise.name, ""))
-    if exercise.name in answer.binds:
-        return exercise.name
-    tests = [sources.get(name, "") for name in exercise.points if name != exercise.name]
-    given = answer.defines or _variables(answer)
-    mentioned = [word for word in re.findall(r"\w+", " ".join(tests)) if word in given]
-    return mentioned[0] if mentioned else exercise.name
-
-
-def _variables(code: Code) -> set[str]:
-    assignments = [node for node in code.statements if isinstance(node, ast.Assign)]
-    return {name for node in assignments for name in Code.of(ast.unparse(node)).binds}

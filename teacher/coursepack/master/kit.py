@@ -60,13 +60,6 @@ def method_calls(source: str, *methods: str) -> list[ast.Call]:
     return [call for call in on_objects if _called_name(call) in methods]
 
 
-def ends_with_score(source: str) -> bool:
-    match Code.of(source).statements:
-        case [*_, ast.Expr(value=ast.Call() as call)]:
-            return _is_score(call)
-    return False
-
-
 def _is_score(call: ast.Call) -> bool:
     return isinstance(call.func, ast.Attribute) and call.func.attr == "score" and not call.args
 

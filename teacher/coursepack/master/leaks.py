@@ -9,7 +9,7 @@ from nbgrader.utils import is_solution
 
 from ..code import Code
 from ..code.dependencies import needed
-from .cells import grade_id, is_test
+from .cells import cell_name, is_test
 from .kit import method_calls
 
 _HIDE_IT = "Put it between the lines `### BEGIN HIDDEN TESTS` and `### END HIDDEN TESTS`"
@@ -18,12 +18,14 @@ _SECRET_CALL = re.compile(r"(^[ \t#]*@)?\b(\w+)\.(hidden|stand_in|support) *\(",
 # nbgrader removes each marker that it knows. Of plain asserts, one that is left is the only sign.
 _MARKER = re.compile(
     r"""
-    ^ [ \t]* [\#=]+ [ \t]* (begin|start|end) [ _-]*
-    (hid+en [ _-]* \w* | solutions? | mark\w* [ _-]* scheme)
+    ^ [ \t]* [\#=]+ [ \t]* (begin|start|end|einde?) [ _-]*
+    ((hid+en|verborgen|geheime?) [ _-]* \w* | solutions? | oplossing | uitwerking
+     | mark\w* [ _-]* scheme)
     [ \t\#=:]* $
     """,
     re.I | re.M | re.VERBOSE,
 )
+_MARKER_IN_TEST = re.compile(r"^[ \t]*##+ *(begin|start|end|einde?)\b.*", re.I | re.M)
 
 
 def leaks(master: NotebookNode, handout: NotebookNode) -> Iterator[str]:
@@ -32,19 +34,30 @@ def leaks(master: NotebookNode, handout: NotebookNode) -> Iterator[str]:
     stand_ins = _stand_ins(master)
     names = {stand_in.id for stand_in in stand_ins if isinstance(stand_in, ast.Name)}
     parts = _parts_of(stand_ins, master)
-    for number, cell in enumerate(handout.cells, start=1):
+    for original, cell in zip(master.cells, handout.cells, strict=True):
         # A stand-in may use supplied code, which is there for the students too.
         secret_names = parts if is_test(cell) else names
         secret = _secret_call(cell.source, variables) or _secret_definition(cell, secret_names)
-        name = grade_id(cell) or number
+        name = cell_name(cell)
         if secret:
-            place = "" if is_test(cell) else ", in a cell of the type Autograder tests"
+            place = "" if is_test(cell) else ", in a cell of the type Autograded tests"
             yield f"cell {name}: students would get {secret}. {_HIDE_IT}{place}"
-        elif marker := _MARKER.search(cell.source):
+        elif slip := _unknown_marker(original, cell):
             yield (
-                f"cell {name}: students would get `{marker[0].strip()}` and what it marks. "
+                f"cell {name}: {slip}. "
                 "Write BEGIN and END with HIDDEN TESTS, SOLUTION or MARK SCHEME, in capitals"
             )
+
+
+def _unknown_marker(original: NotebookNode, cell: NotebookNode) -> str:
+    """What a marker does that nbgrader doesn't know: it stays, or its whole answer cell goes."""
+    left = _MARKER.search(cell.source) or (is_test(cell) and _MARKER_IN_TEST.search(cell.source))
+    if left:
+        return f"students would get `{left[0].strip()}` and what it marks"
+    first = _MARKER.search(original.source)
+    if is_solution(cell) and first and original.source[: first.start()].strip() not in cell.source:
+        return f"students would not get the lines above `{first[0].strip()}`"
+    return ""
 
 
 def _secret_call(source: str, test_variables: set[str]) -> str:

@@ -5,6 +5,8 @@ import re
 
 from nbformat import NotebookNode
 
+from .cells import PLACE
+
 _HEADING = re.compile(r"## Verder\b")
 
 
@@ -26,6 +28,8 @@ def unlabelled(notebook: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(notebook)
     for cell in further_part(notebook).cells:
         cell.metadata.pop("nbgrader", None)
+    for cell in notebook.cells:
+        cell.metadata.pop(PLACE, None)
     return notebook
 
 

@@ -4,7 +4,6 @@ import json
 import re
 
 from nbformat import NotebookNode
-from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade
 
 from .kit import KitCall, kit_calls
@@ -12,24 +11,17 @@ from .kit import KitCall, kit_calls
 _EMPTY_CALL = re.compile(r"^progress\(\)$", re.M)
 
 
-class FillOverview(NbGraderPreprocessor):
+def fill_overviews(notebook: NotebookNode) -> None:
     """Gives each `progress()` the titles of the checks above it.
 
     A running notebook can't know of a check that its student skipped, unless it is told.
     """
-
-    def preprocess(
-        self, notebook: NotebookNode, resources: dict[str, object]
-    ) -> tuple[NotebookNode, dict[str, object]]:
-        checks: list[KitCall] = []
-        for cell in notebook.cells:
-            if cell.cell_type != "code":
-                continue
-            if not is_grade(cell):
-                cell.source = _fill_calls(cell.source, checks)
-            elif cell.metadata.nbgrader.points:
-                checks += kit_calls(cell.source)
-        return notebook, resources
+    checks: list[KitCall] = []
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and not is_grade(cell):
+            cell.source = _fill_calls(cell.source, checks)
+        elif cell.cell_type == "code" and cell.metadata.nbgrader.points:
+            checks += kit_calls(cell.source)
 
 
 def _fill_calls(source: str, checks: list[KitCall]) -> str:

@@ -1,18 +1,19 @@
 """An assignment's master notebook, and the versions that are made from it."""
 
 import functools
-import logging
 import re
 import textwrap
+from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 from types import ModuleType
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 from nbgrader.nbgraderformat import MetadataValidator, SchemaTooNewError, SchemaTooOldError
-from nbgrader.utils import is_grade, is_locked, is_solution
+from nbgrader.utils import is_locked, is_solution
 
 import puzzlekit
 
@@ -20,52 +21,13 @@ from ..code import Code
 from ..course import Course
 from ..course.errors import CourseError
 from ..course.files import Files, files_in
-from .cells import grade_id, is_test
-from .kit import ends_with_score, kit_calls
-from .overview import FillOverview
+from ..course.messages import quiet
+from .cells import PLACE, cell_name, grade_id, is_test
+from .overview import fill_overviews
 
 # A solution region whose first marker is not indented.
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
-_QUIET = logging.Logger("preprocessors", logging.WARNING)  # they log each cell's checksum
-
-
-class ClearHelpers(preprocessors.NbGraderPreprocessor):
-    """Drops a model's imports and helpers without a stub, which would raise at top level."""
-
-    def preprocess_cell(
-        self, cell: NotebookNode, resources: dict[str, object], index: int
-    ) -> tuple[NotebookNode, dict[str, object]]:
-        without_helpers = _TOP_LEVEL_SOLUTION.sub("", cell.source)
-        if is_solution(cell) and "BEGIN SOLUTION" in without_helpers:
-            cell.source = without_helpers
-        return cell, resources
-
-
-class CheckMaster(preprocessors.NbGraderPreprocessor):
-    """Refuses the slips that would leak a secret or give a wrong grade."""
-
-    def preprocess_cell(
-        self, cell: NotebookNode, resources: dict[str, object], index: int
-    ) -> tuple[NotebookNode, dict[str, object]]:
-        name = f"cell {grade_id(cell) or index + 1}"
-        for region in ("SOLUTION", "HIDDEN TESTS"):
-            if cell.source.count(f"BEGIN {region}") != cell.source.count(f"END {region}"):
-                raise ValueError(f"in {name}, BEGIN {region} and END {region} don't pair up")
-        if "HIDDEN TESTS" in cell.source and not is_grade(cell):
-            raise ValueError(f"{name} has hidden tests, but its type is not Autograder tests")
-        if cell.cell_type == "code" and is_locked(cell):
-            error = Code.of(cell.source).error
-            if error:
-                raise ValueError(f"{name} has a syntax error on line {error.lineno}")
-        if re.search(r"^#+ (HASHED )?AUTOTEST", cell.source, re.M):
-            raise ValueError(f"{name} uses AUTOTEST, which this course does not expand")
-        checks = kit_calls(cell.source) if is_test(cell) else ()
-        states_points = any(check.points is not None for check in checks)
-        if states_points and not ends_with_score(cell.source):
-            raise ValueError(f"{name} must end with .score()")
-        if "BEGIN SOLUTION" in cell.source and not is_solution(cell):
-            raise ValueError(f"{name} has a solution, but is not an answer cell")
-        return cell, resources
+_GRADED_CELL = re.compile(rb'"(grade|task)":\s*true')
 
 
 def read(path: Path) -> NotebookNode:
@@ -101,25 +63,53 @@ def _copy(notebook: NotebookNode) -> NotebookNode:
 def whole(course: Course, assignment: str) -> NotebookNode:
     """The master with its solutions, between the course's header and footer notebooks."""
     frame = preprocessors.IncludeHeaderFooter(config=course.config)
-    notebook = read(course.master(assignment))
+    notebook = _numbered(course.master(assignment))
     if frame.header:
-        notebook.cells = read(course.root / frame.header).cells + notebook.cells
+        notebook.cells = _numbered(course.root / frame.header, "header").cells + notebook.cells
     if frame.footer:
-        notebook.cells += read(course.root / frame.footer).cells
+        notebook.cells += _numbered(course.root / frame.footer, "footer").cells
+    return notebook
+
+
+def _numbered(path: Path, part: str = "") -> NotebookNode:
+    notebook = read(path)
+    for number, cell in enumerate(notebook.cells, start=1):
+        cell.metadata[PLACE] = f"{number} of the {part}" if part else str(number)
     return notebook
 
 
 def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
+    notebook = _copy(notebook)
+    for cell in notebook.cells:
+        for slip in _slips(cell):
+            raise _unusable(course, assignment, f"cell {cell_name(cell)} {slip}")
+        # Imports and helpers go without a stub, which would raise at top level.
+        without_helpers = _TOP_LEVEL_SOLUTION.sub("", cell.source)
+        if "BEGIN SOLUTION" in without_helpers:
+            cell.source = without_helpers
+    fill_overviews(notebook)
     steps = [
-        CheckMaster,
-        FillOverview,
         preprocessors.LockCells,
-        ClearHelpers,
         preprocessors.ClearSolutions,
         preprocessors.ClearOutput,
         preprocessors.ComputeChecksums,
     ]
     return _apply(steps, notebook, course, assignment)
+
+
+def _slips(cell: NotebookNode) -> Iterator[str]:
+    """What would leak a secret or give a wrong grade."""
+    for region in ("SOLUTION", "HIDDEN TESTS"):
+        if cell.source.count(f"BEGIN {region}") != cell.source.count(f"END {region}"):
+            yield f"has a BEGIN {region} and END {region} that don't pair up"
+    if "HIDDEN TESTS" in cell.source and not is_test(cell):
+        yield "has hidden tests, but its type is not Autograded tests"
+    if "BEGIN SOLUTION" in cell.source and not is_solution(cell):
+        yield "has a solution, but is not an answer cell"
+    if cell.cell_type == "code" and is_locked(cell) and (error := Code.of(cell.source).error):
+        yield f"has a syntax error on line {error.lineno}"
+    if re.search(r"^#+ (HASHED )?AUTOTEST", cell.source, re.M):
+        yield "uses AUTOTEST, which this course does not expand"
 
 
 def without_hidden_tests(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
@@ -128,26 +118,39 @@ def without_hidden_tests(notebook: NotebookNode, course: Course, assignment: str
         preprocessors.ClearMarkScheme,
         preprocessors.ComputeChecksums,
     ]
-    return _apply(steps, notebook, course, assignment)
+    return _apply(steps, _copy(notebook), course, assignment)
 
 
 def _apply(
     steps: list[type], notebook: NotebookNode, course: Course, assignment: str
 ) -> NotebookNode:
-    notebook = _copy(notebook)
     try:
         for step in steps:
-            preprocessor = step(config=course.config, log=_QUIET)
-            notebook, _ = preprocessor.preprocess(notebook, {})
+            notebook, _ = step(config=course.config, log=quiet).preprocess(notebook, {})
     except (RuntimeError, ValueError) as error:
-        path = course.master(assignment)
-        raise CourseError(f"{path} can't be used ({error}). Fix it in JupyterLab.") from error
+        raise _unusable(course, assignment, error) from error
+    for cell in notebook.cells:  # a pasted picture goes with the text that showed it
+        for name in list(cell.get("attachments", [])):
+            if f"attachment:{name}" not in unquote(cell.source):
+                del cell.attachments[name]
     return notebook
+
+
+def _unusable(course: Course, assignment: str, cause: object) -> CourseError:
+    path = course.master(assignment)
+    return CourseError(f"{path} can't be used ({cause}). Fix it in JupyterLab.")
 
 
 def companions(course: Course, assignment: str) -> Files:
     """The files that lie beside the notebook: the master's data files, and puzzlekit."""
     source = course.source(assignment)
+    for path in source.glob("*.ipynb"):
+        if path.stem != assignment and _GRADED_CELL.search(path.read_bytes()):
+            raise CourseError(
+                f"{path} has graded cells, but an assignment is one notebook. Move its cells into "
+                f"{assignment}.ipynb, or move it out of the folder. To leave the assignment to "
+                f"nbgrader, which takes several notebooks, rename {assignment}.ipynb."
+            )
     ignored = [*course.directory.ignore, "*.ipynb*", "puzzlekit"]
     paths = {name: path for name, path in files_in(source).items() if not _matches(name, ignored)}
     paths |= _puzzlekit_files()

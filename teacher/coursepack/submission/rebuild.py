@@ -5,8 +5,7 @@ An `index` counts the master's cells, and a `number` those of the submission.
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import Counter
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -53,16 +52,6 @@ class _Row:
     cell: NotebookNode
     position: float
     found: Found | None = None  # only if it runs as the student's code
-
-
-@dataclass
-class _CodeAnswer:
-    """What the student did with one answer cell that asks for code."""
-
-    name: str
-    own: OwnCode | None  # the code in the answer cell itself
-    moved_to: Cell | None  # the cell that has the answer instead
-    is_set: bool  # whether any of the student's code sets the name
 
 
 class _Layout:
@@ -122,12 +111,14 @@ def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
     _note_labels(master, submission)
     own_code = find_own_code(master, submission, layout.origins)
     _note_reaching_for_the_grader(own_code, submission)
-    answers = _code_answers(layout, own_code)
-    _note_moved_answers(answers.values(), layout, submission)
+    in_answer_cells = _in_answer_cells(layout, own_code)
+    moved = _moved_answers(layout, own_code, in_answer_cells)
+    if moved and not submission.is_script:
+        submission.notes.append(f"took {listed(moved)} from another cell")
 
-    in_answer_cells = {answer.own for answer in answers.values()}
-    loose = [own for own in own_code if own not in in_answer_cells]
-    master_rows = _master_rows(layout, answers)
+    names_set = {name for own in own_code for name in Code.of(own.source).binds}
+    master_rows = _master_rows(layout, in_answer_cells, moved, names_set)
+    loose = [own for own in own_code if own not in in_answer_cells.values()]
     rows = master_rows + _loose_rows(layout, loose)
     if any(map(is_graded_manually, master.cells)):
         rows += _text_rows(layout)
@@ -142,52 +133,53 @@ def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
     )
 
 
-def _code_answers(layout: _Layout, own_code: list[OwnCode]) -> dict[int, _CodeAnswer]:
-    """Each answer that is code, by the index of its cell."""
-    codes = {own: Code.of(own.source) for own in own_code}
-    names_set = {name for code in codes.values() for name in code.binds}
-    answers = {}
-    for index, cell in enumerate(layout.master.cells):
-        if not is_solution(cell) or cell.cell_type != "code":
-            continue
-        name = grade_id(cell)
-        answer_cell = layout.places.get(index)
-        in_place = next((own for own in own_code if own.cell is answer_cell), None)
-        attempts = [own for own in own_code if name in codes[own].started]
-        is_moved = attempts and in_place not in attempts
-        answers[index] = _CodeAnswer(
-            name,
-            own=in_place,
-            moved_to=attempts[-1].cell if is_moved else None,
-            is_set=name in names_set or ANYTHING in names_set,
-        )
-    return answers
+def _in_answer_cells(layout: _Layout, own_code: list[OwnCode]) -> dict[str, OwnCode]:
+    """The code that stands in an answer cell, by that answer's name."""
+    names = {}
+    for index, cell in layout.places.items():
+        if _is_code_answer(layout.master.cells[index]):
+            names[cell] = grade_id(layout.master.cells[index])
+    return {names[own.cell]: own for own in reversed(own_code) if own.cell in names}
 
 
-def _master_rows(layout: _Layout, answers: dict[int, _CodeAnswer]) -> list[_Row]:
+def _is_code_answer(cell: NotebookNode) -> bool:
+    return is_solution(cell) and cell.cell_type == "code"
+
+
+def _moved_answers(
+    layout: _Layout, own_code: list[OwnCode], in_answer_cells: dict[str, OwnCode]
+) -> list[str]:
+    """The answers that were written, but not in their own cell."""
+    started = {name for own in own_code for name in Code.of(own.source).started}
+    started -= {
+        name for name, own in in_answer_cells.items() if name in Code.of(own.source).started
+    }
+    names = map(grade_id, filter(_is_code_answer, layout.master.cells))
+    return [name for name in names if name in started]
+
+
+def _master_rows(
+    layout: _Layout, in_answer_cells: dict[str, OwnCode], moved: list[str], names_set: set[str]
+) -> list[_Row]:
     """Copies of the master's cells, in its order, with the student's answers filled in."""
     rows = []
     for index, original in enumerate(layout.master.cells):
         if is_own_code(original) and not is_solution(original):
             continue  # it is the student's to change, so their version is a cell of their own
+        name = grade_id(original)
         row = _Row(NotebookNode(original), layout.position(index))
-        if index in answers:
-            _fill_in_code(row, answers[index])
+        if own := in_answer_cells.get(name):
+            row.cell.source = own.source
+            row.found = own.found
+        elif name in moved:
+            row.cell.source = dutch.IN_ANOTHER_CELL.format(name=name)
+        elif _is_code_answer(original):
+            if names_set.isdisjoint({name, ANYTHING}):
+                row.found = Found.IN_OWN_CELL  # the skeleton runs, so its test says "not started"
         elif is_solution(original) and (written := layout.written_answer(index)):
             row.cell.source = _as_text(written)
         rows.append(row)
     return rows
-
-
-def _fill_in_code(row: _Row, answer: _CodeAnswer) -> None:
-    if answer.own:
-        row.cell.source = answer.own.source
-        row.found = answer.own.found
-        return
-    if answer.moved_to:
-        row.cell.source = dutch.IN_ANOTHER_CELL.format(name=answer.name)
-    if not answer.is_set:
-        row.found = Found.IN_OWN_CELL  # the skeleton runs, so that its test says "not started"
 
 
 def _as_text(cells: list[Cell]) -> str:
@@ -244,16 +236,10 @@ def _note_labels(master: NotebookNode, submission: Submission) -> None:
             submission.notes.append("all cell metadata was missing")
         return
     labels = [grade_id(cell) for cell in master.cells if grade_id(cell)]
-    duplicated = [label for label in labels if counts[label] > 1]
-    missing = [label for label in labels if counts[label] == 0]
-    submission.notes += _label_notes(duplicated, "duplicated")
-    submission.notes += _label_notes(missing, "missing")
-
-
-def _label_notes(labels: list[str], state: str) -> list[str]:
-    if len(labels) > 2:
-        return [f"cells {listed(labels)} were {state}"]
-    return [f"cell {label} was {state}" for label in labels]
+    if duplicated := [label for label in labels if counts[label] > 1]:
+        submission.notes.append(f"cell {listed(duplicated)} was duplicated")
+    if missing := [label for label in labels if counts[label] == 0]:
+        submission.notes.append(f"cell {listed(missing)} was missing")
 
 
 def _note_reaching_for_the_grader(own_code: list[OwnCode], submission: Submission) -> None:
@@ -264,16 +250,3 @@ def _note_reaching_for_the_grader(own_code: list[OwnCode], submission: Submissio
         submission.concerns.append(
             f"may tamper with the grader, as it uses {listed(sorted(suspect))}"
         )
-
-
-def _note_moved_answers(
-    answers: Collection[_CodeAnswer], layout: _Layout, submission: Submission
-) -> None:
-    if submission.is_script:
-        return
-    names_by_cell: dict[Cell, list[str]] = defaultdict(list)
-    for answer in answers:
-        if answer.moved_to:
-            names_by_cell[answer.moved_to].append(answer.name)
-    for cell, names in names_by_cell.items():
-        submission.notes.append(f"took {listed(names)} from cell {layout.numbers[cell] + 1}")

@@ -13,20 +13,16 @@ from .parsing import Cell, Submission
 
 
 def without_further(submission: Submission, handout: NotebookNode) -> Submission:
-    """The submission with that section's cells emptied, except those that a graded answer needs.
+    """The submission without that section's cells, except those that a graded answer needs.
 
     A student may write an answer or its helper at the very end of the notebook.
     """
     further = _further_cells(submission, handout)
-    if not further:
-        return submission
     others = [cell for cell in submission.cells if cell not in further]
     wanted = answer_names(graded_part(handout)) | _open_names(others)
     parts = set(needed(wanted, [cell.source for cell in further if cell.is_code]))
-    kept = {*others, *(cell for cell in further if parts.intersection(statements_in(cell.source)))}
-    # An empty cell in its place keeps the numbers of the others, which the notes mention.
-    cells = [cell if cell in kept else Cell("") for cell in submission.cells]
-    return replace(submission, cells=cells)
+    unneeded = [cell for cell in further if parts.isdisjoint(statements_in(cell.source))]
+    return replace(submission, cells=[cell for cell in submission.cells if cell not in unneeded])
 
 
 def _further_cells(submission: Submission, handout: NotebookNode) -> list[Cell]:

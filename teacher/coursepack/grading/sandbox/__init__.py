@@ -19,7 +19,7 @@ import puzzlekit
 from ...course import Course, dutch, template_folder
 from ...course.files import Files, write_whole
 from ..limits import RLIMITS, SCRATCH_BYTES
-from .inside.guard import CONFINEMENT
+from .inside import CONFINEMENT
 
 UNPROTECTED = (
     "Grading WITHOUT isolation, because {cause}. A guard keeps student code from reading or "
@@ -77,7 +77,12 @@ class Sandbox:
             confinement = {"rlimits": {} if home else RLIMITS, "spare": spare}
             room = Room(folder, home or scratch, [], _environment(scratch, self._kit))
             if self.is_guarded:
-                confinement["guard"] = [readable, writable, self._secrets, dutch.GUARD_REFUSES]
+                confinement["guard"] = [
+                    [*readable],
+                    writable,
+                    [*self._secrets],
+                    dutch.GUARD_REFUSES,
+                ]
             else:
                 mounts = {path: ["--bind", str(path)] for path in (folder, room.home)}
                 if home:
@@ -85,12 +90,8 @@ class Sandbox:
                 else:
                     mounts |= {path: [*self._size, "--tmpfs"] for path in writable}
                 room.bubblewrap = _bubblewrap(readable, self._secrets, mounts, room.home)
-            room.environment[CONFINEMENT] = json.dumps(confinement, default=_as_text)
+            room.environment[CONFINEMENT] = json.dumps(confinement, default=str)
             yield room
-
-
-def _as_text(paths: Path | set[Path]) -> str | list[Path]:
-    return str(paths) if isinstance(paths, Path) else list(paths)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from . import Room
 
 # The kernel confines itself as it starts, and does not start if that fails.
 _CONFINE = [
-    "--IPKernelApp.extra_extensions=_inside.guard",
+    "--IPKernelApp.extra_extensions=_inside",
     "--IPKernelApp.reraise_ipython_extension_failures=True",
 ]
 

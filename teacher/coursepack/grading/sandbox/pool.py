@@ -4,8 +4,9 @@ import gc
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
+from itertools import islice
 from typing import Protocol, TypeVar
 
 from ...master.assignment import Assignment
@@ -29,23 +30,19 @@ class Pool:
 
     def run(self, jobs: Iterable[SomeJob]) -> Iterator[SomeJob]:
         """Gives each job as it ends. It takes only a few ahead, so a class needs little memory."""
+        waiting = iter(jobs)
         running: dict[Future[None], SomeJob] = {}
         cancel = threading.Event()
-
-        def finished() -> Iterator[SomeJob]:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                future.result()  # raises what the job raised
-                yield running.pop(future)
-
         with ThreadPoolExecutor(self._size) as threads:
             try:
-                for job in jobs:
-                    future = threads.submit(job.run, self._sandbox, cancel)
-                    running[future] = job
-                    if len(running) >= 2 * self._size:
-                        yield from finished()
-                while running:
-                    yield from finished()
+                while True:
+                    for job in islice(waiting, 2 * self._size - len(running)):
+                        running[threads.submit(job.run, self._sandbox, cancel)] = job
+                    if not running:
+                        return
+                    future = next(as_completed(running))
+                    future.result()  # raises what the job raised
+                    yield running.pop(future)
             finally:
                 cancel.set()
 

@@ -16,7 +16,7 @@ from puzzlekit.outcome import Kind
 
 from .. import limits
 from . import Room
-from .inside.guard import bytes_in
+from .inside.data import bytes_in
 
 TICK_SECONDS = 0.25
 
@@ -69,7 +69,7 @@ class Watchdog:
             if seconds > limits.STEP_SECONDS or time.monotonic() > deadline:
                 self.cause = Kind.TIMEOUT
                 self._kill(family)
-            elif is_crowded or bytes_in(self._room.folder) > limits.SCRATCH_BYTES:
+            elif is_crowded or bytes_in(str(self._room.folder)) > limits.SCRATCH_BYTES:
                 self.cause = Kind.MEMORY
                 self._kill(family)
             elif self._process.poll() is not None or self._cancel.is_set():

@@ -47,3 +47,13 @@ def set_temporary_folder(folder: str) -> None:
     os.environ["TMPDIR"] = folder
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = folder
+
+
+def bytes_in(folder: str) -> int:
+    """The size of all the files in a folder and below it."""
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):  # it is gone already
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total

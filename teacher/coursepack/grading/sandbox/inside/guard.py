@@ -1,26 +1,20 @@
-"""What a student's process does to itself as it starts: it takes its limits, and perhaps the guard.
+"""Where bubblewrap is missing, refuses what a careless notebook could do to the teacher's computer.
 
-Where bubblewrap is missing, the guard refuses what a careless notebook could do to the teacher's
-computer. Python's audit hooks see what Python itself does, not what C code does. So this stops
-accidents, and not someone who means to get past it.
+Python's audit hooks see what Python itself does, not what C code does. So this stops accidents,
+and not someone who means to get past it.
 """
 
 from __future__ import annotations  # a kernel may have an older Python
 
 import errno
-import json
 import mimetypes
 import os
 import site
 import sys
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .data import DataFiles
-
-CONFINEMENT = "COURSEPACK_CONFINEMENT"  # the environment variable with the settings, in JSON
 MOST_REFUSALS = 5  # that one step reports
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
@@ -40,7 +34,6 @@ _WRITES = {
     "os.removexattr": [0],
     "sqlite3.connect": [0],
     "os.symlink": [1],
-    "shutil.copyfile": [1],
     "_winapi.CopyFile2": [1],
     "os.rename": [0, 1],
     "os.link": [0, 1],
@@ -68,24 +61,6 @@ _NETWORK = {
     "socket.gethostbyname",
     "socket.gethostbyaddr",
 }
-
-
-def confine() -> tuple[str, Guard | None]:
-    """Confines this process. Gives the folder for the tests' own files, and the guard if any."""
-    settings = json.loads(os.environ.pop(CONFINEMENT))
-    if sys.platform != "win32":
-        import resource
-
-        for name, value in settings["rlimits"].items():
-            with suppress(ValueError, OSError):  # macOS refuses some
-                resource.setrlimit(getattr(resource, name), (value, value))
-    return settings["spare"], Guard(*settings["guard"]) if "guard" in settings else None
-
-
-def load_ipython_extension(_: object) -> None:
-    """What a kernel calls before its first cell."""
-    confine()
-    DataFiles(os.getcwd()).restore()
 
 
 class Guard:
@@ -165,13 +140,3 @@ def _is_within(function: str) -> bool:
     """Whether the call stack has a function whose name ends like this."""
     frames = traceback.walk_stack(sys._getframe())
     return any(frame.f_code.co_name.endswith(function) for frame, _ in frames)
-
-
-def bytes_in(folder: str | Path) -> int:
-    """The size of all the files in a folder and below it."""
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(OSError):  # it is gone already
-                total += os.lstat(os.path.join(parent, name)).st_size
-    return total

@@ -43,7 +43,7 @@ class Plan:
     """All that one process is to do."""
 
     sources: dict[int, str]  # all but the tests, by the cell's place in the notebook
-    tests: dict[int, str]  # compiled, by the cell's place
+    tests: dict[int, bytes]  # compiled, by the cell's place
     kit_names: list[str]  # what the master imports from puzzlekit, or makes with it
     requests: list[Request]
     error_ends_cell: bool = False

@@ -24,9 +24,9 @@ from puzzlekit.diagnosis import from_error, runaway
 from puzzlekit.limits import TimeLimit
 from puzzlekit.outcome import Kind, Outcome
 
+from . import confine
 from .apart import OwnModules, builtins_for_notebook
-from .data import DataFiles, set_temporary_folder
-from .guard import bytes_in, confine
+from .data import DataFiles, bytes_in, set_temporary_folder
 from .protocol import TEST_FILE, Plan, Reply, Request, Role
 
 _OUTCOME = (Outcome.__module__, Outcome.__name__)
@@ -188,7 +188,7 @@ class Runner:
         self.data_files.restore()
         random.seed(0)
         session.verdict = request.reported or request.ended_by
-        body, last = marshal.loads(bytes.fromhex(self.plan.tests[request.cell]))
+        body, last = marshal.loads(self.plan.tests[request.cell])
         if request.role == Role.CHECK:
             self.show_student_names_to_checks()
             names = self.check_globals
