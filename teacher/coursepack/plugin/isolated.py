@@ -6,15 +6,16 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partialmethod
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from jupyter_client.kernelspec import get_kernel_spec
+from jupyter_client import KernelManager
 from nbconvert.preprocessors import ExecutePreprocessor
 from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute, OverwriteCells
-from nbgrader.utils import determine_grade, temp_attrs
+from nbgrader.utils import determine_grade
 
 from ..course import Course, dutch
 from ..course.errors import CourseError
@@ -40,20 +41,19 @@ def isolated(course: Course, assignment: str) -> Iterator[None]:
         yield
         return
     with open_sandbox(course, {}) as sandbox:
-
-        def preprocess(execute: Any, notebook: NotebookNode, resources: Any) -> Any:
-            return _execute(sandbox, execute, notebook, resources)
-
-        with temp_attrs(ExecutePreprocessor, preprocess=preprocess):
+        ExecutePreprocessor.preprocess = partialmethod(_execute, sandbox)  # type: ignore
+        try:
             _try_model(course, assignment)
             yield
+        finally:
+            ExecutePreprocessor.preprocess = _nbgraders_own  # type: ignore[method-assign]
 
 
-def _execute(sandbox: Sandbox, execute: Any, notebook: NotebookNode, resources: Any) -> Any:
+def _execute(execute: Any, sandbox: Sandbox, notebook: NotebookNode, resources: Any) -> Any:
     home = Path(resources["metadata"]["path"]).resolve()
     name = execute.kernel_name or notebook.metadata.get("kernelspec", {}).get("name", "python3")
-    program = shutil.which(get_kernel_spec(name).argv[0]) or sys.executable
-    with sandbox.room(program, home) as room:
+    spec: Any = KernelManager(kernel_name=name, config=execute.config).kernel_spec
+    with sandbox.room(shutil.which(spec.argv[0]) or sys.executable, home) as room:
         kernel = SandboxedKernel(room, kernel_name=name, config=execute.config, log=quiet)
         execute.shutdown_kernel = "immediate"
         execute.create_kernel_manager = lambda: kernel

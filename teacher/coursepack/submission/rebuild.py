@@ -143,7 +143,7 @@ def _in_answer_cells(layout: _Layout, own_code: list[OwnCode]) -> dict[str, OwnC
 
 
 def _is_code_answer(cell: NotebookNode) -> bool:
-    return is_solution(cell) and cell.cell_type == "code"
+    return bool(is_solution(cell) and cell.cell_type == "code")
 
 
 def _moved_answers(

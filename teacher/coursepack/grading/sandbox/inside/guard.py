@@ -52,7 +52,7 @@ _PROGRAMS = {
 }
 # What libraries look up about the system.
 _FACTS = ["/proc/self", "/proc/cpuinfo", "/proc/meminfo", "/sys", "/usr/share/zoneinfo"]
-_FACTS += mimetypes.knownfiles + site.getsitepackages()
+_FACTS += [*map(str, mimetypes.knownfiles), *site.getsitepackages()]
 _SIGNALS = {"os.kill", "os.killpg"}
 _NETWORK = {
     "socket.__new__",
