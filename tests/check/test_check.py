@@ -56,7 +56,7 @@ def plain(source, points=2, name="dubbel-test-plain"):
 def test_our_masters_are_sound_and_reward_no_memorising(pristine, assignment):
     proof = check_master(Assignment.load(pristine, assignment))
     assert (proof.points, proof.problems) == (POINTS[assignment], [])
-    assert [warning for warning in proof.warnings if "times slower" not in warning] == []
+    assert proof.warnings == []
 
 
 class Slip(NamedTuple):
@@ -133,12 +133,8 @@ def test_unchecked_goes_ahead(small, said):
 
 def test_weak_tests_get_a_warning_and_pass(small, said):
     tiny.edit(small, tiny.replace("dubbel-test", "(731, 905)", "(0, 3)"))
-    tiny.edit(small, tiny.replace("kwadraat-test", "points=10", "points=10, seconds=1"))
-    busy = "from time import process_time as t\n    end = t() + 0.01\n    while t() < end: pass"
-    tiny.edit(small, tiny.replace("kwadraat", "return", f"{busy}\n    return"))
     code, text = said("check som")
     assert code == 0 and "dubbel: an answer that only memorises" in text and "6 of 10" in text
-    assert "cell kwadraat-test: the model solution takes" in text
     assert "kwadraat: an answer that only memorises" not in text
 
 

@@ -13,7 +13,6 @@ from ..course.ignored import warn_of_ignored_settings
 from ..course.messages import Summary, counted
 from ..grading import findings
 from ..grading.execution import Execution, with_model_answers
-from ..grading.limits import STEP_SECONDS
 from ..grading.sandbox.pool import open_pool
 from ..master.assignment import Assignment
 from ..master.cautions import cautions
@@ -24,8 +23,6 @@ from . import trials
 from .panel import panel_slips
 
 LARGEST_FREE_SHARE = 1 / 5  # of a function's points, for a memoriser
-SMALLEST_TIME_MARGIN = 20  # a test's time limit, divided by the time that the model takes
-DEFAULT_SECONDS = 3  # of puzzlekit's Test
 
 
 @dataclass
@@ -95,7 +92,6 @@ def _check(assignment: Assignment, look_for_weakness: bool) -> Verdict:
             }
             list(pool.run(memorisers.values()))
             verdict.warnings += _memorisable(assignment, memorisers)
-            verdict.warnings += _tight_limits(model)
     verdict.warnings += panel_slips(assignment)
     return verdict
 
@@ -209,25 +205,3 @@ def _gains(
             gains[subject].earned += outcome.score
             gains[subject].worth += exercise.points[cell]
     return gains
-
-
-def _tight_limits(model: Execution) -> Iterator[str]:
-    """A warning for each test whose time limit leaves too little room for a slower solution."""
-    for step in model.as_written.steps:
-        cell = model.notebook.cells[step.request.cell]
-        if not is_test(cell) or not step.reply:
-            continue
-        limit = _time_limit(cell.source)
-        if step.reply.seconds * SMALLEST_TIME_MARGIN > limit:
-            yield (
-                f"cell {grade_id(cell)}: the model solution takes {step.reply.seconds:.2f} s, so "
-                f"an answer that is {SMALLEST_TIME_MARGIN} times slower would exceed the limit of "
-                f"{limit:g} s. Use smaller cases"
-            )
-
-
-def _time_limit(test_source: str) -> float:
-    checks = kit_calls(test_source)
-    if not checks:
-        return STEP_SECONDS
-    return checks[0].seconds or DEFAULT_SECONDS

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from ..code import Code
 
 KIT_CLASSES = frozenset({"Test", "Rules"})
-_PARAMETERS = ("name", "points", "title", "seconds")
+_PARAMETERS = ("name", "points", "title")
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class KitCall:
     line: str  # the line of source on which it starts
     title: str | None  # or else its name
     points: float | None
-    seconds: float | None
 
 
 def has_kit_call(cell: NotebookNode) -> bool:
@@ -81,7 +80,6 @@ def _as_kit_call(call: ast.Call, lines: list[str]) -> KitCall:
         line=lines[call.lineno - 1],
         title=_constant(title, str),
         points=_constant(arguments.get("points"), int, float),
-        seconds=_constant(arguments.get("seconds"), int, float),
     )
 
 

@@ -65,7 +65,6 @@ class Reply:
     outcome: Outcome | None = None  # of a check
     points: float | None = None  # the partial credit with which a plain test ended
     line: int = 0  # where a test cell raised
-    seconds: float = 0  # of CPU time
     refused: list[str] = field(default_factory=list)  # by the guard, in words for the teacher
     taken: list[str] = field(default_factory=list)  # the names that were put back
 
@@ -76,7 +75,6 @@ class Reply:
         reply = cls(
             output=str(data["output"]),
             line=int(data["line"]),
-            seconds=float(data["seconds"]),
             refused=[str(action)[:200] for action in data["refused"]],
             taken=[str(name) for name in data["taken"]],
         )

@@ -13,7 +13,6 @@ import pickle
 import random
 import re
 import sys
-import time
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from types import CodeType, ModuleType
 from typing import Any, TextIO
@@ -79,7 +78,6 @@ class Runner:
             return reply
         functions = self.functions() if self.plan.keeps_names else {}
         output = Capture()
-        start = time.process_time()
         try:
             with redirect_stdout(output), redirect_stderr(output):
                 self.take_step(request, reply)
@@ -90,7 +88,6 @@ class Runner:
         if self.plan.keeps_names and request.role in (Role.STUDENT, Role.SUPPLIED):
             reply.taken = self.put_back(functions)
         reply.output = output.getvalue()
-        reply.seconds = time.process_time() - start
         return reply
 
     def take_step(self, request: Request, reply: Reply) -> None:
