@@ -103,7 +103,7 @@ def _refuse_leaks(assignment: Assignment) -> None:
 
 
 def _refuse_unsound(assignment: Assignment) -> None:
-    problems = check_master(assignment, look_for_weakness=False).problems
+    problems = check_master(assignment).problems
     if not problems:
         return
     message = f"{assignment.name} is not released: {problems[0].rstrip('.')}."

@@ -53,7 +53,7 @@ def plain(source, points=2, name="dubbel-test-plain"):
 
 
 @pytest.mark.parametrize("assignment", POINTS)
-def test_our_masters_are_sound_and_reward_no_memorising(pristine, assignment):
+def test_our_masters_are_sound(pristine, assignment):
     proof = check_master(Assignment.load(pristine, assignment))
     assert (proof.points, proof.problems) == (POINTS[assignment], [])
     assert proof.warnings == []
@@ -129,13 +129,6 @@ def test_unchecked_goes_ahead(small, said):
     code, _ = said("release --unchecked")
     assert code == 0
     assert "returns(7)" in (small.release("som") / "som.ipynb").read_text()
-
-
-def test_weak_tests_get_a_warning_and_pass(small, said):
-    tiny.edit(small, tiny.replace("dubbel-test", "(731, 905)", "(0, 3)"))
-    code, text = said("check som")
-    assert code == 0 and "dubbel: an answer that only memorises" in text and "6 of 10" in text
-    assert "kwadraat: an answer that only memorises" not in text
 
 
 @pytest.mark.parametrize("slip", ["typo in a hidden case", "wrong value"])

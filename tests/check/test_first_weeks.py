@@ -124,5 +124,5 @@ def test_from_master_to_feedback(course):
 )
 def test_a_usual_slip_is_met_with_the_way_out(course, slip, advice):
     tiny.edit(course, slip)
-    proof = check_master(Assignment.load(course, "som"), look_for_weakness=False)
+    proof = check_master(Assignment.load(course, "som"))
     assert advice in [*proof.problems, *proof.warnings][0], proof

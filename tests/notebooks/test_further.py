@@ -112,9 +112,7 @@ def test_nbgrader_grades_the_handout_without_the_plug_in(course):
 
 def test_check_runs_its_model_solution(course):
     tiny.edit(course, tiny.replace("maak_puzzel", "start=1", "start=0"), "mendeleev")
-    (problem,) = check_master(
-        Assignment.load(course, "mendeleev"), look_for_weakness=False
-    ).problems
+    (problem,) = check_master(Assignment.load(course, "mendeleev")).problems
     assert problem.startswith("cell maak_puzzel-test") and "the model solution fails" in problem
 
 

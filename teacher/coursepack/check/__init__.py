@@ -1,4 +1,4 @@
-"""What the trials say about a master: what is wrong with it, and where its tests are weak."""
+"""What the trials say about a master: whether its tests give the right grades."""
 
 import math
 from collections.abc import Iterator
@@ -22,8 +22,6 @@ from ..master.leaks import leaks
 from . import trials
 from .panel import panel_slips
 
-LARGEST_FREE_SHARE = 1 / 5  # of a function's points, for a memoriser
-
 
 @dataclass
 class Verdict:
@@ -33,15 +31,6 @@ class Verdict:
     points: float = 0  # the automatic ones
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-
-
-@dataclass
-class _Gain:
-    """What one memoriser earns on the tests of one function or method."""
-
-    constant: str
-    earned: float = 0
-    worth: float = 0
 
 
 def check_all(course: Course, assignments: list[str]) -> Summary:
@@ -58,17 +47,17 @@ def check_all(course: Course, assignments: list[str]) -> Summary:
     return summary
 
 
-def check_master(assignment: Assignment, look_for_weakness: bool = True) -> Verdict:
+def check_master(assignment: Assignment) -> Verdict:
     """Grades the trials: the model must earn every point, and the blank handout none."""
     try:
-        return _check(assignment, look_for_weakness)
+        return _check(assignment)
     except CourseError as error:
         return Verdict(assignment.name, problems=[str(error)])
     except NotGraded as error:
         return Verdict(assignment.name, problems=[f"the master can't be graded: {error}"])
 
 
-def _check(assignment: Assignment, look_for_weakness: bool) -> Verdict:
+def _check(assignment: Assignment) -> Verdict:
     tests = [cell for cell in assignment.master.cells if is_test(cell)]
     points = sum(cell.metadata.nbgrader.points for cell in tests)
     verdict = Verdict(assignment.name, points)
@@ -85,13 +74,6 @@ def _check(assignment: Assignment, look_for_weakness: bool) -> Verdict:
             verdict.problems += _missed(assignment, handout, "without the hidden tests, ")
             verdict.problems += _blank_problems(blank)
             verdict.problems += _wrong_stand_ins(stand_ins)
-        if look_for_weakness and not verdict.problems:
-            memorisers = {
-                constant: trials.memoriser_trial(assignment, constant)
-                for constant in trials.CONSTANTS
-            }
-            list(pool.run(memorisers.values()))
-            verdict.warnings += _memorisable(assignment, memorisers)
     verdict.warnings += panel_slips(assignment)
     return verdict
 
@@ -171,37 +153,3 @@ def _blank_problems(blank: Execution) -> Iterator[str]:
             yield f"cell {cell}: the blank handout earns {earned}. {advice}"
         elif Kind.GRADER_FAULT in outcome.kinds:
             yield f"cell {cell}: the test breaks on the blank handout: {findings.cause_of(outcome)}"
-
-
-def _memorisable(assignment: Assignment, memorisers: dict[str, Execution]) -> Iterator[str]:
-    """A warning for each function or method on which a memoriser earns too much."""
-    subjects = trials.subjects(assignment)
-    largest: dict[str, _Gain] = {}
-    for constant, memoriser in memorisers.items():
-        for subject, gain in _gains(assignment, subjects, memoriser, constant).items():
-            if gain.earned <= LARGEST_FREE_SHARE * gain.worth + 1e-6:  # floats may be a hair off
-                continue
-            if subject not in largest or gain.earned >= largest[subject].earned:
-                largest[subject] = gain
-    for subject, gain in largest.items():
-        otherwise = "its first argument" if gain.constant == "args[0]" else gain.constant
-        yield (
-            f"{subject}: an answer that only memorises the visible examples, and otherwise "
-            f"returns {otherwise}, earns {round(gain.earned, 2):g} of {gain.worth:g} points. "
-            "Give more of the points to varied hidden cases"
-        )
-
-
-def _gains(
-    assignment: Assignment, subjects: list[str], memoriser: Execution, constant: str
-) -> dict[str, _Gain]:
-    """What a memoriser earns per subject: in the tests that name it, or else its exercise's."""
-    exercise_of = {cell: exercise for exercise in assignment.exercises for cell in exercise.points}
-    gains = {subject: _Gain(constant) for subject in subjects}
-    for cell, outcome in memoriser.outcomes.items():
-        exercise = exercise_of[cell]
-        subject = outcome.name if outcome.name in subjects else exercise.name
-        if subject in gains:
-            gains[subject].earned += outcome.score
-            gains[subject].worth += exercise.points[cell]
-    return gains

@@ -22,6 +22,6 @@ class MasterFile(pytest.File):
 
     def _check(self) -> None:
         course = Course.open(self.path.parents[2])  # a master is <course>/source/<name>/<file>
-        verdict = check_master(Assignment.load(course, self.path.stem), look_for_weakness=False)
+        verdict = check_master(Assignment.load(course, self.path.stem))
         if verdict.problems:
             pytest.fail("\n".join(verdict.problems), pytrace=False)
