@@ -13,7 +13,6 @@ from .course.files import TOUR, Files, write_together, zipped
 from .course.ignored import warn_of_ignored_settings
 from .course.messages import Summary, log
 from .master.assignment import Assignment
-from .master.cautions import cautions
 from .master.leaks import leaks
 from .master.one_file import one_file
 from .results.gradebook.definition import save_master
@@ -48,8 +47,6 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     """
     loaded = Assignment.load(course, assignment)
     warn_of_ignored_settings(course)
-    for warning in cautions(loaded):
-        log.warning(warning)
     for slip in panel_slips(loaded):
         log.warning("%s, %s.", assignment, slip)
     _refuse_leaks(loaded)

@@ -173,13 +173,6 @@ def test_an_exercise_is_dropped_at_nobodys_cost_by_giving_it_no_points(course, c
     tiny.edit(course, tiny.reweigh("rot-rules", 0), "caesar")
     assert (grade(course, "caesar")[0].points, caplog.text) == (70, "")
 
-    def remove(master):
-        master.cells = [cell for cell in master.cells if cell.id not in ("rot-test", "rot-rules")]
-
-    tiny.edit(course, remove, "caesar")
-    grade(course, "caesar")
-    assert "rot has no tests, so a mistake in it costs the points of encipher" in caplog.text
-
 
 NEEDS_DUBBEL = """own = dubbel
 del dubbel

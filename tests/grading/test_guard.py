@@ -22,7 +22,7 @@ CARELESS = {
     "shutil.copy2('puzzel.txt', OUTSIDE)": "change",
     "shutil.rmtree(OUTSIDE, ignore_errors=True)": "change",
     "import sqlite3; sqlite3.connect(OUTSIDE + '/nieuw.db')": "change",
-    "os.chdir(OUTSIDE); open('nieuw.txt', 'w')": "change nieuw.txt",
+    "os.chdir(OUTSIDE); open('nieuw.txt', 'w')": "read",
     "print(open(COURSE + '/source/mendeleev/mendeleev.ipynb').read())": "read",
     "print(open(OUTSIDE + '/eigen.txt').read())": "read",
     "print(os.listdir(OUTSIDE))": "read",

@@ -13,9 +13,9 @@ from ..course.ignored import warn_of_ignored_settings
 from ..course.messages import Summary, counted
 from ..grading import findings
 from ..grading.execution import Execution, with_model_answers
-from ..grading.sandbox.pool import open_pool
+from ..grading.sandbox import open_sandbox
+from ..grading.sandbox.pool import run_all
 from ..master.assignment import Assignment
-from ..master.cautions import cautions
 from ..master.cells import cell_name, grade_id, is_test
 from ..master.kit import kit_calls
 from ..master.leaks import leaks
@@ -27,7 +27,6 @@ from .panel import panel_slips
 class Verdict:
     """What checking a master found. A problem stops its release, and a warning does not."""
 
-    assignment: str
     points: float = 0  # the automatic ones
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -37,57 +36,52 @@ def check_all(course: Course, assignments: list[str]) -> Summary:
     summary = Summary()
     warn_of_ignored_settings(course)
     for name in course.chosen(assignments):
-        assignment = Assignment.load(course, name)
-        verdict = check_master(assignment)
+        verdict = check_master(Assignment.load(course, name))
         if not verdict.problems:
             earned = f"the model solution earns all {verdict.points:g} automatic points"
             summary.say(f"{name}: {earned}, and the blank handout none.")
         summary.fail(f"{name}: FAILS", *verdict.problems)
-        summary.note(f"{name}: warnings", *verdict.warnings, *cautions(assignment))
+        summary.note(f"{name}: warnings", *verdict.warnings)
     return summary
 
 
 def check_master(assignment: Assignment) -> Verdict:
     """Grades the trials: the model must earn every point, and the blank handout none."""
+    verdict = Verdict()
     try:
-        return _check(assignment)
+        tests = filter(is_test, assignment.master.cells)
+        verdict.points = sum(cell.metadata.nbgrader.points for cell in tests)
+        verdict.problems += leaks(assignment.model, assignment.handout)
+        verdict.problems += _failed_trials(assignment)
+        verdict.warnings += panel_slips(assignment)
     except CourseError as error:
-        return Verdict(assignment.name, problems=[str(error)])
+        verdict.problems.append(str(error))
     except NotGraded as error:
-        return Verdict(assignment.name, problems=[f"the master can't be graded: {error}"])
+        verdict.problems.append(f"the master can't be graded: {error}")
+    return verdict
 
 
-def _check(assignment: Assignment) -> Verdict:
-    tests = [cell for cell in assignment.master.cells if is_test(cell)]
-    points = sum(cell.metadata.nbgrader.points for cell in tests)
-    verdict = Verdict(assignment.name, points)
-    verdict.problems += leaks(assignment.model, assignment.handout)
+def _failed_trials(assignment: Assignment) -> list[str]:
     model = with_model_answers(assignment.master, assignment.model)
     # Under the visible checks alone, as a student has them. `## Verder` runs too.
     handout = with_model_answers(assignment.handout, assignment.model)
     blank = with_model_answers(assignment.master, assignment.master)
     stand_ins = trials.stand_in_trial(assignment)
-    with open_pool(assignment) as pool:
-        list(pool.run([model, handout, blank, stand_ins]))  # each trial keeps its own outcomes
-        verdict.problems += _not_installed(model) or _missed(assignment, model)
-        if not verdict.problems:
-            verdict.problems += _missed(assignment, handout, "without the hidden tests, ")
-            verdict.problems += _blank_problems(blank)
-            verdict.problems += _wrong_stand_ins(stand_ins)
-    verdict.warnings += panel_slips(assignment)
-    return verdict
+    with open_sandbox(assignment.course, assignment.data) as sandbox:
+        list(run_all(sandbox, [model, handout, blank, stand_ins]))  # each keeps its own outcomes
+    if problems := _not_installed(model) or _missed(assignment, model):
+        return problems
+    problems = _missed(assignment, handout, "without the hidden tests, ")
+    return [*problems, *_blank_problems(blank), *_wrong_stand_ins(stand_ins)]
 
 
 def _not_installed(model: Execution) -> list[str]:
     failures = [failure for found in findings.cell_errors(model).values() for failure in found]
     for outcome in model.outcomes.values():
         failures += [group.failure for group in outcome.groups if group.failure]
-    return [
-        f"it imports {name}, which is not installed. Install that where coursepack is installed"
-        for name in sorted(
-            {failure.lacks_name for failure in failures if failure.lacks == "module"}
-        )
-    ]
+    names = {failure.lacks_name for failure in failures if failure.lacks == "module"}
+    advice = "Install it where coursepack is installed"
+    return [f"it imports {name}, which is not installed. {advice}" for name in sorted(names)]
 
 
 def _missed(assignment: Assignment, execution: Execution, how: str = "") -> list[str]:

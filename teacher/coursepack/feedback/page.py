@@ -38,18 +38,11 @@ class Part(NamedTuple):
     worth: float
 
 
-class Line(NamedTuple):
-    """One line of the student's code."""
-
-    html: Markup
-    indent: int  # in characters; where the line wraps, it goes on to the right of this
-
-
 class Work(NamedTuple):
     """One cell on the page. Of ours, only the outputs are there."""
 
     text: Markup
-    lines: list[Line]
+    lines: list[tuple[Markup, int]]  # with each one's indent, beyond which a long line goes on
     outputs: list[NotebookNode]
 
 
@@ -153,11 +146,11 @@ def _work(cell: NotebookNode, has_kernel_outputs: bool) -> Work:
 
 
 @functools.lru_cache(maxsize=256)  # a class shares its untouched cells
-def _highlighted(source: str) -> list[Line]:
+def _highlighted(source: str) -> list[tuple[Markup, int]]:
     plain = re.split(r"\r\n?|\n", source.rstrip().expandtabs(4))
     coloured = highlight("\n".join(plain), _LEXER, _FORMATTER).split("\n")
     indents = [len(line) - len(line.lstrip(" ")) for line in plain]
-    return [Line(Markup(line), indent) for line, indent in zip(coloured, indents, strict=False)]
+    return list(zip(map(Markup, coloured), indents, strict=False))
 
 
 def _has_code(cell: NotebookNode) -> bool:

@@ -15,7 +15,6 @@ from ..course.files import write_together
 from ..course.ignored import warn_of_ignored_settings
 from ..course.messages import log
 from ..master.assignment import Assignment
-from ..master.cautions import cautions
 from ..master.cells import grade_id, is_graded_manually
 from ..results import Result
 from ..results.gradebook import AssignmentGradebook
@@ -31,8 +30,8 @@ from ..submission.work import UNTOUCHED, is_untouched, read_submission
 from . import findings, outputs
 from .execution import Execution, with_model_answers
 from .jupyter import Shown, shown_by_jupyter
-from .sandbox import Sandbox
-from .sandbox.pool import Pool, open_pool
+from .sandbox import Sandbox, open_sandbox
+from .sandbox.pool import run_all
 
 _NOT_JUDGED = (Kind.NOT_STARTED, Kind.MISSING, Kind.BLOCKED)
 
@@ -46,7 +45,9 @@ def grade(
 ) -> list[Result]:
     """Grade what has changed, or with `force` everything, and write the feedback."""
     loaded = Assignment.load(course, assignment)
-    _warn(loaded)
+    warn_of_ignored_settings(course)
+    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
+        log.warning("%s is not inside an assignment's folder, so it is not graded.", stray)
     everyone = course.submitters(assignment) if students is None else students
     if not everyone:
         raise CourseError(f"No student with that name has submitted {assignment}.")
@@ -68,15 +69,6 @@ def grade(
 def _unless_unstored(result: Result, unstored: StudentErrors) -> Result:
     cause = unstored.get(result.shares or result.student)
     return result.failed(cause) if cause else result
-
-
-def _warn(assignment: Assignment) -> None:
-    course = assignment.course
-    warn_of_ignored_settings(course)
-    for caution in cautions(assignment):
-        log.warning(caution)
-    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
-        log.warning("%s is not inside an assignment's folder, so it is not graded.", stray)
 
 
 def _to_grade(
@@ -106,22 +98,23 @@ def _grade_all(
     jobs: int | None,
     unstored: StudentErrors,
 ) -> None:
-    with open_pool(assignment, jobs) as pool:
+    with open_sandbox(assignment.course, assignment.data) as sandbox:
         model: dict[str, Outcome] = {}
         waiting = (_Job(assignment, student) for student in students)
-        for job in tqdm(pool.run(waiting), total=len(students), leave=False, disable=None):
+        done = run_all(sandbox, waiting, jobs)
+        for job in tqdm(done, total=len(students), leave=False, disable=None):
             if not model and job.has_failure():  # the fault may be ours
-                model = _grade_model(assignment, pool)
+                model = _grade_model(assignment, sandbox)
             with unstored.catch(job.student):
                 job.store(gradebook, model)
             if job.student in unstored:
                 gradebook.roll_back()
 
 
-def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
+def _grade_model(assignment: Assignment, sandbox: Sandbox) -> dict[str, Outcome]:
     """The model solution's outcomes, by grade_id."""
     try:
-        (model,) = pool.run([with_model_answers(assignment.master, assignment.model)])
+        (model,) = run_all(sandbox, [with_model_answers(assignment.master, assignment.model)])
     except NotGraded as error:
         raise CourseError(f"The model solution can't be graded: {error}.") from None
     return model.outcomes

@@ -81,7 +81,7 @@ def _numbered(path: Path, part: str = "") -> NotebookNode:
 def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -> NotebookNode:
     notebook = _copy(notebook)
     for cell in notebook.cells:
-        for slip in _slips(cell):
+        if slip := next(_slips(cell), None):
             raise _unusable(course, assignment, f"cell {cell_name(cell)} {slip}")
         # Imports and helpers go without a stub, which would raise at top level.
         without_helpers = _TOP_LEVEL_SOLUTION.sub("", cell.source)

@@ -71,21 +71,12 @@ def content_of(file: Path | bytes) -> bytes:
 
 def parse(name: str, content: bytes, answers: Collection[str] = ()) -> Submission:
     """Reads a notebook or a .py file. The names of the answers tell where a script's cells end."""
-    if is_script(name):
-        return _script(content, answers)
-    submission = _notebook(content)
-    _limit_characters(sum(len(cell.source) for cell in submission.cells))
-    return submission
+    return _script(content, answers) if is_script(name) else _notebook(content)
 
 
-def _limit_characters(length: int) -> None:
-    if length > MAX_CODE_CHARACTERS:
-        raise NotGraded(f"has {length} characters in its cells; the limit is {MAX_CODE_CHARACTERS}")
-
-
-def _limit_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise NotGraded(f"has {count} cells; the limit is {MAX_CELLS}")
+def _limit(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise NotGraded(f"has {count} {what}; the limit is {most}")
 
 
 def is_script(name: str) -> bool:
@@ -94,9 +85,9 @@ def is_script(name: str) -> bool:
 
 def _script(content: bytes, answers: Collection[str]) -> Submission:
     source = without_payload(_clean_text(text_of(content)))
-    _limit_characters(len(source))
+    _limit(len(source), MAX_CODE_CHARACTERS, "characters")
     cells = [Cell(part.source, part.is_code) for part in scripts.cut(source, answers)]
-    _limit_cells(len(cells))
+    _limit(len(cells), MAX_CELLS, "cells")
     return Submission(cells, is_script=True)
 
 
@@ -108,8 +99,10 @@ def _notebook(content: bytes) -> Submission:
     raw_cells = _get(data, "cells")
     if not isinstance(raw_cells, list):
         raise NotGraded("is not a notebook: it has no cells")
-    _limit_cells(len(raw_cells))
-    return Submission(list(map(_cell, raw_cells)), python=_python_version(data))
+    _limit(len(raw_cells), MAX_CELLS, "cells")
+    cells = list(map(_cell, raw_cells))
+    _limit(sum(len(cell.source) for cell in cells), MAX_CODE_CHARACTERS, "characters in its cells")
+    return Submission(cells, python=_python_version(data))
 
 
 def _cell(raw_cell: Any) -> Cell:

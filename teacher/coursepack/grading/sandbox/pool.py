@@ -5,12 +5,10 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
 from itertools import islice
 from typing import Protocol, TypeVar
 
-from ...master.assignment import Assignment
-from . import Sandbox, open_sandbox
+from . import Sandbox
 
 
 class Job(Protocol):
@@ -20,40 +18,30 @@ class Job(Protocol):
 SomeJob = TypeVar("SomeJob", bound=Job)
 
 
-class Pool:
-    """Threads that only watch the students' processes. The caller reads and writes the files."""
+def run_all(
+    sandbox: Sandbox, jobs: Iterable[SomeJob], most: int | None = None
+) -> Iterator[SomeJob]:
+    """Gives each job as it ends. It takes only a few ahead, so a class needs little memory.
 
-    def __init__(self, sandbox: Sandbox, jobs: int | None) -> None:
-        self._sandbox = sandbox
-        # More at a time than there are cores is no faster.
-        self._size = min(jobs or _cores(), _cores())
-
-    def run(self, jobs: Iterable[SomeJob]) -> Iterator[SomeJob]:
-        """Gives each job as it ends. It takes only a few ahead, so a class needs little memory."""
-        waiting = iter(jobs)
-        running: dict[Future[None], SomeJob] = {}
-        cancel = threading.Event()
-        with ThreadPoolExecutor(self._size) as threads:
-            try:
-                while True:
-                    for job in islice(waiting, 2 * self._size - len(running)):
-                        running[threads.submit(job.run, self._sandbox, cancel)] = job
-                    if not running:
-                        return
-                    future = next(as_completed(running))
-                    future.result()  # raises what the job raised
-                    yield running.pop(future)
-            finally:
-                cancel.set()
-
-
-@contextmanager
-def open_pool(assignment: Assignment, jobs: int | None = None) -> Iterator[Pool]:
-    with open_sandbox(assignment.course, assignment.data) as sandbox:
-        gc.freeze()  # so that the collector doesn't search all of nbgrader again and again
+    The threads only watch the students' processes. The caller reads and writes the files.
+    """
+    size = min(most or _cores(), _cores())  # more at a time than there are cores is no faster
+    waiting = iter(jobs)
+    running: dict[Future[None], SomeJob] = {}
+    cancel = threading.Event()
+    gc.freeze()  # so that the collector doesn't search all of nbgrader again and again
+    with ThreadPoolExecutor(size) as threads:
         try:
-            yield Pool(sandbox, jobs)
+            while True:
+                for job in islice(waiting, 2 * size - len(running)):
+                    running[threads.submit(job.run, sandbox, cancel)] = job
+                if not running:
+                    return
+                future = next(as_completed(running))
+                future.result()  # raises what the job raised
+                yield running.pop(future)
         finally:
+            cancel.set()
             gc.unfreeze()
 
 

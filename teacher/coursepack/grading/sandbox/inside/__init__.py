@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from .data import DataFiles
+from .data import restore_data
 
 CONFINEMENT = "COURSEPACK_CONFINEMENT"  # the environment variable with the settings, in JSON
 
@@ -30,4 +30,4 @@ def confine() -> tuple[str, Any]:
 def load_ipython_extension(_: object) -> None:
     """What a kernel calls before its first cell."""
     confine()
-    DataFiles(os.getcwd()).restore()
+    restore_data(os.getcwd())

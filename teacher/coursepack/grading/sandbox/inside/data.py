@@ -7,39 +7,25 @@ from contextlib import suppress
 DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 
 
-class DataFiles:
-    """The assignment's files, in the folder where the notebook runs."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self._contents: dict[str, bytes] = {}  # by path
-        for parent, _, names in os.walk(DATA):
-            for name in names:
-                original = os.path.join(parent, name)
-                path = os.path.join(folder, os.path.relpath(original, DATA))
-                self._contents[path] = _content(original)
-
-    def restore(self) -> None:
-        """Puts them back: one exercise's `open(name, "w")` must not cost the next."""
-        with suppress(OSError):
-            os.chdir(self._folder)
-            for path, content in self._contents.items():
-                if not _is_intact(path, content):
-                    os.makedirs(os.path.dirname(path), exist_ok=True)
-                    with open(path, "wb") as file:
-                        file.write(content)
+def restore_data(folder: str) -> None:
+    """Puts the assignment's files there: one exercise's `open(name, "w")` must not cost the next."""
+    with suppress(OSError):
+        os.chdir(folder)
+    for parent, _, names in os.walk(DATA):
+        for name in names:
+            original = os.path.join(parent, name)
+            with suppress(OSError):
+                _copy(original, os.path.join(folder, os.path.relpath(original, DATA)))
 
 
-def _is_intact(path: str, content: bytes) -> bool:
-    # The size first, since the student's code may have made the file huge.
-    if not os.path.isfile(path) or os.path.getsize(path) != len(content):
-        return False
-    return _content(path) == content
-
-
-def _content(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
+def _copy(original: str, path: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(original, "rb") as source, open(path, "a+b") as file:
+        content = source.read()
+        file.seek(0)
+        if file.read(len(content) + 1) != content:  # the student's code may have made it huge
+            file.truncate(0)
+            file.write(content)
 
 
 def set_temporary_folder(folder: str) -> None:

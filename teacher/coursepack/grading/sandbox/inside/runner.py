@@ -25,7 +25,7 @@ from puzzlekit.outcome import Kind, Outcome
 
 from . import confine
 from .apart import OwnModules, builtins_for_notebook
-from .data import DataFiles, bytes_in, set_temporary_folder
+from .data import bytes_in, restore_data, set_temporary_folder
 from .protocol import TEST_FILE, Plan, Reply, Request, Role
 
 _OUTCOME = (Outcome.__module__, Outcome.__name__)
@@ -40,8 +40,7 @@ class Runner:
         self.plan = plan
         self.spare_folder = spare_folder
         self.folder = os.getcwd()
-        self.data_files = DataFiles(self.folder)
-        self.data_files.restore()
+        restore_data(self.folder)
         self.failed_cells: set[int] = set()
 
         self.compiler = codeop.Compile()  # remembers `from __future__` imports
@@ -182,7 +181,7 @@ class Runner:
 
     def run_test(self, request: Request) -> Any:
         """Runs a test cell, and gives the value of its last line if that is an expression."""
-        self.data_files.restore()
+        restore_data(self.folder)
         random.seed(0)
         session.verdict = request.reported or request.ended_by
         body, last = marshal.loads(self.plan.tests[request.cell])
