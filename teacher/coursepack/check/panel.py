@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution, is_task
+from nbgrader.utils import is_grade, is_task
 
 from ..code import Code
 from ..master.assignment import Assignment
@@ -13,14 +13,15 @@ from ..master.kit import kit_calls
 
 def panel_slips(assignment: Assignment) -> Iterator[str]:
     """A warning for each slip. None of them stops a release, since the teacher may mean it."""
+    scored = [exercise.name for exercise in assignment.exercises if any(exercise.points.values())]
     for cell in assignment.model.cells:
-        if slip := _slip(cell):
+        if slip := _slip(cell, scored):
             yield f"cell {cell_name(cell)}: {slip}"
     if not assignment.points:
         yield "no cell has points; set the cells' types in Create Assignment"
 
 
-def _slip(cell: NotebookNode) -> str:
+def _slip(cell: NotebookNode, scored: list[str]) -> str:
     source = cell.source if cell.cell_type == "code" else ""
     in_code = [check.points for check in kit_calls(source)]
     defined = Code.of(source).defines
@@ -31,7 +32,7 @@ def _slip(cell: NotebookNode) -> str:
         return (
             "it has 0 points in the Create Assignment panel. Set them, unless it should not count"
         )
-    if is_solution(cell) and not is_graded and defined and grade_id(cell) not in defined:
+    if grade_id(cell) in scored and defined and grade_id(cell) not in Code.of(source).binds:
         return (
             f"give it the ID {' or '.join(sorted(defined))}, the name that it defines. "
             "The feedback shows the ID, and grading uses it to find an answer that was moved"

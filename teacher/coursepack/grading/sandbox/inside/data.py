@@ -8,7 +8,7 @@ DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 
 
 def restore_data(folder: str) -> None:
-    """Puts the assignment's files there: one exercise's `open(name, "w")` must not cost the next."""
+    """Puts the data files there: one exercise's `open(name, "w")` must not cost the next."""
     with suppress(OSError):
         os.chdir(folder)
     for parent, _, names in os.walk(DATA):
