@@ -117,6 +117,7 @@ def test_only_an_answer_that_is_surely_not_there_gets_a_zero_by_itself(small):
         "c-as-comment": lambda cells: cells.insert(-2, new_code_cell("# Daarom.")),
         "d-code-below": lambda cells: cells.append(new_code_cell("x = 1")),
         "e-older-handout": lambda cells: cells.pop(),
+        "e-typed-in-the-question": lambda cells: cells[-2].update(source="? x = 1"),
     }
     for student, change in changes.items():
         notebook = blank(small, "som")
@@ -125,7 +126,7 @@ def test_only_an_answer_that_is_surely_not_there_gets_a_zero_by_itself(small):
     submit(small, "f-script", tiny.HALF.encode(), "som", "som.py")
     found = grade(small, "som")
     waiting = [" ".join(sorted(result.marks.to_review)) for result in found]
-    assert waiting == ["", "uitleg", "uitleg", "plot", "plot", "plot uitleg"]
+    assert waiting == ["", "uitleg", "uitleg", "plot", "plot", "plot", "plot uitleg"]
     assert "Daarom." in tiny.page(small, "b-retyped") and "older handout" in found[4].concerns[1]
 
 

@@ -20,6 +20,7 @@ from ..course import dutch
 
 PLAIN_TEXT = '<pre style="white-space: pre-wrap; word-break: normal">'
 PIXELS = 1200  # on either side of a picture
+MOST_PIXELS = 60_000_000  # before it is scaled down
 PNG_BYTES = 300_000  # a larger picture becomes a JPEG
 CHARACTERS = 20_000  # of one printed text
 _TAGS = """a b blockquote br caption code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i li ol p pre s
@@ -55,7 +56,7 @@ def _output(output: NotebookNode) -> NotebookNode:
         error = _text(f"{output.ename}: {output.evalue}")
         traceback = _text("\n".join(output.traceback)) or error
         return NotebookNode(output_type="error", ename="Error", evalue=error, traceback=[traceback])
-    data = {kind: "".join(map(str, value)) for kind, value in output.data.items() if value}
+    data = {kind: str(value) for kind, value in output.data.items() if value}
     for kind in sorted(data):
         if kind.startswith("image/"):
             return _display({"text/html": _picture(data[kind], kind)})
@@ -120,6 +121,8 @@ def _redrawn(file: bytes) -> tuple[str, bytes]:
     from PIL import Image, ImageOps  # only an assignment with pictures needs it
 
     image = Image.open(io.BytesIO(file), formats=["PNG", "JPEG", "GIF", "WEBP", "BMP"])
+    if image.width * image.height > MOST_PIXELS:
+        raise ValueError("too large to unpack")
     image.thumbnail((PIXELS, PIXELS))
     pixels = ImageOps.exif_transpose(image).convert("RGBA")  # a photo may lie on its side
     paper = Image.new("RGB", pixels.size, "white")

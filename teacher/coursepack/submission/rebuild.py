@@ -83,6 +83,12 @@ class _Layout:
                 written.append(cell)
         return written
 
+    def is_own_text(self, cell: Cell) -> bool:
+        """Whether this is a text cell that the student added or changed."""
+        origin = self.origins[cell]
+        given = "" if origin is None else in_both_handouts(self.master.cells[origin].source)
+        return not (cell.is_code or cell.is_ours or in_both_handouts(cell.source) in ("", given))
+
     def written_answer(self, index: int) -> list[Cell]:
         """The cells with a written answer. Text below a manually graded cell is that cell's."""
         own = self.places.get(index)
@@ -189,17 +195,13 @@ def _as_text(cells: list[Cell]) -> str:
 
 def _text_rows(layout: _Layout) -> list[_Row]:
     """A new cell for each text that the student added or changed outside the written answers."""
-    master_cells = layout.master.cells
     in_answers = set()
-    for index, original in enumerate(master_cells):
+    for index, original in enumerate(layout.master.cells):
         if is_solution(original) and original.cell_type != "code":
             in_answers.update(layout.written_answer(index))
     rows = []
-    for cell, origin in layout.origins.items():
-        given = "" if origin is None else in_both_handouts(master_cells[origin].source)
-        is_given = cell.is_ours or in_both_handouts(cell.source) in ("", given)
-        if not cell.is_code and not is_given and cell not in in_answers:
-            number = layout.numbers[cell]
+    for cell, number in layout.numbers.items():
+        if layout.is_own_text(cell) and cell not in in_answers:
             text = NotebookNode(cell_type="markdown", id=f"student-text-{number}", metadata={})
             text.source = _as_text([cell])
             rows.append(_Row(text, number + _BESIDE))
@@ -220,10 +222,14 @@ def _loose_rows(layout: _Layout, own_code: list[OwnCode]) -> list[_Row]:
 
 
 def _unanswered(layout: _Layout) -> set[str]:
+    cells = layout.master.cells
     names = set()
     for index in layout.places:
-        cell = layout.master.cells[index]
-        if is_solution(cell) and is_grade(cell) and not layout.written_around(index):
+        cell = cells[index]
+        if not is_solution(cell) or not is_grade(cell) or layout.written_around(index):
+            continue
+        question = layout.places.get(index - 1)  # the answer may have been typed there
+        if not question or is_solution(cells[index - 1]) or not layout.is_own_text(question):
             names.add(grade_id(cell))
     return names
 
