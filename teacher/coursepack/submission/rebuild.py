@@ -242,10 +242,13 @@ def _note_labels(master: NotebookNode, submission: Submission) -> None:
             submission.notes.append("all cell metadata was missing")
         return
     labels = [grade_id(cell) for cell in master.cells if grade_id(cell)]
-    if duplicated := [label for label in labels if counts[label] > 1]:
-        submission.notes.append(f"cell {listed(duplicated)} was duplicated")
-    if missing := [label for label in labels if counts[label] == 0]:
-        submission.notes.append(f"cell {listed(missing)} was missing")
+    duplicated = [label for label in labels if counts[label] > 1]
+    missing = [label for label in labels if counts[label] == 0]
+    for state, found in {"duplicated": duplicated, "missing": missing}.items():
+        if len(found) > 2:
+            submission.notes.append(f"cells {listed(found)} were {state}")
+        else:
+            submission.notes += [f"cell {label} was {state}" for label in found]
 
 
 def _note_reaching_for_the_grader(own_code: list[OwnCode], submission: Submission) -> None:
