@@ -14,11 +14,10 @@ if sys.version_info < (3, 11):  # noqa: UP036
     )
 
 from . import figures, notebook
-from .cases import Blocked
 from .checks import Test
 from .illustrations import drawing, progress
 from .rules import Rules
 
-__all__ = ["Blocked", "Rules", "Test", "drawing", "figures", "progress"]
+__all__ = ["Rules", "Test", "drawing", "figures", "progress"]
 
 notebook.follow()

@@ -1,6 +1,7 @@
 """One call of a student's code, and what it should give."""
 
 import copy
+import time
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, replace
@@ -15,10 +16,6 @@ from .values import close, is_changed, is_equal, is_number, plain, plain_type, s
 
 # Given the result and the printed output, what is wrong with them.
 Judge = Callable[[Any, Capture], Failure | None]
-
-
-class Blocked(BaseException):
-    """Raised by a hidden test when another exercise's mistake makes a case impossible to judge."""
 
 
 class _NoMoreInput(EOFError):
@@ -61,6 +58,7 @@ class Case:
         self._output_limit = Capture.LIMIT
         self.type: type | None = None  # of the right result
         self.got: Any = None  # the latest result or exception
+        self.seconds = 0.0  # of CPU time, for the latest attempt
         self.changed_arguments = False
         self.is_first = False  # of its group
 
@@ -169,16 +167,19 @@ class Case:
         args = copy.deepcopy(self.args)
         action = self._action if self._typed is None else self._act_with_input
         output = Capture(self._output_limit)
+        start = time.process_time()
         try:
             with redirect_stdout(output), redirect_stderr(Capture()):
                 self.got = action(*args)
-        except (Blocked, KeyboardInterrupt):
+        except KeyboardInterrupt:
             raise
         except BaseException as error:
             failure = self._judge_error(error, output.getvalue())
             # Without its frames, which may take up all the memory there is.
             self.got = error.with_traceback(None)
             return self._described(failure, self._expectations[0], output) if failure else None
+        finally:
+            self.seconds = time.process_time() - start
         self.changed_arguments = is_changed(args, self.args)
         for expectation in self._expectations:
             if failure := expectation.judge(self.got, output):

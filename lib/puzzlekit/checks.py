@@ -5,24 +5,23 @@ import copy
 import random
 import textwrap
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from inspect import isfunction
 from typing import Any, NamedTuple
 
-from . import session, standing, standins, texts
-from .cases import Blocked, Case
+from . import recheck, rules, session, standins, texts
+from .cases import Case
 from .diagnosis import prints_only, runaway, unavailable
 from .limits import TimeLimit, TimeUp, guards
 from .notebook import brief_stop
 from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
-from .rules import READY_MADE_SORTS, forbidden_use
 from .scratch import Scratch, checksum_of
+from .tracer import Trace
 from .values import plain_type
 
 Generator = Callable[[random.Random], None]
-# One way to run a case: with some stand-ins in place, or with none.
-Setting = Callable[[], AbstractContextManager[None]]
 
 
 class _Demand(NamedTuple):
@@ -43,6 +42,7 @@ class Test:
     Each hidden group earns its share of `points`, all or nothing. The visible cases earn the rest,
     so in a released notebook they are worth the whole cell, as nbgrader's Validate requires.
     `title` replaces the name in the feedback. `seconds` is the CPU time for the whole cell.
+    In a handout, visible cases that take over `visible_seconds` are too slow for the hidden ones.
 
     Example:
         def square(number):
@@ -61,19 +61,25 @@ class Test:
 
     __test__ = False  # not one for pytest
 
-    def __init__(self, name: str, points: float, title: str = "", seconds: float = 3) -> None:
+    def __init__(
+        self,
+        name: str,
+        points: float,
+        title: str = "",
+        seconds: float = 3,
+        visible_seconds: float = 0,
+    ) -> None:
         self.name = name
         self.title = title or name
         self.seconds = seconds
+        self.visible_seconds = visible_seconds
         self._subject = name.partition(".")[0]
         self._visible = _Plan(Group(texts.EXAMPLES, points))
         self._plans = [self._visible]
-        self._filling = self._visible  # the plan that new cases, and blame, go to
+        self._filling = self._visible  # the plan that new cases go to
         self._hints: list[tuple[str, Callable[..., bool]]] = []
-        self._banned: set[str] = set()
-        self._stand_in: Callable[..., object] | None = None
-        self._support: Callable[[Any], object] | None = None
-        self._wrapped: Any = None
+        self._rules: list[rules.Rule] = []
+        self._stand_ins: dict[str, Callable[..., object]] = {}
         self._scratch = Scratch()
         self._checksums: dict[str, int] = {}  # of the assignment's own files, by name
 
@@ -83,18 +89,12 @@ class Test:
         demands = [demand for plan in self._plans for demand in plan.demands]
         return [case for demand in demands for case in demand.cases]
 
-    @property
-    def files(self) -> dict[str, str]:
-        """The content of each file that `file` made, by its name."""
-        return self._scratch.contents
-
     def call(self, *args: Any) -> Case:
         """A case that calls the function with a copy of `args`."""
         text = f"{self.name}({', '.join(map(repr, args))})"
 
         def action(*copies: Any) -> Any:
-            function = self._wrapped or session.namespace()[self.name]
-            return function(*copies)
+            return session.namespace()[self.name](*copies)
 
         return self._add(text, action, args)
 
@@ -104,7 +104,7 @@ class Test:
 
         def action() -> Any:
             *set_up, last = ast.parse(text).body
-            subject = self._wrapped or session.namespace()[self._subject]
+            subject = session.namespace()[self._subject]
             scope = copy.deepcopy(values) | {self._subject: subject}
             try:
                 exec(compile(ast.Module(set_up, []), "<test>", "exec"), scope)
@@ -142,7 +142,15 @@ class Test:
 
     def forbid_sorting(self, *also: str) -> None:
         """Give no points to code that uses a ready-made sort, or a function named in `also`."""
-        self._banned |= {*READY_MADE_SORTS, *also}
+        self._rules.append(partial(rules.forbidden_use, {*rules.READY_MADE_SORTS, *also}))
+
+    def forbid_loops(self) -> None:
+        """Give no points to code with `for` or `while`, in helpers too. Comprehensions are fine."""
+        self._rules.append(rules.loop)
+
+    def require_recursion(self) -> None:
+        """Give no points unless the function or a helper calls itself."""
+        self._rules.append(rules.missing_recursion)
 
     def hidden(self, name: str, points: float, reason: str) -> Callable[[Generator], None]:
         """A decorator for a function that adds a group's cases, given a seeded random generator.
@@ -160,23 +168,18 @@ class Test:
 
         return register
 
-    def stand_in(self, correct: Callable[..., object]) -> None:
-        """Let later exercises call the function `correct`, if the student's fails its tests."""
-        self._stand_in = correct
+    def stand_in(self, correct: Any, fits: Callable[[], bool] = lambda: True) -> None:
+        """Let later tests call `correct`, if the student's function or method fails its own.
 
-    def support(self, wrap: Callable[[Any], object]) -> None:
-        """Run each case on `wrap(the student's class)`, which stands in for failed methods."""
-        self._support = wrap
-
-    def blame(self, title: str) -> None:
-        """Note that `support` helps or excuses this case for a mistake in the step `title`."""
-        if title not in self._filling.group.because:
-            self._filling.group.because.append(title)
-
-    @staticmethod
-    def failed(name: str) -> bool:
-        """Whether a test cell for the exercise called `name` has failed."""
-        return any(outcome.name == name and not outcome.passed for outcome in _outcomes_so_far())
+        For a method, a class gives all its methods at once. `fits()` says whether the student's
+        class gives their attributes the same meaning; if not, no method that uses one is helped.
+        """
+        session.fits[self._subject] = fits
+        if isinstance(correct, type) and self._subject != self.name:
+            methods = {key: item for key, item in vars(correct).items() if isfunction(item)}
+            self._stand_ins = {f"{self._subject}.{key}": item for key, item in methods.items()}
+        else:
+            self._stand_ins = {self.name: correct}
 
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
@@ -188,19 +191,16 @@ class Test:
         else:
             with brief_stop():
                 outcome = self._outcome(self._plans)
-                outcome.remarks += standing.passed_over(outcome)
-                if not self._support:  # which has stood in for the earlier mistakes
-                    outcome.remarks += standing.earlier_mistake(outcome)
-        if self._stand_in:
-            session.stand_ins[self.name] = self._stand_in
+                outcome.remarks += recheck.passed_over(outcome) + recheck.earlier_mistake(outcome)
+        session.stand_ins.update(self._stand_ins)
         subject = session.namespace().get(self._subject)
-        check = session.Check(self._visible_outcome, outcome, subject)
+        check = session.Check(lambda: self._outcome([self._visible_plan()]), outcome, subject)
         session.checks[self.name, self.title] = check
         return outcome
 
-    def _visible_outcome(self) -> Outcome:
+    def _visible_plan(self) -> _Plan:
         group = Group(self._visible.group.name, self._visible.group.points)
-        return self._outcome([_Plan(group, demands=self._visible.demands)])
+        return _Plan(group, demands=self._visible.demands)
 
     def _outcome(self, plans: list[_Plan]) -> Outcome:
         outcome = Outcome(self.name, self.title, [plan.group for plan in plans])
@@ -211,9 +211,11 @@ class Test:
             else:
                 self._scratch.restore()
                 self._generate(plans)
-                choices = standins.choices(self._subject)
-                self._run_groups(plans, self._settings(choices))
-                outcome.remarks = self._remarks(stood_in=choices[0])
+                stood_in = self._run_groups(plans)
+                self._judge_speed(plans[0])
+                outcome.remarks = [texts.STAND_IN.format(name=name) for name in stood_in]
+                if any(case.changed_arguments for case in self.cases):
+                    outcome.remarks.append(texts.CHANGED_ARGUMENT)
         finally:
             self._scratch.remove()
         return outcome
@@ -224,7 +226,7 @@ class Test:
             return runaway(session.verdict)
         if failure := unavailable(self.name):
             return failure
-        return forbidden_use(self.name, self._banned) if self._banned else None
+        return rules.first_broken(self.name, self._rules) if self._rules else None
 
     def _generate(self, plans: list[_Plan]) -> None:
         """Add the cases of the hidden groups, shortest first."""
@@ -235,103 +237,49 @@ class Test:
                     plan.generate(random.Random(f"{self.title}/{plan.group.name}"))
                     plan.demands.sort(key=lambda demand: len(demand.cases[0].text))
 
-    def _settings(self, choices: list[dict[str, Any]]) -> list[Setting]:
-        if self._support:
-            return [self._supported, partial(self._supported, everywhere=True), nullcontext]
-        return [partial(session.replaced, choice) for choice in choices]
-
-    @contextmanager
-    def _supported(self, everywhere: bool = False) -> Iterator[None]:
-        """Give the case the wrapped class; with `everywhere`, the student's code gets it too.
-
-        `super(Inventaris, self)` needs their class, and `Inventaris.volledig(self)` needs ours.
-        """
-        assert self._support
-        self._wrapped = self._support(session.namespace()[self._subject])
-        try:
-            with session.replaced({self._subject: self._wrapped} if everywhere else {}):
-                yield
-        finally:
-            self._wrapped = None
-
-    def _run_groups(self, plans: list[_Plan], settings: list[Setting]) -> None:
+    def _run_groups(self, plans: list[_Plan]) -> list[str]:
+        """Give each group its failure, if any. Returns the stand-ins that earned points."""
         waiting = [plan for plan in plans if not plan.group.failure]
+        stood_in: list[str] = []
         with suppress(TimeUp), guards(), TimeLimit(self.seconds) as limit:
+            choices = standins.choices(self.name)
             while waiting and not limit.expired:
-                plan = self._filling = waiting[0]
+                plan = waiting[0]
                 with _as_grader_fault(plan.group):
-                    self._run_group(plan, settings, limit)
+                    stood_in += self._run_group(plan, choices, limit)
                 del waiting[0]
                 if _is_runaway(plan.group.failure):
                     break
-            if self._support:
-                with suppress(Exception):  # such as from a result that can't be compared
-                    self._try_unaided(plans, limit)
         ran_away = any(_is_runaway(plan.group.failure) for plan in plans)
         for plan in waiting:
             not_tried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
             plan.group.failure = not_tried if ran_away else runaway(Kind.TIMEOUT)
+        return list(dict.fromkeys(name.rpartition(".")[2] for name in stood_in))
 
-    def _run_group(self, plan: _Plan, settings: list[Setting], limit: TimeLimit) -> None:
-        """Pass the group if it passes whole in any one setting, or else keep its first failure."""
+    def _run_group(self, plan: _Plan, choices: standins.Choices, limit: TimeLimit) -> list[str]:
+        """Pass the group if it passes whole with any one set of stand-ins, and give that set."""
         if not plan.demands and plan.group.points:
             raise ValueError("a group with points has no cases")
-        for setting in settings:
-            failure, excused = self._meet_all(plan.demands, setting, limit)
-            if setting is settings[0] or not failure:
+        for names in choices.options:
+            with standins.in_place(names):
+                failures = (self._meet(demand, limit) for demand in plan.demands)
+                failure = next(filter(None, failures), None)
+            if not failure:
+                plan.group.failure = None
+                return names
+            if names == choices.telling or not plan.group.failure:
                 plan.group.failure = failure
-                plan.group.excused = excused
-            if not failure or _is_runaway(failure):
+            if _is_runaway(failure):
                 break
-        if self._support:
-            group = plan.group
-            group.because = group.because or [step.title for step in self._failed_steps()]
-            group.helped = not group.failure and bool(group.because or group.excused)
+        plan.group.because = choices.unhelped
+        return []
 
-    def _failed_steps(self) -> list[Outcome]:
-        failed = [outcome for outcome in _outcomes_so_far() if not outcome.passed]
-        return [outcome for outcome in failed if outcome.name.partition(".")[0] == self._subject]
-
-    def _try_unaided(self, plans: list[_Plan], limit: TimeLimit) -> None:
-        """Find out which groups needed their support. This comes last, so it costs no points."""
-        groups = [plan.group for plan in plans]
-        groups += [group for step in self._failed_steps() for group in step.groups]
-        if any(_is_runaway(group.failure) for group in groups):
-            return
-        for plan in plans:
-            if plan.group.helped or not (plan.group.hidden or plan.group.failure):
-                failure, excused = self._meet_all(plan.demands, nullcontext, limit)
-                plan.group.helped = bool(failure or excused)
-                if not plan.group.helped:
-                    plan.group.excused = 0
-                    plan.group.because.clear()
-
-    def _meet_all(
-        self, demands: list[_Demand], setting: Setting, limit: TimeLimit
-    ) -> tuple[Failure | None, int]:
-        """The first failure, and the number of demands that could not be judged."""
-        failure = None
-        excused = 0
-        for demand in demands:
-            try:
-                if failure := self._meet(demand, setting, limit):
-                    break
-            except Blocked:
-                # Only `support` has a reason to raise it; otherwise it is the student's code.
-                excused = excused + 1 if self._support else len(demands)
-        if demands and excused >= len(demands):
-            so_far = [self.title, *(outcome.title for outcome in _outcomes_so_far())]
-            if set(self._filling.group.because).issubset(so_far):  # no later step judges them
-                failure = Failure(Kind.BLOCKED, texts.BLOCKED)
-        return failure, excused
-
-    def _meet(self, demand: _Demand, setting: Setting, limit: TimeLimit) -> Failure | None:
+    def _meet(self, demand: _Demand, limit: TimeLimit) -> Failure | None:
         """Run cases until enough of them have passed, or no longer can."""
         needed, cases = demand
         failures: list[Failure] = []
         for tried, case in enumerate(cases, start=1):
-            with setting():
-                failure = case.attempt()
+            failure = case.attempt()
             if _is_runaway(failure):
                 return failure
             if limit.expired:
@@ -368,15 +316,25 @@ class Test:
         other_types = {other.type for other in self.cases} - {case.type}
         return plain_type(case.got) in other_types
 
-    def _remarks(self, stood_in: dict[str, Any]) -> list[str]:
-        remarks = []
-        if any(case.changed_arguments for case in self.cases):
-            remarks.append(texts.CHANGED_ARGUMENT)
-        return remarks + [texts.STAND_IN.format(name=name) for name in stood_in]
+    def _judge_speed(self, visible: _Plan) -> None:
+        """Fail right answers that are slow in a handout, and say what slow code computes twice."""
+        group = visible.group
+        cases = [case for demand in visible.demands for case in demand.cases]
+        if self.visible_seconds and len(self._plans) == 1 and not group.failure:
+            slowest = max(cases, key=lambda case: case.seconds)
+            if self._is_slow(cases):
+                group.failure = Failure(Kind.TIMEOUT, texts.TOO_SLOW, call=slowest.text)
+        if group.failure and group.failure.kind == Kind.TIMEOUT:
+            trace = Trace()
+            with suppress(TimeUp), guards(), TimeLimit(1):
+                trace.run(max(cases, key=lambda case: case.seconds).attempt)
+            group.failure.hint = trace.repeated_work() or group.failure.hint
 
-
-def _outcomes_so_far() -> list[Outcome]:
-    return [check.outcome for check in session.checks.values()]
+    def _is_slow(self, cases: list[Case]) -> bool:
+        """Whether they take too long twice: once may be an import, or Python tidying its memory."""
+        if sum(case.seconds for case in cases) > self.visible_seconds:
+            self._run_groups([self._visible_plan()])
+        return sum(case.seconds for case in cases) > self.visible_seconds
 
 
 def _is_runaway(failure: Failure | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
-from . import session, standing, texts
+from . import recheck, session, texts
 from .capture import Capture
 from .diagnosis import from_error, unavailable
 from .figures.style import CannotDraw
@@ -64,7 +64,7 @@ def drawing(*needs: str) -> Iterator[None]:
 def _warn(needs: Collection[str], is_tree: bool) -> Failure | None:
     """Show the first failure of the code that the figure needs, and give it."""
     for name in needs:
-        if failure := unavailable(name) or standing.first_failure(standing.now(name)):
+        if failure := unavailable(name) or recheck.first_failure(recheck.now(name)):
             can_be_drawn = is_tree and failure.call and failure.kind != Kind.BLOCKED
             advice = texts.DRAW_THIS_CASE if can_be_drawn else ""
             _say(texts.FIGURE_DOUBT.format(name=name.rpartition(".")[2]), failure, advice)
@@ -107,7 +107,7 @@ def progress(*names: str, rules: Collection[str] = ()) -> Html:
     if not names:
         note = f"{texts.PROGRESS_OF_RUN} {note}"
         tests = [check.outcome for check in session.checks.values() if not check.is_rules]
-        names = tuple(test.title for test in tests if any(group.points for group in test.groups))
+        names = tuple(test.title for test in tests if test.worth)
     with brief_stop():
         rows = [_row(name, has_rules=name in rules) for name in names]
     text = texts.PROGRESS.format(passed=sum(passed for passed, _ in rows), total=len(names))
@@ -118,17 +118,17 @@ def _row(name: str, has_rules: bool) -> tuple[bool, str]:
     """Whether one exercise has passed, and its line in the overview."""
     from . import render
 
-    outcomes = standing.now(name)
+    outcomes = recheck.now(name)
     if not outcomes:
         return False, render.box(render.WAITING, name, f" — {texts.NOT_RUN}")
-    rules = [] if standing.first_failure(outcomes) else standing.now(name, rules=True)
+    rules = [] if recheck.first_failure(outcomes) else recheck.now(name, rules=True)
     telling = next((outcome for outcome in outcomes + rules if not outcome.passed), outcomes[0])
     look, body = render.status(telling)
-    failure = standing.first_failure([telling])
+    failure = recheck.first_failure([telling])
     if failure and failure.kind != Kind.NOT_STARTED:
         body += render.failure_html(failure)
     elif has_rules and not failure and not rules:
         look, body = render.WAITING, texts.RULES_NOT_RUN
-    for remark in standing.passed_over(telling):
+    for remark in recheck.passed_over(telling):
         body += f"<div><i>{render.prose(remark)}</i></div>"
     return look == render.GOOD, render.box(look, name, f" — {body}")

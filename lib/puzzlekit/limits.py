@@ -1,14 +1,13 @@
-"""Bounds on the time and the stack of a student's code, on every platform."""
+"""Bounds on the time and the stack of a student's code."""
 
-import dis
-import functools
+import ctypes
 import io
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any, NoReturn
 
 from . import texts
@@ -19,6 +18,7 @@ CLOCK_FACTOR = 5
 RECURSION_LIMIT = 3000
 TICK = 0.1  # seconds between two looks at the time
 ASLEEP = 0.02  # a process that got less of the CPU than this during a tick was not waiting for it
+_raise_in_thread = ctypes.pythonapi.PyThreadState_SetAsyncExc
 
 
 class TimeUp(BaseException):
@@ -34,16 +34,12 @@ class _StillRunning(TimeUp):
                 raise TimeUp
             return strike
 
-        _trace_running_functions(sys._getframe(1), strike)
+        frame: FrameType | None = sys._getframe(1)
+        while frame:
+            if frame.f_globals is namespace() and frame.f_code.co_name != "<module>":
+                frame.f_trace = strike
+            frame = frame.f_back
         sys.settrace(lambda *_: None)
-
-
-def _trace_running_functions(frame: FrameType | None, tracer: Callable[..., Any]) -> None:
-    """Give a tracer to the student's functions on the stack, from this frame outwards."""
-    while frame:
-        if frame.f_globals is namespace() and frame.f_code.co_name != "<module>":
-            frame.f_trace = tracer
-        frame = frame.f_back
 
 
 def set_tracer(tracer: Callable[..., Any] | None) -> None:
@@ -53,7 +49,10 @@ def set_tracer(tracer: Callable[..., Any] | None) -> None:
 
 
 class TimeLimit:
-    """Raises TimeUp in the `with` block, again and again until the block ends."""
+    """Raises TimeUp in the `with` block, again and again until the block ends.
+
+    It watches from another thread, which costs the student's code no time.
+    """
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
@@ -65,11 +64,15 @@ class TimeLimit:
         self._cpu = time.process_time()
         self._used = 0.0
         self._slept = 0.0
-        self._watch: _Watchdog | _Tracer
+        self._target = ctypes.c_ulong(threading.get_ident())
+        self._running = threading.Lock()
+        self._running.acquire()
+        self._watchdog = threading.Thread(target=self._watch, daemon=True)
         try:
-            self._watch = _Watchdog(self)
-        except (ImportError, RuntimeError):  # no ctypes or no threads, as in a browser
-            self._watch = _Tracer(self)
+            self._watchdog.start()
+        except KeyboardInterrupt:  # the block is never entered, so nothing else would stop it
+            self._running.release()
+            raise
         return self
 
     def tick(self) -> bool:
@@ -84,106 +87,27 @@ class TimeLimit:
         self.expired = self._used > self.seconds or self._slept > self.seconds * CLOCK_FACTOR
         return self.expired
 
-    def __exit__(self, *_: object) -> None:
-        try:
-            self._watch.stop()
-        finally:
-            if sys.gettrace() is not self._tracer:
-                set_tracer(self._tracer)
-
-
-class _Watchdog:
-    """Watches from another thread, which costs the student's code no time."""
-
-    def __init__(self, limit: TimeLimit) -> None:
-        import ctypes
-
-        self._limit = limit
-        self._set_error = ctypes.pythonapi.PyThreadState_SetAsyncExc
-        self._target = ctypes.c_ulong(threading.get_ident())
-        self._first_error: object = ctypes.py_object(TimeUp)
-        self._later_error: object = ctypes.py_object(_StillRunning)
-        self._running = threading.Lock()
-        self._running.acquire()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-        try:
-            self._thread.start()
-        except KeyboardInterrupt:  # the block is never entered, so nothing else would stop it
-            self._running.release()
-            raise
-
     def _watch(self) -> None:
-        error = self._first_error
+        error = TimeUp
         while not self._running.acquire(timeout=TICK):
-            if self._limit.tick():
-                self._set_error(self._target, error)
-                error = self._later_error
+            if self.tick():
+                _raise_in_thread(self._target, ctypes.py_object(error))
+                error = _StillRunning
 
-    def stop(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._running.release()
         try:
-            self._thread.join()
+            self._watchdog.join()
         finally:
-            if self._limit.expired:
+            if self.expired:
                 # An error may still be under way. Withdrawing it would make Python 3.11 hang in
                 # the next traced call, so it is replaced by one that is awaited here.
                 with suppress(TimeUp):
-                    self._set_error(self._target, self._first_error)
+                    _raise_in_thread(self._target, ctypes.py_object(TimeUp))
                     while True:
                         pass
-
-
-class _Tracer:
-    """Looks at the time between the lines of the student's code, which slows that code down."""
-
-    def __init__(self, limit: TimeLimit) -> None:
-        self._limit = limit
-        self._next_tick = time.monotonic() + TICK
-        self._countdown = 0
-        self._running = True
-        sys.settrace(self._on_call)
-
-    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        if frame.f_globals is not namespace():
-            return None
-        if sys.version_info < (3, 12):
-            frame.f_trace_opcodes = _jumps_to_itself(frame.f_code)
-        return self._on_line
-
-    def _on_line(self, frame: FrameType, event: str, argument: object) -> Any:
-        self._countdown -= 1
-        if self._countdown < 0 and self._running and event in ("line", "opcode"):
-            if time.monotonic() > self._next_tick:
-                if self._limit.tick():
-                    raise _TracedTimeUp(self)
-                self._next_tick = time.monotonic() + TICK
-            self._countdown = 50  # a browser's clock is slow to read
-        return self._on_line
-
-    def resume(self, frame: FrameType | None) -> None:
-        if self._running:
-            _trace_running_functions(frame, self._on_line)
-            sys.settrace(self._on_call)
-
-    def stop(self) -> None:
-        self._running = False
-
-
-@functools.lru_cache(maxsize=256)
-def _jumps_to_itself(code: CodeType) -> bool:
-    """Whether it has a loop like `while True: pass`, which gives no line events before 3.12."""
-    jumps = (step for step in dis.get_instructions(code) if step.opname == "JUMP_BACKWARD")
-    return any(jump.argval == jump.offset for jump in jumps)
-
-
-class _TracedTimeUp(TimeUp):
-    """Python drops a tracer that raises. A bare `except` that discards this puts it back."""
-
-    def __init__(self, tracer: _Tracer) -> None:
-        self._tracer = tracer
-
-    def __del__(self) -> None:
-        self._tracer.resume(sys._getframe().f_back)
+            if sys.gettrace() is not self._tracer:
+                set_tracer(self._tracer)
 
 
 @contextmanager

@@ -56,9 +56,9 @@ class Group:
     hidden: bool = False
     reason: str = ""  # what a hidden group is about, shown in place of its cases
     failure: Failure | None = None
-    excused: int = 0  # cases that a mistake in another exercise made impossible to judge
-    helped: bool = False  # it passed with `Test.support`, and not whole on the class itself
-    because: list[str] = field(default_factory=list)  # the steps, by title, that may be the cause
+    excused: int = 0  # this and `helped` are set only in outcomes that 1.2.0 or earlier stored
+    helped: bool = False
+    because: list[str] = field(default_factory=list)  # failed steps that it may have paid for
 
 
 @dataclass
@@ -71,6 +71,10 @@ class Outcome:
     @property
     def score(self) -> float:
         return round(sum(group.points for group in self.groups if not group.failure), 6)
+
+    @property
+    def worth(self) -> float:
+        return sum(group.points for group in self.groups)
 
     @property
     def kinds(self) -> list[Kind]:

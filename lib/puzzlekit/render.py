@@ -17,7 +17,6 @@ class Look(NamedTuple):
 
 GOOD = Look("✓", "#009e73")
 BAD = Look("✗", "#d55e00")
-HELPED = Look("◐", "#0072b2")
 WAITING = Look("○", "#8a8a8a")
 _PRE = "margin:0;padding:0;border:0;background:none;white-space:pre-wrap;word-break:break-word"
 _MARK = '<mark style="background:#f0e442;color:#000;text-decoration:underline">{}</mark>'
@@ -46,8 +45,7 @@ def box(look: Look, heading: str, body: str = "") -> str:
 
 def status(outcome: Outcome) -> tuple[Look, str]:
     if outcome.passed:
-        is_helped = any(group.helped or group.excused for group in outcome.groups)
-        return (HELPED, texts.WITH_HELP) if is_helped else (GOOD, texts.ALL_PASSED)
+        return GOOD, texts.ALL_PASSED
     kind = outcome.kinds[0]
     look = WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
     return look, texts.KINDS[kind]
@@ -63,20 +61,13 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
         body = "".join(_group_html(group, reveal) for group in outcome.groups)
     else:
         body = "".join(failure_html(group.failure) for group in outcome.groups if group.failure)
-    remarks = list(outcome.remarks)
-    if helped := [group for group in outcome.groups if group.helped or group.excused]:
-        steps = dict.fromkeys(f"‘{title}’" for group in helped for title in group.because)
-        remarks.append(texts.HELPED.format(steps=texts.OR.join(steps) or texts.UNKNOWN_STEP))
-    body += "".join(f"<div><i>{prose(remark)}</i></div>" for remark in remarks)
+    body += "".join(f"<div><i>{prose(remark)}</i></div>" for remark in outcome.remarks)
     return box(look, f"{outcome.title}: {summary}", body)
 
 
 def _group_html(group: Group, reveal: bool) -> str:
     name = escape(f"{texts.HIDDEN}: {group.name}" if group.hidden else group.name)
     points = f"{round(group.points, 2):g}".replace(".", ",")
-    if not group.failure and (group.helped or group.excused):
-        how = texts.SET_ASIDE.format(count=group.excused) if group.excused else texts.WITH_HELP
-        return f"<div>{HELPED.symbol} {name} ({points}/{points}), {how}</div>"
     if not group.failure:
         return f"<div>{GOOD.symbol} {name} ({points}/{points})</div>"
     details = failure_html(group.failure, with_case=reveal or not group.hidden)

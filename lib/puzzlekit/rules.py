@@ -6,7 +6,7 @@ import linecache
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from . import notebook, session, standing, texts
+from . import notebook, recheck, session, texts
 from .outcome import Failure, Group, Kind, Outcome
 from .syntax import Function, filled, parts, reachable
 
@@ -47,7 +47,7 @@ class Rules:
 
     def no_loops(self) -> "Rules":
         """Forbid `for` and `while`, in helpers too. Comprehensions are allowed."""
-        return self._add(_loop)
+        return self._add(loop)
 
     def docstring(self) -> "Rules":
         """Demand a docstring. A helper without one gets only a remark."""
@@ -55,7 +55,7 @@ class Rules:
 
     def recursive(self) -> "Rules":
         """Demand that the function or a helper calls itself, directly or through another."""
-        return self._add(_missing_recursion)
+        return self._add(missing_recursion)
 
     def comment_above(self) -> "Rules":
         """Demand a comment in words above the function, in the same cell."""
@@ -76,10 +76,7 @@ class Rules:
     def _outcome(self) -> Outcome:
         obstacle = self._not_ready()
         title = texts.RULES_TITLE.format(name=self.name)
-        names = session.namespace()
-        # Another exercise's function answers for itself: one mistake costs once.
-        exercises = [names.get(name) for name in session.tests()]
-        functions = reachable(names.get(self.name), skip=exercises)
+        functions = _own_functions(self.name)
         if not obstacle and not functions:
             obstacle = Failure(Kind.RULE, texts.NO_SOURCE.format(name=self.name))
         if obstacle:
@@ -99,17 +96,30 @@ class Rules:
         is_replaced = test and test.subject is not session.namespace().get(self.name)
         if not test or (is_replaced and not notebook.is_live()):
             return Failure(Kind.BLOCKED, texts.RUN_TEST_FIRST.format(name=self.name))
-        if failure := standing.of(test).groups[0].failure:
+        if failure := recheck.of(test).groups[0].failure:
             kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
             return Failure(kind, texts.EXAMPLES_FIRST.format(name=self.name))
         return None
 
 
-def forbidden_use(name: str, banned: Collection[str]) -> Failure | None:
-    """The first use of a banned function by the exercise `name`, under whatever alias."""
-    functions = reachable(session.namespace()[name])
+def _own_functions(name: str) -> list[Function]:
+    """An exercise's function and helpers. Another exercise answers for its own."""
+    names = session.namespace()
+    graded = [other for other, check in session.tests().items() if check.outcome.worth]
+    return reachable(names.get(name), skip=[names.get(other) for other in graded])
+
+
+def first_broken(name: str, rules: list[Rule]) -> Failure | None:
+    """How the exercise `name` breaks one of these rules, if it does."""
+    functions = _own_functions(name)
     if not functions:
         return Failure(Kind.RULE, texts.NO_SOURCE.format(name=name))
+    return next(filter(None, (rule(name, functions) for rule in rules)), None)
+
+
+def forbidden_use(banned: Collection[str], name: str, _: list[Function]) -> Failure | None:
+    """The first use of a banned function, under whatever alias, also through another exercise."""
+    functions = reachable(session.namespace()[name])
     # The student's own `sort` is no ready-made one.
     written = {function.name for function in functions}
     for function in functions:
@@ -139,7 +149,7 @@ def _names_behind(node: ast.AST, function: Function) -> Iterator[str]:
                 yield name
 
 
-def _loop(name: str, functions: list[Function]) -> Failure | None:
+def loop(name: str, functions: list[Function]) -> Failure | None:
     for function in functions:
         # A loop beside the function counts only if it fills a table for it.
         beside = [node for node in function.cell.body if function.uses.keys() & filled(node)]
@@ -173,7 +183,7 @@ def _helper_remarks(name: str, functions: list[Function]) -> list[str]:
     return [texts.HELPER_DOCSTRING.format(name=helper) for helper in helpers]
 
 
-def _missing_recursion(name: str, functions: list[Function]) -> Failure | None:
+def missing_recursion(name: str, functions: list[Function]) -> Failure | None:
     calls: dict[str, set[str]] = {}  # by caller; recursion is a cycle in this graph
     for function in functions:
         for node in ast.walk(function.node):

@@ -9,7 +9,7 @@ from .outcome import Kind, Outcome
 
 
 class Check(NamedTuple):
-    """A test cell or a rules cell that has run. Ask `standing.now` how its exercise stands."""
+    """A test cell or a rules cell that has run. `recheck.now` gives its present outcome."""
 
     repeat: Callable[[], Outcome]  # gives the outcome of its visible part on the present code
     outcome: Outcome  # for grading: what the cell found, hidden groups included
@@ -19,8 +19,10 @@ class Check(NamedTuple):
 
 # By the name of the exercise and the title of the cell.
 checks: dict[tuple[str, str], Check] = {}
-# Correct versions of the exercises so far. Only hidden tests provide them.
+# Correct versions of functions and methods, by name. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
+# By class, whether the student's one stores its data in a way that suits those methods.
+fits: dict[str, Callable[[], bool]] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
 # The cell then runs for its definitions and its stand-in, and leaves the student's code alone.
 verdict: Outcome | Kind | None = None

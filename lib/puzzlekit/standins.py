@@ -1,46 +1,123 @@
-"""Correct versions of earlier exercises, so that one mistake costs once."""
+"""Correct versions of other exercises' functions and methods, so that one mistake costs once."""
 
+import dis
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import cache
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import session
-from .outcome import RUNAWAY
-from .syntax import used_names
+from .capture import Capture
+from .outcome import RUNAWAY, Outcome
+from .syntax import attributes_of, used_names
 
 
-def used_by(name: str) -> list[str]:
-    """The earlier exercises that the student's function builds on."""
-    used = used_names(name)
-    return [other for other in session.tests() if other in used]
+class Choices(NamedTuple):
+    options: list[list[str]]  # the sets of stand-ins to try, in this order
+    telling: list[str]  # the set whose failure shows the tested code's own mistake
+    unhelped: list[str] = []  # the titles of failed steps whose stand-ins may be of no use
 
 
-def choices(name: str) -> list[dict[str, Any]]:
-    """The sets of stand-ins to try, likeliest first.
-
-    The student's code may work round its own helper's mistake, and then needs that helper.
-    """
-    known = [helper for helper in used_by(name) if helper in session.stand_ins]
-    outcomes = {helper: session.tests()[helper].outcome for helper in known}
-    failed = [helper for helper in known if not outcomes[helper].passed]
-    options: list[Sequence[str]] = [failed]
-    if failed and known != failed:
-        options.append(known)
-    for size in range(len(failed)):
-        options += combinations(failed, size)
-    # A helper that ran away is never run again.
-    runaways = {helper for helper in failed if RUNAWAY.intersection(outcomes[helper].kinds)}
-    safe_options = [option for option in options if runaways.issubset(option)]
-    return [{helper: _adapted(helper) for helper in option} for option in safe_options]
+def choices(name: str) -> Choices:
+    """The stand-ins to test `name` with. It never gets one for itself."""
+    if "." in name:
+        return _for_method(name)
+    known = [helper for helper in used_names(name) if helper in session.stand_ins]
+    failed = [helper for helper in known if _failures(helper)]
+    # The student's code may work round its own helper's mistake, and then needs that helper.
+    options = [failed, known, *_subsets(failed)] if failed else [[]]
+    return Choices(_without_runaways(options, failed), telling=failed)
 
 
-def _adapted(name: str) -> Callable[..., object]:
+def _for_method(name: str) -> Choices:
+    """The class as written comes first, and the teacher's version of all other methods last."""
+    owner, _, method = name.partition(".")
+    subject = session.namespace()[owner]
+    known = [other for other in session.stand_ins if other.startswith(f"{owner}.")]
+    others = [other for other in known if other != name]
+    failed = [other for other in others if _failures(other)]
+    if not failed:
+        untested = [other for other in others if other not in session.tests()]  # it may call one
+        return Choices(_without_runaways([[], untested], failed), telling=[])
+    titles = [outcome.title for other in failed for outcome in _failures(other)]
+    steps = [step for other in known for step in dis.get_instructions(session.stand_ins[other])]
+    advised = {step.argval for step in steps if step.opname == "STORE_ATTR"}
+    with redirect_stdout(Capture()):
+        fits = any(map(_ran_away, failed)) or session.fits[owner]()
+    if not fits and advised & attributes_of(getattr(subject, method)):
+        return Choices([[]], telling=[], unhelped=titles)
+    # A mistake in the constructor shows only in the step of another method.
+    suspects = [other for other in others if other in failed or other.endswith(".__init__")]
+    options = _without_runaways([*_subsets(suspects), others], failed)
+    stored = {word for word in attributes_of(subject) if not callable(getattr(subject, word, None))}
+    if fits and stored == advised:
+        return Choices(options, telling=others)
+    return Choices(options, telling=options[0], unhelped=titles)
+
+
+def _subsets(names: list[str]) -> list[list[str]]:
+    return [list(some) for size in range(len(names) + 1) for some in combinations(names, size)]
+
+
+def _without_runaways(options: list[list[str]], failed: list[str]) -> list[list[str]]:
+    """Each option once, and none that would run code again that ran away."""
+    runaways = set(filter(_ran_away, failed))
+    return [list(names) for names in dict.fromkeys(map(tuple, options)) if runaways <= set(names)]
+
+
+def _failures(name: str) -> list[Outcome]:
+    outcomes = [check.outcome for check in session.checks.values() if not check.is_rules]
+    return [outcome for outcome in outcomes if outcome.name == name and not outcome.passed]
+
+
+def _ran_away(name: str) -> bool:
+    return any(RUNAWAY.intersection(outcome.kinds) for outcome in _failures(name))
+
+
+@contextmanager
+def in_place(names: list[str]) -> Iterator[None]:
+    """Use these stand-ins for a while. A method goes in the student's own class."""
+    with ExitStack() as undo:
+        for name in names:
+            owner, _, method = name.partition(".")
+            subject: Any = session.namespace().get(owner)
+            if not method:
+                undo.enter_context(session.replaced({name: _adapted(name, subject)}))
+                continue
+            own = getattr(subject, method, None)
+            if method in vars(subject):
+                undo.callback(setattr, subject, method, vars(subject)[method])
+            else:
+                undo.callback(delattr, subject, method)
+            new = _constructor(name, own, names) if method == "__init__" else _adapted(name, own)
+            setattr(subject, method, new)
+        yield
+
+
+def _constructor(name: str, own: Any, names: list[str]) -> Callable[..., None]:
+    """The stand-in for `__init__` runs after the student's, whose other attributes so remain."""
+    correct = _adapted(name, own)
+    is_safe = not _ran_away(name)
+
+    def stand_in(self: object, *args: object, **keywords: object) -> None:
+        if is_safe:
+            with suppress(Exception):
+                own(self, *args, **keywords)
+        for other in names:  # an attribute with a method's name would hide its stand-in
+            getattr(self, "__dict__", {}).pop(other.partition(".")[2], None)
+        correct(self, *args, **keywords)
+
+    return stand_in
+
+
+def _adapted(name: str, students_version: object) -> Callable[..., object]:
     """The stand-in, taking the parameter names and extra parameters that the student gave it."""
     correct = session.stand_ins[name]
-    students_version = session.namespace().get(name)
-    count = len(inspect.signature(correct).parameters)
+    parameters = inspect.signature(correct).parameters.values()
+    takes_all = any(parameter.kind == parameter.VAR_POSITIONAL for parameter in parameters)
+    count = None if takes_all else len(parameters)
 
     @cache  # binding every call would use up the student's time limit
     def in_order(positional: int, *keywords: str) -> tuple[str, ...]:

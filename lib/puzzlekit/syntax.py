@@ -78,6 +78,13 @@ def used_names(name: str) -> list[str]:
     return [other for other in dict.fromkeys(used) if other != name]
 
 
+def attributes_of(item: object) -> set[str]:
+    """Each `name` of a `self.name` in one of the student's methods or classes."""
+    nodes = [node for function in reachable(item) for node in ast.walk(function.node)]
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    return {node.attr for node in attributes if getattr(node.value, "id", "") == "self"}
+
+
 def places_of(error: BaseException) -> Iterator[tuple[CodeType, int]]:
     """The code and the line of each of the notebook's frames that the error came through."""
     entry = error.__traceback__

@@ -7,8 +7,6 @@ EXAMPLES = "voorbeelden"
 PASSED = "geslaagd"
 ALL_PASSED = "alle controles geslaagd"
 HIDDEN = "verborgen test"
-WITH_HELP = "geslaagd met hulp"
-SET_ASIDE = "overgeslagen gevallen: {count}"
 STOPPED = "Je hebt deze cel gestopt voordat hij klaar was."
 LABELS = {  # for the fields of a Failure, in the order in which they are shown
     "note": "Dit geval",
@@ -152,8 +150,15 @@ LIMIT_REACHED = {
     Kind.MEMORY: "Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?",
     Kind.EXIT: "Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`.",
 }
+TOO_SLOW = (
+    "De uitkomsten kloppen, maar je code is waarschijnlijk te traag voor de verborgen tests. "
+    "Reken niets dubbel uit, en haal elke `print` weg die je niet meer nodig hebt."
+)
+COMPUTED_AGAIN = (
+    "`{caller}` rekent `{call}` minstens {count} keer uit. "
+    "Doe dat één keer, en bewaar de uitkomst in een variabele of een lijst."
+)
 NOT_TRIED = "Niet meer geprobeerd, omdat je code al eerder vastliep."
-BLOCKED = "Dit is pas te controleren als de vorige onderdelen werken."
 GRADER_FAULT = "Dit ligt niet aan jou: de controle zelf ging mis. Meld het aan je docent."
 
 # Lines and values in a report of a failure
@@ -175,9 +180,6 @@ CHANGED_ARGUMENT = (
 )
 BUILDS_ON = "Dit bouwt voort op `{name}`, en de controle daarvan slaagt nog niet. Begin daar."
 STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
-HELPED = "Door een fout in {steps} zijn hier gevallen overgeslagen of met hulp uitgevoerd."
-UNKNOWN_STEP = "je klasse"
-OR = " of "
 
 # Rules
 RULES = "spelregels"

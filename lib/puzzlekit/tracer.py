@@ -1,22 +1,22 @@
-"""Records the calls that a student's code makes: for their call tree, and for a review."""
+"""Records the calls that a student's code makes: for its call tree, and to say why it is slow."""
 
 import dis
 import inspect
 import sys
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import CodeType, FrameType
 from typing import Any
 
+from . import texts
 from .limits import TimeUp, set_tracer
 from .session import namespace
 
+MOST_STEPS = 100_000
+LONGEST_VALUE = 200
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
-
-
-class TooManySteps(TimeUp):
-    """Ends a traced run."""
 
 
 @dataclass(eq=False)
@@ -26,10 +26,12 @@ class Call:
     arguments: dict[str, str]
     parent: "Call | None"
     depth: int
-    start: int  # the number of steps before it
-    steps: list[int] = field(default_factory=list)  # its own, as places in Trace.lines
+    steps: int = 0  # with those of the calls that it made, if it returned
     result: str | None = None  # None if it did not return
     error: BaseException | None = None  # the one that it left by
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(self.arguments.values())})"
 
 
 class Trace:
@@ -39,21 +41,12 @@ class Trace:
     has a frame of its own differs between versions of Python.
     """
 
-    def __init__(
-        self,
-        most_steps: int,
-        show: Callable[[object], str],
-        look: Callable[[FrameType, int], None] = lambda frame, step: None,
-    ) -> None:
-        """`show` describes a value at the moment that it is passed. `look` sees each step."""
+    def __init__(self) -> None:
         self.calls: list[Call] = []
-        self.lines: list[int] = []
         self.error: BaseException | None = None
         self.is_recursive = False
         self._names = namespace()
-        self._most_steps = most_steps
-        self._show = show
-        self._look = look
+        self._steps = 0
         self._stack: list[tuple[CodeType, Call | None]] = []  # with the call that it is part of
 
     def run(self, action: Callable[[], object]) -> "Trace":
@@ -69,6 +62,17 @@ class Trace:
             set_tracer(before)
         return self
 
+    def repeated_work(self) -> str:
+        """A tip about the costliest call that one caller made more than once, if there is one."""
+        costly = [call for call in self.calls if call.steps > 20]  # not a helper for one letter
+        counts = Counter((call.parent, str(call)) for call in costly)
+        repeated = [call for call in costly if call.parent and counts[call.parent, str(call)] > 1]
+        if not repeated:
+            return ""
+        worst = max(repeated, key=lambda call: call.steps)
+        count = counts[worst.parent, str(worst)]
+        return texts.COMPUTED_AGAIN.format(caller=worst.parent, call=worst, count=count)
+
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_globals is not self._names:
             return None
@@ -82,9 +86,9 @@ class Trace:
         if name := self._name(code):
             passed = inspect.getargvalues(frame)
             parameters = filter(None, [*passed.args, passed.varargs, passed.keywords])
-            arguments = {key: self._show(passed.locals[key]) for key in parameters}
+            arguments = {key: written(passed.locals[key]) for key in parameters}
             depth = parent.depth + 1 if parent else 0
-            call = Call(name, code, arguments, parent, depth=depth, start=len(self.lines))
+            call = Call(name, code, arguments, parent, depth)
             self.calls.append(call)
         self._stack.append((code, call or parent))
         return self._follower(call)
@@ -99,22 +103,33 @@ class Trace:
         return code.co_name if is_function and code.co_name.isidentifier() else ""
 
     def _follower(self, call: Call | None) -> Any:
+        start = self._steps
+
         def follow(frame: FrameType, event: str, argument: Any) -> Any:
             if event == "line":
-                if len(self.lines) >= self._most_steps:
-                    raise TooManySteps  # Python then stops tracing
-                if call:
-                    call.steps.append(len(self.lines))
-                    self._look(frame, len(self.lines))
-                self.lines.append(frame.f_lineno)
+                self._steps += 1
+                if self._steps > MOST_STEPS:
+                    raise TimeUp  # Python then stops tracing
             elif event == "exception" and call:
                 _, call.error, _ = argument
             elif event == "return":
                 self._stack.pop()
                 # An exception that leaves the frame gives this event too.
                 if call and dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
-                    call.result = self._show(argument)
+                    call.result = written(argument)
                     call.error = None
+                    call.steps = self._steps - start
             return follow
 
         return follow
+
+
+def written(value: Any) -> str:
+    """An argument or a result, as it is at this moment."""
+    if callable(value):
+        return str(getattr(value, "__name__", texts.NAMELESS_FUNCTION))
+    try:
+        text = repr(value)
+    except Exception:
+        text = type(value).__name__
+    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"

@@ -11,17 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .. import session, texts
 from ..limits import TimeUp
 from ..syntax import places_of, quoted_line
+from ..tracer import LONGEST_VALUE, Call, Trace, written
 from . import style
 from .style import BLUE, FAINT, GLOW, GREY, INK, RED, short, write
 
 if TYPE_CHECKING:
     from ..illustrations import Html
-    from ..tracer import Call, Trace
 
-MOST_STEPS = 100_000
 MOST_ROWS = 30
 MOST_LEVELS = 12
-LONGEST_VALUE = 200
 # The figure is a grid of characters, as narrow as they allow: a small window shrinks a wide one.
 MOST_COLUMNS = 62
 INDENT = 2
@@ -34,31 +32,20 @@ def call_tree(function: Callable[..., object], *arguments: object) -> style.Figu
     """The tree for a call on a copy of the arguments; without recursion, a sentence instead."""
     from .. import render
     from ..illustrations import Html
-    from ..tracer import Trace
 
     for item in list(session.namespace().values()):
         if hasattr(type(item), "cache_clear"):  # or a second run would make no calls at all
             item.cache_clear()
     copies = copy.deepcopy(arguments)
-    trace = Trace(MOST_STEPS, _shown).run(lambda: function(*copies))
+    trace = Trace().run(lambda: function(*copies))
     error = trace.error
     if error and (not trace.calls or type(error) in (NotImplementedError, NameError)):
         raise error  # `drawing` explains these
     name = getattr(function, "__name__", texts.NAMELESS_FUNCTION)
     if trace.calls and (trace.is_recursive or error):
         return _draw(texts.TREE_TITLE.format(name=short(name, 22)), trace)
-    text = texts.NO_TREE.format(call=short(f"{name}({', '.join(map(_shown, arguments))})", 48))
+    text = texts.NO_TREE.format(call=short(f"{name}({', '.join(map(written, arguments))})", 48))
     return Html(render.box(render.WAITING, text, texts.NO_TREE_NOTE), text)
-
-
-def _shown(value: Any) -> str:
-    if callable(value):
-        return str(getattr(value, "__name__", texts.NAMELESS_FUNCTION))
-    try:
-        text = repr(value)
-    except Exception:
-        text = type(value).__name__
-    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"
 
 
 class _Piece(NamedTuple):
@@ -118,7 +105,7 @@ def _label(call: Call, row: float, is_repeat: bool, is_origin: bool) -> _Piece:
     column = INDENT * call.depth
     fill = GLOW if is_repeat else FAINT
     box = {"boxstyle": "round,pad=0.25", "fc": fill, "ec": RED if is_origin else "none"}
-    return _Piece(row, column, short(_written(call), MOST_COLUMNS - column), {"bbox": box})
+    return _Piece(row, column, short(call, MOST_COLUMNS - column), {"bbox": box})
 
 
 def _ending(call: Call, label: _Piece, remark: str, is_origin: bool) -> list[_Piece]:
@@ -136,10 +123,6 @@ def _ending(call: Call, label: _Piece, remark: str, is_origin: bool) -> list[_Pi
         row, column = label.row + 1, label.column + INDENT
     ending = _Piece(row, column, short(text, room - column), {"color": colour, "weight": "bold"})
     return [ending, _Piece(row, ending.end + 1, remark, {"color": GREY})]
-
-
-def _written(call: Call) -> str:
-    return f"{call.name}({', '.join(call.arguments.values())})"
 
 
 def _origin(trace: Trace) -> Call | None:
@@ -194,7 +177,7 @@ def _error_notes(error: BaseException | None, origin: Call | None) -> Iterator[s
     elif error:
         if origin:
             *_, line = (line for code, line in places_of(error) if code is origin.code)
-            yield texts.ERROR_ORIGIN.format(call=short(_written(origin), 70))
+            yield texts.ERROR_ORIGIN.format(call=short(origin, 70))
             yield quoted_line(origin.code, line)
         yield traceback.format_exception_only(error)[-1].strip()
         yield texts.CHECK_INPUT

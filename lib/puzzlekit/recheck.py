@@ -1,13 +1,11 @@
-"""How an exercise stands now. Checks, rules, figures and the overview all ask it here."""
+"""Checks run again on the present code, for the rules, figures, remarks and the overview."""
 
-import ast
 import re
-from collections.abc import Iterator
 
 from . import notebook, session, texts
 from .diagnosis import misplaced
 from .outcome import Failure, Kind, Outcome
-from .syntax import reachable, used_names
+from .syntax import attributes_of, reachable, used_names
 
 
 def of(check: session.Check) -> Outcome:
@@ -61,30 +59,12 @@ def earlier_mistake(outcome: Outcome) -> list[str]:
 def _foundations(name: str, case: str) -> list[str]:
     """The functions or methods that a case of this exercise relies on, the most basic first."""
     owner, _, method = name.partition(".")
-    if not method:
-        helpers = [other for other in reversed(used_names(name)) if "." not in other]
-        return _methods_called_by(name) + helpers
-    methods = {function.name: function for function in reachable(session.namespace().get(owner))}
-    called = ["__init__", *re.findall(r"(\w+)\(", case)]
-    for caller in called:  # which grows
-        if caller in methods:
-            called += [other for other in _own_calls(methods[caller].node) if other not in called]
-    in_full = ["__str__" if other == "str" else other for other in dict.fromkeys(called)]
-    return [f"{owner}.{other}" for other in in_full]
-
-
-def _methods_called_by(name: str) -> list[str]:
-    """The methods that a function names, of the student's classes that it uses."""
+    if method:
+        called = re.findall(r"(\w+)\(", case.replace("str(", "__str__("))
+        used = attributes_of(getattr(session.namespace()[owner], method))
+        return [f"{owner}.{other}" for other in ["__init__", *called, *sorted(used)]]
     reached = reachable(session.namespace().get(name))
     named = {word for caller in reached if not caller.is_method for word in caller.code.co_names}
-    methods = [method for method in reached if method.is_method]
-    return [method.code.co_qualname for method in methods if method.name in {"__init__", *named}]
-
-
-def _own_calls(method: ast.AST) -> Iterator[str]:
-    for node in ast.walk(method):
-        match node:
-            case ast.Call(ast.Attribute(ast.Name("self"), name)):
-                yield name
-            case ast.Call(ast.Name("str"), [ast.Name("self")]):
-                yield "str"
+    used = [other for other in reached if other.is_method and other.name in {"__init__", *named}]
+    helpers = [other for other in reversed(used_names(name)) if "." not in other]
+    return [method.code.co_qualname for method in used] + helpers
