@@ -168,11 +168,12 @@ class Test:
 
         return register
 
-    def stand_in(self, correct: Any, fits: Callable[[], bool] = lambda: True) -> None:
+    def stand_in(self, correct: Any, fits: Callable[[], bool | None] = lambda: True) -> None:
         """Let later tests call `correct`, if the student's function or method fails its own.
 
         For a method, a class gives all its methods at once. `fits()` says whether the student's
-        class gives their attributes the same meaning; if not, no method that uses one is helped.
+        class gives their attributes the same meaning. If not, no method that uses one is helped.
+        None means that this can't be told: the method is helped, and the teacher hears of a loss.
         """
         session.fits[self._subject] = fits
         if isinstance(correct, type) and self._subject != self.name:

@@ -22,7 +22,7 @@ checks: dict[tuple[str, str], Check] = {}
 # Correct versions of functions and methods, by name. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
 # By class, whether the student's one stores its data in a way that suits those methods.
-fits: dict[str, Callable[[], bool]] = {}
+fits: dict[str, Callable[[], bool | None]] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
 # The cell then runs for its definitions and its stand-in, and leaves the student's code alone.
 verdict: Outcome | Kind | None = None

@@ -46,7 +46,7 @@ def _for_method(name: str) -> Choices:
     advised = {step.argval for step in steps if step.opname == "STORE_ATTR"}
     with redirect_stdout(Capture()):
         fits = any(map(_ran_away, failed)) or session.fits[owner]()
-    if not fits and advised & attributes_of(getattr(subject, method)):
+    if fits is False and advised & attributes_of(getattr(subject, method)):
         return Choices([[]], telling=[], unhelped=titles)
     # A mistake in the constructor shows only in the step of another method.
     suspects = [other for other in others if other in failed or other.endswith(".__init__")]
