@@ -177,14 +177,15 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
     assert notebook.cells[-1].outputs[0].text.startswith(str(folder))
     for cell in notebook.cells:
         if cell.source.endswith(".score()"):
-            assert set(Outcome.from_data(cell.outputs[0].data[MIME_TYPE]).kinds) == {"not_started"}
+            waits = "blocked" if cell.id == "zoek-controle-2" else "not_started"
+            assert set(Outcome.from_data(cell.outputs[0].data[MIME_TYPE]).kinds) == {waits}
             assert cell.outputs[0].data["text/plain"] == "0"
         elif "drawing(" in cell.source:
             assert "Deze figuur wacht op `" in cell.outputs[0].data["text/plain"]
 
 
 @pytest.mark.parametrize(
-    "assignment, figures", [("caesar", 6), ("inventaris", 3), ("mendeleev", 4)]
+    "assignment, figures", [("caesar", 6), ("inventaris", 3), ("mendeleev", 5)]
 )
 def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path):
     notebook = run_in_kernel(solved(pristine, assignment), handout(pristine, assignment, tmp_path))
@@ -192,7 +193,9 @@ def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path
     assert sum(outcome_of(cell).score for cell in checks) == POINTS[assignment]
     assert len(outputs(notebook, "image/png")) == figures
     shown = [Outcome.from_data(data) for data in outputs(notebook, MIME_TYPE)]
-    assert len(shown) == len(checks) + 1 and all(outcome.passed for outcome in shown)  # with Verder
+    open_tasks = [outcome.title for outcome in shown if not outcome.passed]
+    assert open_tasks == ["stap 1 van Zoek de fout", "stap 2 van Zoek de fout"]
+    assert len(shown) == sum(cell.source.endswith(".score()") for cell in notebook.cells)
     overviews = [text for text in outputs(notebook, "text/plain") if text.startswith("Geslaagd")]
     assert overviews and all(re.fullmatch(r"Geslaagd: (\d) van \1", text) for text in overviews)
 

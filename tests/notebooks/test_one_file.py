@@ -83,7 +83,8 @@ def test_it_runs_alone_and_keeps_a_students_files(pristine, tmp_path):
     assert "al een andere symbolen.csv" in cell(notebook, "setup").outputs[0].text
     assert (tmp_path / "symbolen.csv").read_bytes() == own
     left = {path.name for path in tmp_path.iterdir()}
-    assert left == {"puzzlekit.py", "puzzel.txt", "symbolen.csv"}
+    data = {name for name in packed(notebook) if name.endswith((".txt", ".csv"))}
+    assert len(data) == 8 and left == {"puzzlekit.py", *data}
 
 
 def test_it_is_graded_as_the_usual_handout_is(course):

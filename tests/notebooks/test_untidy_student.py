@@ -169,9 +169,10 @@ def test_a_figure_does_not_report_the_mistake_of_old_code(mendeleev):
 
 
 def test_a_wrong_name_is_not_called_the_solution(mendeleev):
-    assert mendeleev.run("figuur-oplossing") == "<Figuur: Jouw code vindt: MENDELEEV>"
+    assert mendeleev.run("figuur-mendeleev") == "<Figuur: Jouw code vindt: MENDELEEV>"
+    assert mendeleev.run("figuur-oplossing") == "<Figuur: Jouw code vindt: ALFREDNOBEL>"
     mendeleev.solve("verborgen_naam", ", key=cirkels.get", "")
-    shown = mendeleev.run("figuur-oplossing")
+    shown = mendeleev.run("figuur-mendeleev")
     assert "de controle van verborgen_naam slaagt nog niet" in shown
     assert "Jouw code vindt: DEENEVLEM" in shown
 
