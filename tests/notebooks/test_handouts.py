@@ -53,6 +53,7 @@ def secrets(course, assignment):
 def steps_so_far(model, skeleton, text):
     """The class of a student who has written the methods that the steps in this text ask for."""
     asked = " ".join(re.findall(r"^## \d\..*", text, re.M))
+    asked += "`lees_positie`"  # which the model's `plaats` calls
     written, unwritten = (ast.parse(source).body for source in (model, skeleton))
     for index, method in enumerate(written[-1].body):
         if isinstance(method, ast.FunctionDef) and f"`{method.name}`" not in asked:
@@ -63,7 +64,7 @@ def steps_so_far(model, skeleton, text):
 @each_assignment
 @pytest.mark.parametrize("restarts", [False, True])
 def test_each_example_works_with_the_steps_so_far(pristine, assignment, restarts, monkeypatch):
-    """An example below **Opgave** is typed once that exercise is solved, and any other at once."""
+    """An example below **Opgave** is typed once that exercise is solved."""
     monkeypatch.chdir(pristine.release(assignment))
     cells = blank(pristine, assignment).cells
     model = model_answers(pristine, assignment)
@@ -91,9 +92,8 @@ def test_each_example_works_with_the_steps_so_far(pristine, assignment, restarts
                 names.clear()
                 exec("\n".join(code), names)
             read += f"\n{cell.source}"
-            lesson, _, task = cell.source.partition("**Opgave.**")
-            type_examples(lesson)
-            if task and re.match(r"## \d", cell.source) and assignment == "inventaris":
+            _, _, task = cell.source.partition("**Opgave.**")
+            if task and assignment == "inventaris" and "## Verder" not in read:
                 skeleton = next(other.source for other in cells if other.id == "Inventaris")
                 execute(steps_so_far(model["Inventaris"], skeleton, read))
             elif task:
@@ -177,15 +177,16 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
     assert notebook.cells[-1].outputs[0].text.startswith(str(folder))
     for cell in notebook.cells:
         if cell.source.endswith(".score()"):
-            waits = "blocked" if cell.id == "zoek-controle-2" else "not_started"
-            assert set(Outcome.from_data(cell.outputs[0].data[MIME_TYPE]).kinds) == {waits}
+            assert set(Outcome.from_data(cell.outputs[0].data[MIME_TYPE]).kinds) == {"not_started"}
             assert cell.outputs[0].data["text/plain"] == "0"
+        elif cell.id == "figuur-boom-verdubbel":
+            assert "image/png" in cell.outputs[0].data
         elif "drawing(" in cell.source:
             assert "Deze figuur wacht op `" in cell.outputs[0].data["text/plain"]
 
 
 @pytest.mark.parametrize(
-    "assignment, figures", [("caesar", 6), ("inventaris", 3), ("mendeleev", 5)]
+    "assignment, figures", [("caesar", 7), ("inventaris", 3), ("mendeleev", 5)]
 )
 def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path):
     notebook = run_in_kernel(solved(pristine, assignment), handout(pristine, assignment, tmp_path))
@@ -193,8 +194,7 @@ def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path
     assert sum(outcome_of(cell).score for cell in checks) == POINTS[assignment]
     assert len(outputs(notebook, "image/png")) == figures
     shown = [Outcome.from_data(data) for data in outputs(notebook, MIME_TYPE)]
-    open_tasks = [outcome.title for outcome in shown if not outcome.passed]
-    assert open_tasks == ["stap 1 van Zoek de fout", "stap 2 van Zoek de fout"]
+    assert [outcome.name for outcome in shown if not outcome.passed] == ["tegenvoorbeeld"] * 2
     assert len(shown) == sum(cell.source.endswith(".score()") for cell in notebook.cells)
     overviews = [text for text in outputs(notebook, "text/plain") if text.startswith("Geslaagd")]
     assert overviews and all(re.fullmatch(r"Geslaagd: (\d) van \1", text) for text in overviews)

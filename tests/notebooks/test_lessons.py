@@ -12,6 +12,7 @@ from nbgrader.utils import is_solution
 
 from coursepack.assignment import Assignment
 from coursepack.check.proof import prove
+from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.master import solutions
 from student import Student, start_kernel
@@ -39,10 +40,24 @@ BUGS = {
             ("woord.index(letter)", "woord.index(letter) + (woord.index(letter) in plaatsen)")
         ],
     ),
+    "inventaris": Bug(
+        harmless="'vakje'",
+        exposing="'lepel'",
+        repair=[("range(len(woord))", "range(1, len(woord))")],
+        half_repair=[("range(len(woord))", "range(2, len(woord))")],
+    ),
+    "caesar": Bug(
+        harmless="'negen'",
+        exposing="'neen'",
+        repair=[("len(s) == 1", "len(s) <= 1")],
+        half_repair=[("len(s) == 1", "len(s) <= 2")],
+    ),
 }
 each_assignment = pytest.mark.parametrize("assignment", BUGS)
 PASSED = "alle controles geslaagd"
 ENDLESS = "while True:\n    pass"
+FIGURE_INPUTS = ("mijn-", "invoer-", "geheime-tekst", "voorbeeld-verdubbel")
+KIT_NAMES = {"test", "Oefening", "Path", "TemporaryDirectory", "heeft_losse_rijen"}
 ZOEK_DE_FOUT = ["zoek-functie", "zoek-tegenvoorbeeld", "zoek-controle-1", "zoek-controle-2"]
 
 
@@ -99,6 +114,18 @@ def test_the_examples_run_before_anything_is_solved(pristine, assignment, tmp_pa
 
 
 @each_assignment
+def test_the_text_holds_only_required_results_with_one_call_to_a_line(pristine, assignment):
+    notebook = blank(pristine, assignment)
+    answers = "\n".join(one.source for one in notebook.cells if is_solution(one))
+    asked = "|".join(re.findall(r"(?:def|class) (\w+)", answers))
+    for one in notebook.cells:
+        lesson, _, task = one.source.partition("**Opgave.**")
+        assert not re.search("^>>> ", lesson, re.M), one.id
+        for line in re.findall("^>>> .*", task, re.M):
+            assert len(re.findall(rf"\b(?:{asked})\(", line)) <= 1, line
+
+
+@each_assignment
 def test_each_prediction_has_its_answer_folded_below(pristine, assignment):
     cells = blank(pristine, assignment).cells
     places = [place for place, one in enumerate(cells) if one.id.startswith("voorspel-")]
@@ -117,12 +144,32 @@ def test_the_function_with_the_bug_passes_its_examples(kernel, pristine, assignm
 
 
 @each_assignment
+def test_the_first_step_accepts_exactly_the_inputs_that_expose_the_bug(pristine, assignment):
+    notebook = blank(pristine, assignment)
+    source = cell(notebook, "zoek-functie").source
+    name = re.match(r"def (\w+)", source)[1]
+    buggy, repaired = {}, {}
+    exec(source, buggy)
+    exec(edited(source, BUGS[assignment].repair), repaired)
+    accepts = eval(
+        re.search(r"^    (lambda r: .*),$", cell(notebook, "zoek-controle-1").source, re.M)[1]
+    )
+    for size in range(6):
+        for word in map("".join, itertools.product("aeb", repeat=size)):
+            try:
+                is_exposed = buggy[name](word) != repaired[name](word)
+            except IndexError:
+                is_exposed = True
+            assert accepts(word) == is_exposed, word
+
+
+@each_assignment
 def test_both_steps_fail_at_first_and_pass_when_solved(kernel, pristine, assignment):
     student, bug = Student(kernel, pristine, assignment), BUGS[assignment]
     student.run("zoek-functie", "zoek-tegenvoorbeeld")
     assert "nog niet begonnen" in student.run("zoek-controle-1")
     too_early = student.run("zoek-controle-2")
-    assert PASSED not in too_early and "Hiervoor is tegenvoorbeeld nodig" in too_early
+    assert "wacht op stap" in too_early and "Verwacht" not in too_early
 
     student.type("zoek-tegenvoorbeeld", counterexample(bug.harmless))
     assert "klopt het antwoord" in student.run("zoek-controle-1")
@@ -140,7 +187,7 @@ def test_both_steps_fail_at_first_and_pass_when_solved(kernel, pristine, assignm
 
 
 @each_assignment
-@pytest.mark.parametrize("value", ["None", "5", "[None]", "''", "{}"])
+@pytest.mark.parametrize("value", ["None", "5", "[None]", "'ab'", "{}"])
 def test_a_useless_counterexample_is_refused(kernel, pristine, assignment, value):
     student = Student(kernel, pristine, assignment)
     student.type("zoek-tegenvoorbeeld", counterexample(value))
@@ -197,17 +244,110 @@ def test_each_folded_cell_speaks_dutch_after_a_restart(kernel, pristine, assignm
 
 
 @each_assignment
-def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
+def test_a_folded_cell_takes_no_name_that_a_helper_may_have(kernel, pristine, assignment):
     student = Student(kernel, pristine, assignment)
-    ours = re.findall(r"^(?:def )?(\w+)(?: = |\(.*:$)", student.cells["setup"], re.M)
+    names = "print(*sorted(name for name in globals() if not name.startswith('_')))"
+    folded = [one.id for one in blank(pristine, assignment).cells if "jupyter" in one.metadata]
     for name in student.model:
         student.solve(name)
-    for name in [*ours, "opbouw", "Test"]:
-        student.type("new", f"def {name}():\n    return 'van de student'")
+    student.run(*(name for name in student.cells if name.startswith(FIGURE_INPUTS)))
+    before = student.type("try", names).split()
+    student.run(*folded)
+    assert set(student.type("try", names).split()) - set(before) <= KIT_NAMES
+
+
+@each_assignment
+def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
+    student = Student(kernel, pristine, assignment)
+    for name in student.model:
+        student.solve(name)
+    for name in ["opbouw", "SALLOWS", "ELEMENTEN", "DNA_1", "Test", "Rules"]:
+        student.type(f"own-{name}", f"def {name}():\n    return 'van de student'")
     for check in checks_of(student):
         assert check in ZOEK_DE_FOUT or PASSED in student.run(check), check
-    for name in [*ours, "opbouw"]:
-        assert student.type("try", f"print({name}())").strip() == "van de student"
+
+
+@pytest.mark.parametrize(
+    "assignment, answer, right, wrong, check, tip",
+    [
+        (
+            "mendeleev",
+            "symbool2coordinaat",
+            "letters = symbool.upper()",
+            "symbool.upper(); letters = symbool",
+            "symbool2coordinaat-test",
+            "bewaar de uitkomst",
+        ),
+        (
+            "mendeleev",
+            "symbolen",
+            "in cellen if",
+            "in cellen[:2] if",
+            "symbolen-test",
+            "binnen een lus",
+        ),
+        (
+            "mendeleev",
+            "alle_coordinaten",
+            "lees_puzzel(bestand))",
+            "lees_puzzel(bestand)[:1])",
+            "alle_coordinaten-test",
+            "binnen een lus",
+        ),
+        (
+            "mendeleev",
+            "verborgen_naam",
+            "in volgorde)",
+            "in volgorde[:1])",
+            "verborgen_naam-test",
+            "binnen een lus",
+        ),
+        (
+            "inventaris",
+            "Inventaris",
+            "= zinnetje[i]",
+            "= zinnetje[i]; return self",
+            "Inventaris-test-plaats",
+            "binnen een lus",
+        ),
+        (
+            "inventaris",
+            "Inventaris",
+            "not in rij for rij in self.rooster",
+            "not in rij for rij in self.rooster[:1]",
+            "Inventaris-test-volledig",
+            "binnen een lus",
+        ),
+        (
+            "inventaris",
+            "Inventaris",
+            "int(delen[2]), int(delen[3])",
+            "delen[2], delen[3]",
+            "controle-lees_positie",
+            "Maak getallen",
+        ),
+    ],
+)
+def test_a_common_slip_gets_a_tip(kernel, pristine, assignment, answer, right, wrong, check, tip):
+    student = Student(kernel, pristine, assignment)
+    for name in student.model:
+        student.solve(name)
+    student.solve(answer, right, wrong)
+    assert tip in student.run(check)
+
+
+def test_a_class_without_the_helper_earns_everything(course):
+    with_helper = model_answers(course, "inventaris")["Inventaris"]
+    renamed = with_helper.replace("lees_positie", "ontleed")
+    classes = {
+        "absent": renamed,
+        "skeleton": f"{renamed}\n    def lees_positie(self, positie):\n        raise NotImplementedError",
+        "wrong": f"{renamed}\n    def lees_positie(self, positie):\n        return 1 / 0",
+    }
+    for student, source in classes.items():
+        submit(course, student, solved(course, "inventaris", Inventaris=source), "inventaris")
+    results = grade(course, "inventaris")
+    assert [(result.points, result.remarks) for result in results] == [(50, [])] * 3
 
 
 @pytest.mark.parametrize("handout", ["folder", "one file"])
