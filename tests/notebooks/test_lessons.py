@@ -57,7 +57,7 @@ each_assignment = pytest.mark.parametrize("assignment", BUGS)
 PASSED = "alle controles geslaagd"
 ENDLESS = "while True:\n    pass"
 FIGURE_INPUTS = ("mijn-", "invoer-", "geheime-tekst", "voorbeeld-verdubbel")
-KIT_NAMES = {"test", "Oefening", "Path", "TemporaryDirectory", "heeft_losse_rijen"}
+KIT_NAMES = {"test", "Path", "TemporaryDirectory", "heeft_losse_rijen"}
 ZOEK_DE_FOUT = ["zoek-functie", "zoek-tegenvoorbeeld", "zoek-controle-1", "zoek-controle-2"]
 
 
