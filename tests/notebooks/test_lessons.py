@@ -10,11 +10,11 @@ import pytest
 from nbformat.v4 import new_code_cell
 from nbgrader.utils import is_solution
 
-from coursepack.assignment import Assignment
-from coursepack.check.proof import prove
+from coursepack.check import check_master
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.master import solutions
+from coursepack.master.assignment import Assignment
 from student import Student, start_kernel
 from support import POINTS, ROOT, blank, cell, run_in_kernel, solved, submit
 
@@ -229,7 +229,7 @@ def test_nothing_under_zoek_de_fout_costs_a_point_or_gets_listed(course, assignm
 
 @each_assignment
 def test_the_master_gets_no_warning(pristine, assignment):
-    proof = prove(Assignment.load(pristine, assignment), look_for_weakness=False)
+    proof = check_master(Assignment.load(pristine, assignment), look_for_weakness=False)
     assert proof.problems + proof.warnings == []
 
 
@@ -339,10 +339,11 @@ def test_a_common_slip_gets_a_tip(kernel, pristine, assignment, answer, right, w
 def test_a_class_without_the_helper_earns_everything(course):
     with_helper = model_answers(course, "inventaris")["Inventaris"]
     renamed = with_helper.replace("lees_positie", "ontleed")
+    helper = "\n    def lees_positie(self, positie):\n        "
     classes = {
         "absent": renamed,
-        "skeleton": f"{renamed}\n    def lees_positie(self, positie):\n        raise NotImplementedError",
-        "wrong": f"{renamed}\n    def lees_positie(self, positie):\n        return 1 / 0",
+        "skeleton": f"{renamed}{helper}raise NotImplementedError",
+        "wrong": f"{renamed}{helper}return 1 / 0",
     }
     for student, source in classes.items():
         submit(course, student, solved(course, "inventaris", Inventaris=source), "inventaris")
