@@ -175,7 +175,7 @@ def test_both_steps_fail_at_first_and_pass_when_solved(kernel, pristine, assignm
     assert "klopt het antwoord" in student.run("zoek-controle-1")
     student.type("zoek-tegenvoorbeeld", counterexample(bug.exposing))
     assert PASSED in student.run("zoek-controle-1")
-    assert "verkeerde uitkomst" in student.run("zoek-controle-2")
+    assert re.match("✗ stap . van Zoek de fout", student.run("zoek-controle-2"))
 
     student.type("zoek-functie", edited(student.cells["zoek-functie"], bug.half_repair))
     assert "verkeerde uitkomst" in student.run("zoek-controle-2")

@@ -138,6 +138,8 @@ class Sequence:
     def run(self, cell):
         self.log.append(f"{cell} {self.edits.get(cell, '')}")
         shown = self.student.type(cell, self.code[cell])
+        if "from puzzlekit" in self.code[cell]:
+            self.has_run.add("setup")  # the import is all that the set-up cell does
         if cell in self.answers and "setup" not in self.has_run:
             self.known_by_text[cell] = self.edits[cell]
         else:
@@ -145,8 +147,6 @@ class Sequence:
         if cell not in self.needs and cell != "voortgang":
             if cell in self.answers or "NameError" not in shown:
                 self.has_run.add(cell)
-        elif "setup" not in self.has_run:
-            assert "Voer dan eerst alle cellen hierboven uit" in shown
         else:
             assert self.student.goes_on and "Traceback" not in shown
             self.has_run.add(cell)

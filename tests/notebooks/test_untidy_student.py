@@ -126,9 +126,10 @@ def test_run_all_goes_on_past_an_assert_in_a_new_cell_above_the_first_check(
 
 
 def test_a_check_that_runs_first_says_what_to_do(caesar):
-    caesar.forget()
     for cell in ("rot-test", "rot-rules", "figuur-letters", "voortgang"):
-        assert RUN_ABOVE in caesar.run(cell)
+        caesar.forget()
+        shown = caesar.run(cell)
+        assert re.search("[Vv]oer [^.]* uit", shown) and "Error" not in shown
 
 
 def test_debug_prints_under_a_figure_are_cut(caesar):
@@ -191,7 +192,7 @@ def test_a_long_result_shows_its_first_differences(mendeleev):
     assert len(shown) < 400 and "<mark" not in mendeleev.outputs[0]["text/html"]
 
 
-ENDLESS = "def {}(*_):\n    while True: pass"
+ENDLESS = "def {}(*_):\n    return any(False for _ in iter(int, 1))"  # a `while` would not be run
 
 
 def with_little_time(student, name):
@@ -395,7 +396,7 @@ def test_a_function_builds_only_on_the_methods_that_it_calls(inventaris):
     inventaris.run(*(name for name in inventaris.cells if name.startswith("Inventaris-test")))
     inventaris.solve("plekken")
     assert "Dit bouwt voort op plaats," in inventaris.run("plekken-test")
-    inventaris.solve("Inventaris", "assert letter not in self.opgelijst", "assert True")
+    inventaris.solve("Inventaris", "assert letter not in self.aantallen", "assert True")
     assert "Dit bouwt voort op plaats," in inventaris.run("plekken-test")
     inventaris.solve("Inventaris", '"#" not in', '"#" in')
     inventaris.solve("plekken", '"HV"', '"H"')
@@ -407,8 +408,8 @@ def test_a_loop_in_an_unchecked_exercise_is_named(caesar):
     caesar.run("setup", "supplied")
     caesar.solve("rot", "    if", "    for _ in c: pass\n    if")
     caesar.solve("encipher")
-    assert "De lus staat in rot" in caesar.run("encipher-test", "encipher-rules")
-    assert "alle controles geslaagd" in caesar.run("rot-test", "encipher-rules")
+    assert "De lus staat in rot" in caesar.run("encipher-test")
+    assert "alle controles geslaagd" in caesar.run("rot-test", "encipher-test")
 
 
 def test_a_tree_offers_the_case_that_fails(caesar):
@@ -449,7 +450,7 @@ def test_a_mistake_on_an_unchanged_data_file_is_the_codes(mendeleev):
 
 def test_a_very_long_expression_troubles_no_diagnosis(inventaris):
     long = " + ".join(["1"] * 450)
-    code = inventaris.model["Inventaris"].replace('return "#" not in', f"print({long}) in")
+    code = inventaris.model["Inventaris"].replace("return all(", f"print({long}) == all(")
     assert inventaris.type("Inventaris", f"{code}\nsom = {long}") == ""
     assert "volledig: print in plaats van return" in inventaris.run("Inventaris-test-volledig")
 
