@@ -54,6 +54,7 @@ def secrets(course, assignment):
 def steps_so_far(model, skeleton, text):
     """The class of a student who has written the methods that the steps in this text ask for."""
     asked = " ".join(re.findall(r"^## \d\..*", text, re.M))
+    asked += "`lees_positie`"  # which the model's `plaats` calls
     written, unwritten = (ast.parse(source).body for source in (model, skeleton))
     for index, method in enumerate(written[-1].body):
         if isinstance(method, ast.FunctionDef) and f"`{method.name}`" not in asked:
@@ -64,7 +65,7 @@ def steps_so_far(model, skeleton, text):
 @each_assignment
 @pytest.mark.parametrize("restarts", [False, True])
 def test_each_example_works_with_the_steps_so_far(pristine, assignment, restarts, monkeypatch):
-    """An example below **Opgave** is typed once that exercise is solved, and any other at once."""
+    """An example below **Opgave** is typed once that exercise is solved."""
     monkeypatch.chdir(pristine.release(assignment))
     cells = blank(pristine, assignment).cells
     model = model_answers(pristine, assignment)
@@ -92,9 +93,8 @@ def test_each_example_works_with_the_steps_so_far(pristine, assignment, restarts
                 names.clear()
                 exec("\n".join(code), names)
             read += f"\n{cell.source}"
-            lesson, _, task = cell.source.partition("**Opgave.**")
-            type_examples(lesson)
-            if task and re.match(r"## \d", cell.source) and assignment == "inventaris":
+            _, _, task = cell.source.partition("**Opgave.**")
+            if task and assignment == "inventaris" and "## Verder" not in read:
                 skeleton = next(other.source for other in cells if other.id == "Inventaris")
                 execute(steps_so_far(model["Inventaris"], skeleton, read))
             elif task:
@@ -180,12 +180,14 @@ def test_untouched_handout_runs_without_a_traceback(pristine, assignment, tmp_pa
         if cell.source.endswith(".score()"):
             assert set(Outcome.from_data(cell.outputs[0].data[MIME_TYPE]).kinds) == {"not_started"}
             assert cell.outputs[0].data["text/plain"] == "0"
+        elif cell.id == "figuur-boom-verdubbel":
+            assert "image/png" in cell.outputs[0].data
         elif "drawing(" in cell.source:
             assert "Deze figuur wacht op `" in cell.outputs[0].data["text/plain"]
 
 
 @pytest.mark.parametrize(
-    "assignment, figures", [("caesar", 6), ("inventaris", 3), ("mendeleev", 4)]
+    "assignment, figures", [("caesar", 7), ("inventaris", 3), ("mendeleev", 5)]
 )
 def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path):
     notebook = run_in_kernel(solved(pristine, assignment), handout(pristine, assignment, tmp_path))
@@ -193,7 +195,8 @@ def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path
     assert sum(outcome_of(cell).score for cell in checks) == POINTS[assignment]
     assert len(outputs(notebook, "image/png")) == figures
     shown = [Outcome.from_data(data) for data in outputs(notebook, MIME_TYPE)]
-    assert len(shown) == len(checks) + 1 and all(outcome.passed for outcome in shown)  # with Verder
+    assert [outcome.name for outcome in shown if not outcome.passed] == ["tegenvoorbeeld"] * 2
+    assert len(shown) == sum(cell.source.endswith(".score()") for cell in notebook.cells)
     overviews = [text for text in outputs(notebook, "text/plain") if text.startswith("Geslaagd")]
     assert overviews and all(re.fullmatch(r"Geslaagd: (\d) van \1", text) for text in overviews)
 
@@ -232,15 +235,13 @@ def page_text(page):
 
 
 def test_a_hidden_failure_shows_its_name_and_reason_but_no_case(course):
-    code = (
-        'def lingo(s, t):\n    """Telt."""\n    assert len(s) < 13, s\n    return telling(s, t)\n'
-    )
+    code = 'def lingo(s, t):\n    """Telt."""\n    assert len(s) < 15 or t != "arm", s\n    return telling(s, t)\n'
     code += "def telling(s, t):\n    return sum(min(s.count(c), t.count(c)) for c in set(s))"
     submit(course, "student-01", solved(course, lingo=code))
     assert grade(course, "caesar")[0].points == 78
     page = page_text(course.feedback("student-01", "caesar").read_text())
     assert "verborgen test: allerlei strings (0/2). Leeg, kort of lang" in page
-    assert "regel 3:  assert len(s) < 13, s" in page
+    assert "regel 3:  assert len(s) < 15 or" in page
     assert "letterpuzzels" not in page and "programmeertaal" not in page
 
 
