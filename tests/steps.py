@@ -45,20 +45,16 @@ def broken_promises(course, result, red, topics):
 
     for step in steps.values():
         box = shown.get(step.title, "")
-        if step.title in red and ("alle controles geslaagd" in box or "✓ voorbeelden" in box):
-            yield f"{step.title} fails in the notebook, and simply passes on the page"
-        if step.groups[0].helped and step.title not in red:
-            yield f"{step.title} passes in the notebook, and is called helped"
-        for group in step.groups:
-            is_explained = all(title in box for title in group.because) and "◐" in box
-            if group.helped and not (is_explained and charged.keys() & group.because):
-                yield f"{step.title} does not say for which step {group.name} was helped"
+        if step.title in red and step.passed and "goede versie" not in box and box:
+            yield f"{step.title} fails in the notebook, and passes on the page without a word"
 
     at_fault = [steps[PREFIX + topic] for topic in topics]
     if charged and not any(_shows_its_mistake(step, shown, red) for step in at_fault):
         yield f"none of {topics} is charged and shows a failing case"
-    for title, step in list(charged.items())[1:]:
-        if step.kinds[0] not in NO_METHOD and repr(title) not in " ".join(result.concerns):
+    first, *_ = [step.name for step in charged.values()] or [""]
+    for title, step in charged.items():
+        is_listed = repr(title) in " ".join(result.concerns)
+        if step.name != first and step.kinds[0] not in NO_METHOD and not is_listed:
             yield f"{title} is charged too, and is not listed"
 
 

@@ -74,6 +74,8 @@ class Test:
         self.seconds = seconds
         self.visible_seconds = visible_seconds
         self._subject = name.partition(".")[0]
+        if points:
+            session.exercises.add(name)
         self._visible = _Plan(Group(texts.EXAMPLES, points))
         self._plans = [self._visible]
         self._filling = self._visible  # the plan that new cases go to

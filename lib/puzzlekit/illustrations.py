@@ -107,7 +107,7 @@ def progress(*names: str, rules: Collection[str] = ()) -> Html:
     if not names:
         note = f"{texts.PROGRESS_OF_RUN} {note}"
         tests = [check.outcome for check in session.checks.values() if not check.is_rules]
-        names = tuple(test.title for test in tests if test.worth)
+        names = tuple(test.title for test in tests if any(group.points for group in test.groups))
     with brief_stop():
         rows = [_row(name, has_rules=name in rules) for name in names]
     text = texts.PROGRESS.format(passed=sum(passed for passed, _ in rows), total=len(names))

@@ -73,10 +73,6 @@ class Outcome:
         return round(sum(group.points for group in self.groups if not group.failure), 6)
 
     @property
-    def worth(self) -> float:
-        return sum(group.points for group in self.groups)
-
-    @property
     def kinds(self) -> list[Kind]:
         return [group.failure.kind for group in self.groups if group.failure]
 

@@ -105,8 +105,7 @@ class Rules:
 def _own_functions(name: str) -> list[Function]:
     """An exercise's function and helpers. Another exercise answers for its own."""
     names = session.namespace()
-    graded = [other for other, check in session.tests().items() if check.outcome.worth]
-    return reachable(names.get(name), skip=[names.get(other) for other in graded])
+    return reachable(names.get(name), skip=[names.get(other) for other in session.exercises])
 
 
 def first_broken(name: str, rules: list[Rule]) -> Failure | None:

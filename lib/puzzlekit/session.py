@@ -19,6 +19,8 @@ class Check(NamedTuple):
 
 # By the name of the exercise and the title of the cell.
 checks: dict[tuple[str, str], Check] = {}
+# The names of the exercises with points: those checked so far, or all that a grader knows.
+exercises: set[str] = set()
 # Correct versions of functions and methods, by name. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
 # By class, whether the student's one stores its data in a way that suits those methods.

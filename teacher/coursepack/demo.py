@@ -37,9 +37,7 @@ MISTAKES = {
         Mistake("Inventaris", "if teken.isupper()", 'if teken != "#"'),
         Mistake("Inventaris", 're.fullmatch("([HV])', 're.match("([HV])'),
         Mistake("Inventaris", "TWELVE", "TWELF"),
-        Mistake(
-            "Inventaris", 'return "#" not in self.vakjes.values()', "raise NotImplementedError"
-        ),
+        Mistake("Inventaris", 'all("#" not in rij for', 'any("#" not in rij for'),
     ],
     "mendeleev": [
         Mistake("coordinaat2symbool", "rij == kolom", "False"),

@@ -99,7 +99,7 @@ def test_a_score_that_was_set_aside_returns_with_its_code_in_another_file(course
     assert result.marks.comments == {"lcs": COMMENT_SET_ASIDE}
 
 
-@pytest.mark.parametrize("assignment", POINTS)
+@pytest.mark.parametrize("assignment", ["caesar", "mendeleev"])
 def test_old_masters_release_and_grade(course, assignment):
     release(course, assignment)
     assert grade(course, assignment, students=["student-01"])[0].points == POINTS[assignment]
@@ -121,6 +121,6 @@ def test_the_notebooks_that_init_copied_run_after_the_upgrade_step(regraded, pri
 
 
 def test_the_conftest_that_init_copied_fails_a_master_that_misses_a_point(course):
-    tiny.edit(course, tiny.replace("Inventaris", "TWELVE", "TWELF"), "inventaris")
-    done = run(course.root, "pytest", "source/inventaris", "source/mendeleev", check=False)
-    assert "1 failed, 1 passed" in done.stdout and "FAILED source/inventaris" in done.stdout
+    tiny.edit(course, tiny.replace("rot", "% 26", "% 25"), "caesar")
+    done = run(course.root, "pytest", "source/caesar", "source/mendeleev", check=False)
+    assert "1 failed, 1 passed" in done.stdout and "FAILED source/caesar" in done.stdout

@@ -61,6 +61,20 @@ def test_both_old_handouts_earn_everything_under_the_present_master(course, pris
     assert [(result.points, result.concerns) for result in found] == [(POINTS[assignment], [])] * 2
 
 
+def test_the_old_inventaris_changes_nothing_and_points_to_the_changelog(course):
+    def stored():
+        folders = [course.root / name for name in ("autograded", "feedback")]
+        paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+        return {path: path.read_bytes() for path in [*paths, course.root / "gradebook.db"]}
+
+    before = stored()
+    done = run(course.root, "coursepack", "grade", "inventaris", check=False)
+    assert done.returncode and "CHANGELOG.md" in done.stderr
+    assert stored() == before
+    assert all(outcome.passed for outcome in outcomes(course, "inventaris", ONE).values())
+    assert points(results(course, "inventaris"))[ONE] == 50
+
+
 def test_the_files_that_init_copied_run(course):
     grade(course, "caesar")
     shown = run_copied_notebooks(course)

@@ -147,10 +147,11 @@ def _wrong_stand_ins(trial: Execution) -> Iterator[str]:
     stood_in = set()
     for cell in filter(is_test, trial.notebook.cells):
         outcome = outcomes[grade_id(cell)]
+        subject, _, _ = outcome.name.partition(".")
         if trials.IN_PLACE_OF_ANSWER in cell.source:
-            stood_in.add(outcome.name)
+            stood_in.add(subject)
         is_rules = any(check.is_rules for check in kit_calls(cell.source))
-        if outcome.name in stood_in and not is_rules and not outcome.passed:
+        if subject in stood_in and not is_rules and not outcome.passed:
             yield (
                 f"cell {grade_id(cell)}: the stand-in fails: {findings.cause_of(outcome)}. "
                 "It must be a correct solution that uses nothing from the answer cell"

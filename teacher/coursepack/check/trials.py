@@ -20,23 +20,25 @@ from ..submission.rebuild import rebuild
 
 # What a memoriser may return for a case that it has not seen.
 CONSTANTS = ["None", "True", "False", "0", "1", "''", "[]", "{}", "args[0]"]
-# What `test.stand_in(` becomes in the trial of the stand-ins.
-IN_PLACE_OF_ANSWER = "setattr(__import__('sys').modules['__main__']"
-_PUT_IN_PLACE = rf"(lambda correct: {IN_PLACE_OF_ANSWER}, \1.name, correct))("
+# What `test.stand_in(` becomes in the trial of the stand-ins. A class replaces the class.
+IN_PLACE_OF_ANSWER = "exec('import __main__; __main__.%s = correct'"
+_PLACE = r"(\1.name.split('.')[0] if isinstance(correct, type) else \1.name)"
+_PUT_IN_PLACE = f"(lambda correct, fits=None: {IN_PLACE_OF_ANSWER} % {_PLACE}, locals()))("
 
 
 def stand_in_trial(assignment: Assignment) -> Execution:
-    """The model, except that an answer with a stand-in is left blank and the stand-in is tested."""
+    """The model, except that each stand-in is tested. A function that has one is left blank."""
     master = copy.deepcopy(assignment.master)
     owners = {name: exercise.name for exercise in assignment.exercises for name in exercise.points}
     left_blank = set()
     for cell in filter(is_test, master.cells):
         # A stand-in need not keep the exercise's rules.
-        cell.source = re.sub(r"\w+\.forbid_sorting\(", "(lambda *names: None)(", cell.source)
+        cell.source = re.sub(r"\w+\.(forbid|require)_\w+\(", "(lambda *_: None)(", cell.source)
         if method_calls(cell.source, "stand_in"):
             cell.source = re.sub(r"(\w+)\.stand_in\(", _PUT_IN_PLACE, cell.source)
             left_blank.add(owners[grade_id(cell)])
-    return with_model_answers(master, assignment.model, but=left_blank)
+    classes = {name.partition(".")[0] for name in subjects(assignment) if "." in name}
+    return with_model_answers(master, assignment.model, but=left_blank - classes)
 
 
 def memoriser_trial(assignment: Assignment, constant: str) -> Execution:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from puzzlekit import texts
-from puzzlekit.outcome import Failure, Group, Kind, Outcome
+from puzzlekit.outcome import Failure, Kind, Outcome
 
 from ..course.messages import listed
 from ..master.cells import Exercise, grade_id, is_test
@@ -80,24 +80,13 @@ def concerns(
 
 def _further_losses(steps: list[Outcome]) -> Iterator[str]:
     """Names each step that lost points where the mistake may lie in another step."""
-    failed = [step.title for step in steps if not step.passed]
     titles_by_cause = defaultdict(list)
     for step in steps:
         lost = [group for group in step.groups if group.failure and group.points]
-        suspects = [title for title in failed if title != step.title]
-        if cause := _suspected_step(lost, suspects):
-            titles_by_cause[cause].append(repr(step.title))
+        if causes := [title for group in lost for title in group.because]:
+            titles_by_cause[causes[0]].append(repr(step.title))
     for cause, titles in titles_by_cause.items():
-        yield f"a mistake in {cause} may also have cost points in {', '.join(titles)}"
-
-
-def _suspected_step(lost: list[Group], suspects: list[str]) -> str:
-    """The first of the `suspects` that may have cost these groups. Empty if none has."""
-    blamed = {title for group in lost for title in group.because}
-    for title in suspects:
-        if title in blamed:
-            return repr(title)
-    return "another step" if any(group.excused for group in lost) else ""
+        yield f"a mistake in {cause!r} may also have cost points in {', '.join(titles)}"
 
 
 def _misspelt_special_methods(execution: Execution, steps: list[Outcome]) -> Iterator[str]:

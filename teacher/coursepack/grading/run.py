@@ -130,6 +130,7 @@ class Run:
                 error_ends_cell=self._error_ends_cell,
                 keeps_names=self._own_names is not None,
                 own_names=sorted(self._own_names or []),
+                answers=sorted(self._answers),
             )
             with sandbox.start(plan, cancel) as process:
                 steps = _follow(process, steps, deadline)

@@ -1,17 +1,26 @@
 """The warnings about a master that are given at each release and grading."""
 
+import re
 from collections.abc import Iterator
 
 from nbgrader.utils import is_solution
 
 from ..code import Code
+from ..course.errors import CourseError
 from ..course.files import files_in, is_notebook
 from ..course.messages import listed
 from .assignment import Assignment
-from .cells import grade_id
+from .cells import grade_id, is_test
 
 
 def cautions(assignment: Assignment) -> Iterator[str]:
+    """Raises CourseError for a master with the helpers that release 1.3.0 removed."""
+    code = "\n".join(cell.source for cell in assignment.master.cells if is_test(cell))
+    if re.search(r"\b(test\.support|test\.blame|Test\.failed)\(", code):
+        raise CourseError(
+            f"The master of {assignment.name} uses `support`, `blame` or `failed`, which gave "
+            "wrong grades and are gone. Take the step under 1.3.0 in the package's CHANGELOG.md."
+        )
     yield from _extra_notebooks(assignment)
     yield from _untested_answers_in_use(assignment)
 

@@ -53,11 +53,11 @@ def _calls_in(code: Code) -> list[ast.Call]:
     return calls
 
 
-def method_calls(source: str, *methods: str) -> list[ast.Call]:
-    """A cell's calls of these methods, such as `test.stand_in(...)`."""
+def method_calls(source: str, method: str) -> list[ast.Call]:
+    """A cell's calls of this method, such as `test.stand_in(...)`."""
     calls = _calls_in(Code.of(source))
     on_objects = [call for call in calls if isinstance(call.func, ast.Attribute)]
-    return [call for call in on_objects if _called_name(call) in methods]
+    return [call for call in on_objects if _called_name(call) == method]
 
 
 def ends_with_score(source: str) -> bool:

@@ -14,7 +14,7 @@ from .kit import method_calls
 
 _HIDE_IT = "Put it between the lines `### BEGIN HIDDEN TESTS` and `### END HIDDEN TESTS`"
 _TEST_VARIABLE = re.compile(r"\b(\w+) *= *(?:puzzlekit\.)?Test\(")
-_SECRET_CALL = re.compile(r"(^[ \t#]*@)?\b(\w+)\.(hidden|stand_in|support) *\(", re.M)
+_SECRET_CALL = re.compile(r"(^[ \t#]*@)?\b(\w+)\.(hidden|stand_in) *\(", re.M)
 # nbgrader removes each marker that it knows. Of plain asserts, one that is left is the only sign.
 _MARKER = re.compile(
     r"""
@@ -66,7 +66,7 @@ def _stand_ins(master: NotebookNode) -> list[ast.expr]:
     """Each stand-in as it is written: the `_rot` of `test.stand_in(_rot)`."""
     arguments = []
     for cell in filter(is_test, master.cells):
-        for call in method_calls(cell.source, "stand_in", "support"):
+        for call in method_calls(cell.source, "stand_in"):
             arguments += [*call.args, *(keyword.value for keyword in call.keywords)]
     return arguments
 

@@ -25,7 +25,7 @@ from .parsing import Cell, Submission
 _AS_PLAIN_TEXT = '<pre style="white-space: pre-wrap; word-break: normal">{}</pre>'
 _REACHES_FOR_THE_GRADER = re.compile(
     # puzzlekit's insides
-    r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)"
+    r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*session"
     # the process that runs the tests
     r"|\b(_getframe|f_back|f_globals|tb_frame|sys\.modules|ctypes|gc\.get_\w+|os\.write)\b"
     r"|\binspect\.(stack|currentframe)|__(subclasses|globals|closure|self|builtins)__"

@@ -65,6 +65,7 @@ class Plan:
     error_ends_cell: bool = False
     keeps_names: bool = False  # whether a function is put back when a statement takes its name
     own_names: list[str] = field(default_factory=list)  # which may then still hide a built-in
+    answers: list[str] = field(default_factory=list)  # the names of all exercises
     rlimits: dict[str, int] = field(default_factory=dict)
     spare_folder: str = ""  # for the tests' own files
     # Only without bubblewrap: what the guard allows in each folder, and the room for files.

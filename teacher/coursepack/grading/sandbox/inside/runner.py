@@ -52,6 +52,7 @@ class Runner:
         vars(builtins).update(get_ipython=self.ipython, display=GALLERY.display)
         sys.path.append(self.folder)  # for a module that the notebook itself writes
 
+        session.exercises.update(plan.answers)
         self.own_modules = OwnModules()
         if self.drawing_cells:
             os.environ["MPLBACKEND"] = "module://_inside.backend"
