@@ -113,11 +113,9 @@ def topics_of(source, description):
     above = source.split("\n")[: int(description.partition(":")[0])]
     methods = re.findall(r"def (\w+)", "\n".join(above))
     method = methods[-1] if methods else "plaats"  # above the class are the numbers' names
-    if method == "__init__":  # it also prepares what the checks read
-        return ["str", "fouten"]
-    if method == "plaats" and re.search("assert|fullmatch|opgelijst", above[-1]):
-        return ["fouten"]
-    return [method.strip("_")]
+    if method in ("plaats", "lees_positie"):
+        return ["plaats", "fouten"]
+    return ["str" if method.startswith("__") else method]
 
 
 def broken_promises(course, results, names, codes):
