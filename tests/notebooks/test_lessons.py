@@ -326,6 +326,17 @@ def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
             "controle-lees_positie",
             "Maak getallen",
         ),
+        (
+            "caesar",
+            "encipher",
+            "list_to_str([rot(c, n) for c in s])",
+            "rot(s[0], n) + encipher(s[1:], n)",
+            "encipher-test",
+            "basisgeval",
+        ),
+        ("caesar", "decipher", ", key=log_score", "", "decipher-test", "je score mee"),
+        ("caesar", "gensort", "[kleinste] +", "kleinste +", "gensort-test", "[getal] wel"),
+        ("caesar", "make_change", "use_it is False", "not use_it", "make_change-test", "gelukt is"),
     ],
 )
 def test_a_common_slip_gets_a_tip(kernel, pristine, assignment, answer, right, wrong, check, tip):
