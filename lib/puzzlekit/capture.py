@@ -3,24 +3,16 @@
 import io
 from typing import Any, NoReturn
 
-from . import texts
-
 
 class _Sink(io.BytesIO):
-    """Keeps the first bytes that are written to it, and counts all lines."""
+    """Keeps the first bytes that are written to it."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
         self._size = size
-        self.ended_lines = 0
-        self.open_line = False
 
     def write(self, chunk: Any) -> int:
-        room = self._size - self.tell()
-        super().write(chunk[:room])
-        if chunk:
-            self.ended_lines += chunk.count(b"\n")
-            self.open_line = not chunk.endswith(b"\n")
+        super().write(chunk[: self._size - self.tell()])
         return len(chunk)
 
     def readable(self) -> bool:
@@ -55,14 +47,10 @@ class Capture(io.TextIOWrapper):
         return text[: self._limit]
 
     def excerpt(self) -> str:
-        """The first few lines, and how many more there were."""
-        lines = self.getvalue().removesuffix("\n").split("\n")[: self.SHOWN_LINES]
+        """The first few lines, and whether there were more."""
+        lines = self.getvalue().removesuffix("\n").split("\n")
         width = self.SHOWN_WIDTH
         lines = [line if len(line) <= width else f"{line[:width]} …" for line in lines]
-        written = self._sink.ended_lines
-        if self._sink.open_line:
-            written += 1
-        more = written - len(lines)
-        if more > 0:
-            lines.append(texts.MORE_LINES.format(count=more) if more > 1 else texts.ONE_MORE_LINE)
+        if len(lines) > self.SHOWN_LINES:
+            lines[self.SHOWN_LINES :] = ["… en nog meer regels"]
         return "\n".join(lines)

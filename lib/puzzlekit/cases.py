@@ -18,10 +18,6 @@ from .values import close, is_changed, is_equal, is_number, plain, plain_type, s
 Judge = Callable[[Any, Capture], Failure | None]
 
 
-class _NoMoreInput(EOFError):
-    pass
-
-
 @dataclass
 class _Expectation:
     text: str
@@ -84,9 +80,9 @@ class Case:
             return _narrowed(failure, expected, value)
 
         self.type = plain_type(expected)
-        text = texts.ANY_ORDER.format(value=shown(expected)) if any_order else shown(expected)
+        text = f"{shown(expected)}  (in willekeurige volgorde)" if any_order else shown(expected)
         if others:
-            text = texts.ONE_OF.format(first=text, others=", ".join(map(shown, others)))
+            text = f"{text}  (of: {', '.join(map(shown, others))})"
         return self._expect(text, judge, hint, note)
 
     def returns_about(
@@ -102,7 +98,7 @@ class Case:
             return from_result(result, plain_type(expected), output.getvalue())
 
         self.type = plain_type(expected)
-        template = texts.WITHIN if within else texts.ABOUT
+        template = "{value}  (hoogstens {within:g} ernaast)" if within else "{value}  (ongeveer)"
         text = template.format(value=shown(expected), within=within)
         return self._expect(text, judge, hint, note)
 
@@ -117,7 +113,7 @@ class Case:
             if printed:
                 failure = Failure(Kind.WRONG_VALUE, texts.WRONG_OUTPUT, result=shown(printed))
                 return _narrowed(failure, wanted, printed)
-            message = texts.NOTHING_PRINTED if result is None else texts.RETURNED_NOT_PRINTED
+            message = "Je code drukt niets af." if result is None else texts.RETURNED_NOT_PRINTED
             return Failure(Kind.WRONG_VALUE, message, result=shown(printed))
 
         self._output_limit += 2 * len(expected)
@@ -191,7 +187,7 @@ class Case:
 
         def typed_line(prompt: object = "") -> str:
             if not waiting:
-                raise _NoMoreInput
+                raise EOFError
             return waiting.pop(0)
 
         with session.replaced({"input": typed_line}):
@@ -199,13 +195,14 @@ class Case:
 
     def _judge_error(self, error: BaseException, printed: str) -> Failure | None:
         failure = from_error(error, printed)
-        if isinstance(error, _NoMoreInput):
+        if type(error) is EOFError and self._typed is not None:
             return replace(failure, message=texts.NO_MORE_INPUT, result="")
         if failure.kind == Kind.NOT_STARTED:  # not this exercise, but one that it calls
             return replace(failure, kind=Kind.BLOCKED)
         in_set_up = hasattr(error, "in_set_up")  # `Test.run` marks an error before the last line
         if in_set_up or not self._error_type or not issubclass(type(error), self._error_type):
-            return failure
+            is_refused = type(error) is AssertionError and (in_set_up or not self._error_type)
+            return replace(failure, message=texts.REFUSED) if is_refused else failure
         with suppress(Exception):  # its `__str__` is the student's
             if same(str(error), self._error_message):
                 return None
@@ -219,8 +216,8 @@ class Case:
         failure.expected = failure.expected or expectation.text
         if not failure.message.startswith(texts.WRONG_OUTPUT):  # there it is the result
             failure.printed = output.excerpt()
-        if hasattr(self.got, "in_set_up"):  # it never came to what sets this case apart
-            return failure
+        if lines := getattr(self.got, "in_set_up", ""):  # it never came to the case itself
+            return replace(failure, call=lines, expected=texts.NO_ERROR)
         failure.note = expectation.note
         # A hint is about what sets its case apart. A crash on the very first has another cause.
         crashed = failure.kind in (Kind.WRONG_TYPE, Kind.EXCEPTION, Kind.RECURSION)

@@ -4,12 +4,15 @@ import ast
 import copy
 import random
 import textwrap
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from inspect import isfunction
-from typing import Any, NamedTuple
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from . import recheck, rules, session, standins, texts
 from .cases import Case
@@ -17,16 +20,11 @@ from .diagnosis import prints_only, runaway, unavailable
 from .limits import TimeLimit, TimeUp, guards
 from .notebook import brief_stop
 from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
-from .scratch import Scratch, checksum_of
 from .tracer import Trace
 from .values import plain_type
 
 Generator = Callable[[random.Random], None]
-
-
-class _Demand(NamedTuple):
-    needed: int  # how many of the cases must pass: mostly one of one
-    cases: list[Case]
+_Demand = tuple[int, list[Case]]  # how many of these cases must pass: mostly one of one
 
 
 @dataclass
@@ -76,29 +74,25 @@ class Test:
         self._subject = name.partition(".")[0]
         if points:
             session.exercises.add(name)
-        self._visible = _Plan(Group(texts.EXAMPLES, points))
+        self._visible = _Plan(Group("voorbeelden", points))
         self._plans = [self._visible]
         self._filling = self._visible  # the plan that new cases go to
         self._hints: list[tuple[str, Callable[..., bool]]] = []
         self._rules: list[rules.Rule] = []
         self._stand_ins: dict[str, Callable[..., object]] = {}
-        self._scratch = Scratch()
+        self._folder: TemporaryDirectory[str] | None = None
+        self._files: dict[Path, str] = {}  # the content of each one that `file` made
         self._checksums: dict[str, int] = {}  # of the assignment's own files, by name
 
     @property
     def cases(self) -> list[Case]:
         """The cases so far. Those of a hidden group come when `score` runs."""
-        demands = [demand for plan in self._plans for demand in plan.demands]
-        return [case for demand in demands for case in demand.cases]
+        return [case for plan in self._plans for _, cases in plan.demands for case in cases]
 
     def call(self, *args: Any) -> Case:
         """A case that calls the function with a copy of `args`."""
         text = f"{self.name}({', '.join(map(repr, args))})"
-
-        def action(*copies: Any) -> Any:
-            return session.namespace()[self.name](*copies)
-
-        return self._add(text, action, args)
+        return self._add(text, lambda *copies: session.namespace()[self.name](*copies), args)
 
     def run(self, *lines: str, **values: Any) -> Case:
         """A case that runs `lines` of code, which can use `values`. The last gives the result."""
@@ -109,9 +103,10 @@ class Test:
             subject = session.namespace()[self._subject]
             scope = copy.deepcopy(values) | {self._subject: subject}
             try:
-                exec(compile(ast.Module(set_up, []), "<test>", "exec"), scope)
+                for statement in set_up:
+                    exec(compile(ast.Module([statement], []), "<test>", "exec"), scope)
             except Exception as error:
-                vars(error)["in_set_up"] = True
+                vars(error)["in_set_up"] = "\n".join(text.split("\n")[: statement.end_lineno])
                 raise
             if not isinstance(last, ast.Expr):
                 raise SyntaxError("the last line of a case must be an expression")
@@ -120,19 +115,25 @@ class Test:
         return self._add(text, action)
 
     def _add(self, text: str, action: Callable[..., Any], args: tuple[Any, ...] = ()) -> Case:
-        case = Case(self._scratch.without_folder(text), action, args)
+        for path in self._files:  # a student sees only the file's name
+            text = text.replace(repr(str(path)), repr(path.name))
+        case = Case(text, action, args)
         case.is_first = not self._filling.demands
-        self._filling.demands.append(_Demand(1, [case]))
+        self._filling.demands.append((1, [case]))
         return case
 
     def at_least(self, count: int, cases: list[Case]) -> None:
         """Demand only `count` of these `cases`, for answers that may be wrong now and then."""
-        others = [demand for demand in self._filling.demands if demand.cases[0] not in cases]
-        self._filling.demands = [*others, _Demand(count, cases)]
+        others = [(needed, own) for needed, own in self._filling.demands if own[0] not in cases]
+        self._filling.demands = [*others, (count, cases)]
 
     def file(self, name: str, content: str) -> str:
         """The path of a file with this `name` and `content`, which lasts as long as this test."""
-        return self._scratch.add(name, content)
+        self._folder = self._folder or TemporaryDirectory(ignore_cleanup_errors=True)
+        path = Path(self._folder.name, name)
+        path.write_bytes(content.encode())
+        self._files[path] = content
+        return str(path)
 
     def needs_file(self, name: str, checksum: int) -> None:
         """Don't blame the code for a case on the file `name` if that has lost this `checksum`."""
@@ -190,46 +191,40 @@ class Test:
         session.checks.pop((self.name, self.title), None)
         if isinstance(session.verdict, Outcome):
             outcome = session.verdict
-            self._scratch.remove()
         else:
             with brief_stop():
                 outcome = self._outcome(self._plans)
                 outcome.remarks += recheck.passed_over(outcome) + recheck.earlier_mistake(outcome)
         session.stand_ins.update(self._stand_ins)
         subject = session.namespace().get(self._subject)
-        check = session.Check(lambda: self._outcome([self._visible_plan()]), outcome, subject)
-        session.checks[self.name, self.title] = check
+        session.checks[self.name, self.title] = session.Check(self._repeat, outcome, subject)
         return outcome
 
-    def _visible_plan(self) -> _Plan:
+    def _repeat(self) -> Outcome:
         group = Group(self._visible.group.name, self._visible.group.points)
-        return _Plan(group, demands=self._visible.demands)
+        return self._outcome([_Plan(group, demands=self._visible.demands)])
 
     def _outcome(self, plans: list[_Plan]) -> Outcome:
         outcome = Outcome(self.name, self.title, [plan.group for plan in plans])
-        try:
-            if failure := self._obstacle():
-                for group in outcome.groups:
-                    group.failure = failure
-            else:
-                self._scratch.restore()
-                self._generate(plans)
-                stood_in = self._run_groups(plans)
-                self._judge_speed(plans[0])
-                outcome.remarks = [texts.STAND_IN.format(name=name) for name in stood_in]
-                if any(case.changed_arguments for case in self.cases):
-                    outcome.remarks.append(texts.CHANGED_ARGUMENT)
-        finally:
-            self._scratch.remove()
+        if failure := self._obstacle():
+            for group in outcome.groups:
+                group.failure = failure
+            return outcome
+        for path, content in self._files.items():  # earlier code may have written in it
+            path.write_bytes(content.encode())
+        self._generate(plans)
+        stood_in = self._run_groups(plans)
+        self._judge_speed(plans[0])
+        outcome.remarks = [texts.STAND_IN.format(name=name) for name in stood_in]
+        if any(case.changed_arguments for case in self.cases):
+            outcome.remarks.append(texts.CHANGED_ARGUMENT)
         return outcome
 
     def _obstacle(self) -> Failure | None:
         """Why no case is run at all."""
         if isinstance(session.verdict, Kind):
             return runaway(session.verdict)
-        if failure := unavailable(self.name):
-            return failure
-        return rules.first_broken(self.name, self._rules) if self._rules else None
+        return unavailable(self.name) or next(rules.broken(self.name, self._rules), None)
 
     def _generate(self, plans: list[_Plan]) -> None:
         """Add the cases of the hidden groups, shortest first."""
@@ -238,25 +233,23 @@ class Test:
                 self._filling = plan
                 with _as_grader_fault(plan.group):
                     plan.generate(random.Random(f"{self.title}/{plan.group.name}"))
-                    plan.demands.sort(key=lambda demand: len(demand.cases[0].text))
+                    plan.demands.sort(key=lambda demand: len(demand[1][0].text))
 
     def _run_groups(self, plans: list[_Plan]) -> list[str]:
         """Give each group its failure, if any. Returns the stand-ins that earned points."""
         waiting = [plan for plan in plans if not plan.group.failure]
         stood_in: list[str] = []
+        untried = runaway(Kind.TIMEOUT)
         with suppress(TimeUp), guards(), TimeLimit(self.seconds) as limit:
             choices = standins.choices(self.name)
             while waiting and not limit.expired:
-                plan = waiting[0]
-                with _as_grader_fault(plan.group):
-                    stood_in += self._run_group(plan, choices, limit)
-                del waiting[0]
-                if _is_runaway(plan.group.failure):
+                with _as_grader_fault(waiting[0].group):
+                    stood_in += self._run_group(waiting[0], choices, limit)
+                if _is_runaway(waiting.pop(0).group.failure):
+                    untried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
                     break
-        ran_away = any(_is_runaway(plan.group.failure) for plan in plans)
         for plan in waiting:
-            not_tried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
-            plan.group.failure = not_tried if ran_away else runaway(Kind.TIMEOUT)
+            plan.group.failure = untried
         return list(dict.fromkeys(name.rpartition(".")[2] for name in stood_in))
 
     def _run_group(self, plan: _Plan, choices: standins.Choices, limit: TimeLimit) -> list[str]:
@@ -265,7 +258,7 @@ class Test:
             raise ValueError("a group with points has no cases")
         for names in choices.options:
             with standins.in_place(names):
-                failures = (self._meet(demand, limit) for demand in plan.demands)
+                failures = (self._meet(*demand, limit) for demand in plan.demands)
                 failure = next(filter(None, failures), None)
             if not failure:
                 plan.group.failure = None
@@ -277,9 +270,8 @@ class Test:
         plan.group.because = choices.unhelped
         return []
 
-    def _meet(self, demand: _Demand, limit: TimeLimit) -> Failure | None:
+    def _meet(self, needed: int, cases: list[Case], limit: TimeLimit) -> Failure | None:
         """Run cases until enough of them have passed, or no longer can."""
-        needed, cases = demand
         failures: list[Failure] = []
         for tried, case in enumerate(cases, start=1):
             failure = case.attempt()
@@ -297,12 +289,16 @@ class Test:
 
     def _explained(self, failure: Failure, case: Case) -> Failure:
         for name, checksum in self._checksums.items():
-            if name in case.text and checksum_of(name) != checksum:
+            content = Path(name).read_bytes() if Path(name).is_file() else b""
+            # Without its blank space, which editors differ on.
+            if name in case.text and zlib.crc32(b"".join(content.split())) != checksum:
                 return Failure(Kind.BLOCKED, texts.FILE_CHANGED.format(name=name))
+        # A function may give two types, each right for other input.
+        other_types = {other.type for other in self.cases if "." not in self.name} - {case.type}
         if failure.kind == Kind.PRINTED and not prints_only(self.name):
             failure.kind = Kind.WRONG_TYPE
             failure.message = texts.NOTHING_RETURNED
-        elif failure.kind == Kind.WRONG_TYPE and self._is_type_of_other_case(case):
+        elif failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in other_types:
             failure.kind = Kind.WRONG_VALUE
             failure.message = texts.WRONG_VALUE
         for text, when in self._hints:
@@ -312,32 +308,22 @@ class Test:
                     break
         return failure
 
-    def _is_type_of_other_case(self, case: Case) -> bool:
-        """Whether the result's type is right for other input: a function may give two types."""
-        if self._subject != self.name:  # a method
-            return False
-        other_types = {other.type for other in self.cases} - {case.type}
-        return plain_type(case.got) in other_types
-
     def _judge_speed(self, visible: _Plan) -> None:
         """Fail right answers that are slow in a handout, and say what slow code computes twice."""
         group = visible.group
-        cases = [case for demand in visible.demands for case in demand.cases]
-        if self.visible_seconds and len(self._plans) == 1 and not group.failure:
-            slowest = max(cases, key=lambda case: case.seconds)
-            if self._is_slow(cases):
-                group.failure = Failure(Kind.TIMEOUT, texts.TOO_SLOW, call=slowest.text)
-        if group.failure and group.failure.kind == Kind.TIMEOUT:
-            trace = Trace()
-            with suppress(TimeUp), guards(), TimeLimit(1):
-                trace.run(max(cases, key=lambda case: case.seconds).attempt)
-            group.failure.hint = trace.repeated_work() or group.failure.hint
+        cases = [case for _, cases in visible.demands for case in cases]
 
-    def _is_slow(self, cases: list[Case]) -> bool:
-        """Whether they take too long twice: once may be an import, or Python tidying its memory."""
-        if sum(case.seconds for case in cases) > self.visible_seconds:
-            self._run_groups([self._visible_plan()])
-        return sum(case.seconds for case in cases) > self.visible_seconds
+        def is_slow() -> bool:
+            return 0 < self.visible_seconds < sum(case.seconds for case in cases)
+
+        if len(self._plans) == 1 and not group.failure and is_slow():
+            self._run_groups([visible])  # once may be an import, or Python tidying its memory
+            if is_slow():
+                group.failure = Failure(Kind.TIMEOUT, texts.TOO_SLOW)
+        if cases and group.failure and group.failure.kind == Kind.TIMEOUT:
+            slowest = max(cases, key=lambda case: case.seconds)
+            group.failure.call = slowest.text
+            group.failure.hint = Trace(slowest.attempt).repeated_work()
 
 
 def _is_runaway(failure: Failure | None) -> bool:

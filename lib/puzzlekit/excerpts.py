@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from . import texts
 from .values import same
 
 LONGEST = 300  # characters
@@ -12,49 +11,45 @@ MOST_ITEMS = 5
 
 def shown(value: Any) -> str:
     """The value as a short text: a grid as a grid, and sets and dicts in order."""
-    return cut(_written(value))
+    return cut(_as_text(value))
 
 
 def cut(text: str) -> str:
     start = "\n".join(text[:LONGEST].split("\n")[:MOST_LINES])
     if start == text:
         return text
-    return texts.MORE_CHARACTERS.format(start=start, count=len(text) - len(start))
+    return f"{start} …  (nog {len(text) - len(start)} tekens)"
 
 
 def first_differences(expected: Any, result: Any) -> tuple[str, str] | None:
     """An excerpt of each value from where they differ, if they are too long to show whole."""
     if _fits(expected) and _fits(result):
         return None
-    for kind, excerpt in [(dict, _pairs), (set, _members), (list, _items), (str, _characters)]:
-        if isinstance(expected, kind) and isinstance(result, kind):
-            # Two strings are cut alike, to keep them in line.
-            if kind is not str and _fits(expected):
-                return shown(expected), cut(excerpt(result, expected))
-            if kind is not str and _fits(result):
-                return cut(excerpt(expected, result)), shown(result)
-            return cut(excerpt(expected, result)), cut(excerpt(result, expected))
+    if isinstance(expected, str) and isinstance(result, str):  # cut alike, to keep them in line
+        return cut(_characters(expected, result)), cut(_characters(result, expected))
+    if isinstance(expected, dict | set | list) and isinstance(result, type(expected)):
+        return _items(expected, result), _items(result, expected)
     return None
 
 
 def _fits(value: Any) -> bool:
-    return shown(value) == _written(value)
-
-
-def _pairs(value: Any, other: Any) -> str:
-    keys = [key for key in _ordered(value) if key not in other or not same(value[key], other[key])]
-    pairs = [f"{key!r}: {value[key]!r}" for key in keys[:MOST_ITEMS]]
-    return _listing("{}", pairs, len(value))
-
-
-def _members(value: Any, other: Any) -> str:
-    members = _ordered(value - other)[:MOST_ITEMS]
-    return _listing("{}", [repr(member) for member in members], len(value))
+    return shown(value) == _as_text(value)
 
 
 def _items(value: Any, other: Any) -> str:
-    start = _first_difference(value, other)
-    return _listing("[]", [repr(item) for item in value[start : start + MOST_ITEMS]], len(value))
+    """A short collection whole, and of a long one the first items that the other lacks."""
+    if _fits(value):
+        return shown(value)
+    if isinstance(value, list):
+        items = [repr(item) for item in value[_first_difference(value, other) :]]
+    elif isinstance(value, set):
+        items = [repr(item) for item in _ordered(value - other)]
+    else:
+        keys = [key for key in value if key not in other or not same(value[key], other[key])]
+        items = [f"{key!r}: {value[key]!r}" for key in _ordered(keys)]
+    inside = ", ".join(["…", *items[:MOST_ITEMS], "…"]) if items else "…"
+    listing = f"[{inside}]" if isinstance(value, list) else f"{{{inside}}}"
+    return cut(f"{listing}  ({len(value)} in totaal)")
 
 
 def _characters(value: Any, other: Any) -> str:
@@ -62,7 +57,7 @@ def _characters(value: Any, other: Any) -> str:
     difference = _first_difference(value, other)
     line_start = value.rfind("\n", 0, difference) + 1
     start = max(line_start, difference - 40)
-    return _written(f"…{value[start:]}" if start else value)
+    return _as_text(f"…{value[start:]}" if start else value)
 
 
 def _first_difference(value: Any, other: Any) -> int:
@@ -72,15 +67,17 @@ def _first_difference(value: Any, other: Any) -> int:
     return min(len(value), len(other))
 
 
-def _listing(brackets: str, items: list[str], total: int) -> str:
-    inside = ", ".join(["…", *items, "…"]) if items else "…"
-    return texts.IN_TOTAL.format(value=brackets[0] + inside + brackets[1], count=total)
+def _as_text(value: Any) -> str:
+    if isinstance(value, str) and "\n" in value:
+        return value[:-1] + "↵" if value.endswith("\n") else value
+    return written(value)
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
+    """The whole value on one line. A function goes by its name."""
     try:
-        if isinstance(value, str) and "\n" in value:
-            return value[:-1] + "↵" if value.endswith("\n") else value
+        if callable(value):
+            return str(value.__name__)
         if isinstance(value, dict) and value:
             return "{" + ", ".join(f"{key!r}: {value[key]!r}" for key in _ordered(value)) + "}"
         if isinstance(value, set | frozenset) and value:

@@ -3,18 +3,22 @@
 import importlib
 import sys
 from collections.abc import Collection, Iterator
+from concurrent import futures
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
-from . import recheck, session, texts
+from . import recheck, render, session, texts
 from .capture import Capture
 from .diagnosis import from_error, unavailable
 from .figures.style import CannotDraw
-from .limits import TimeLimit, guards
-from .notebook import brief_stop, postponed_stop
+from .limits import TimeLimit, TimeUp, guards
+from .names import explained
+from .notebook import brief_stop
 from .outcome import Failure, Kind
 
-FIGURE_SECONDS = 5
+SECONDS = 5  # for one figure
+CHECK_INPUT = "Heb je de invoer veranderd? Kijk die dan eerst na."
+_UNWRITTEN = (Kind.NOT_STARTED, Kind.MISSING, Kind.MISSPELT)
 
 
 @dataclass
@@ -35,28 +39,26 @@ def drawing(*needs: str) -> Iterator[None]:
     cell = sys._getframe(2).f_code  # past contextlib, to the `with`
     output = Capture()
     with brief_stop():
-        with postponed_stop():  # half an import would break every figure until a restart
-            importlib.import_module("matplotlib.figure")  # slow, so outside the time limit
-        obstacles = {name: failure for name in needs if (failure := unavailable(name))}
-        waits = [name for name, failure in obstacles.items() if failure.kind != Kind.OLD_CODE]
+        # This import is slow, and the stop button must not leave half of it behind.
+        with futures.ThreadPoolExecutor() as apart:
+            apart.submit(importlib.import_module, "matplotlib.figure").result()
+        waits = [name for name in needs if (why := unavailable(name)) and why.kind in _UNWRITTEN]
         doubt = None if waits else _warn(needs, is_tree="call_tree" in cell.co_names)
         try:
-            with (
-                redirect_stdout(output),
-                redirect_stderr(output),
-                guards(),
-                TimeLimit(FIGURE_SECONDS),
-            ):
+            with redirect_stdout(output), redirect_stderr(output), guards(), TimeLimit(SECONDS):
                 yield
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            cause = _cause(error, cell.co_filename)
+        except (Exception, TimeUp, SystemExit) as error:
+            cause = from_error(error, supplied_file=cell.co_filename)
+            if isinstance(error, CannotDraw):
+                cause = Failure(Kind.WRONG_VALUE, str(error))
+            elif cause.kind == Kind.EXCEPTION and not cause.line and not explained(error):
+                cause.message = "De invoer van de figuur en de functie passen niet bij elkaar."
             if waits:
-                _say(texts.FIGURE_WAITS.format(names=_listed(waits)))
-            elif not doubt or doubt.kind not in (Kind.BLOCKED, Kind.OLD_CODE):  # the real cause
-                advice = "" if doubt or cause.kind == Kind.BLOCKED else texts.CHECK_INPUT
-                _say(f"{texts.FIGURE_FAILS} {advice}".strip(), cause)
+                names = ", ".join(f"`{name}`" for name in waits)
+                _say(f"Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent.")
+            elif not doubt or (doubt.call and doubt.kind != Kind.BLOCKED):  # or that was the cause
+                advice = "" if doubt or cause.kind == Kind.BLOCKED else CHECK_INPUT
+                _say(f"Deze figuur is nog niet te tekenen. {advice}".strip(), cause)
     if printed := output.excerpt():
         print(printed)
 
@@ -65,32 +67,20 @@ def _warn(needs: Collection[str], is_tree: bool) -> Failure | None:
     """Show the first failure of the code that the figure needs, and give it."""
     for name in needs:
         if failure := unavailable(name) or recheck.first_failure(recheck.now(name)):
-            can_be_drawn = is_tree and failure.call and failure.kind != Kind.BLOCKED
-            advice = texts.DRAW_THIS_CASE if can_be_drawn else ""
-            _say(texts.FIGURE_DOUBT.format(name=name.rpartition(".")[2]), failure, advice)
+            text = f"De controle van `{name.rpartition('.')[2]}` slaagt nog niet."
+            advice = ""
+            if not failure.call:  # no case has run
+                text = f"Kijk eerst naar `{name.rpartition('.')[2]}`."
+            elif not is_tree:  # a tree shows wrong code truly
+                text += " Deze figuur kan daardoor fout zijn."
+            elif failure.kind != Kind.BLOCKED:
+                advice = "Teken de boom eens met deze invoer, en zoek waar het misgaat."
+            _say(text, failure, advice)
             return failure
     return None
 
 
-def _cause(error: BaseException, cell: str) -> Failure:
-    if isinstance(error, CannotDraw):
-        return Failure(Kind.WRONG_VALUE, str(error))
-    failure = from_error(error, supplied_file=cell)
-    if failure.kind == Kind.EXCEPTION and not failure.line:  # not in the student's own code
-        failure.message = texts.FIGURE_CALL_FAILS
-    return failure
-
-
-def _listed(names: list[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
-    if not others:
-        return last
-    return ", ".join(others) + texts.AND + last
-
-
 def _say(text: str, failure: Failure | None = None, advice: str = "") -> None:
-    from . import render
-
     look = render.BAD if failure and failure.kind != Kind.BLOCKED else render.WAITING
     details = render.failure_html(failure) if failure else ""
     html = render.box(look, text, details + advice)
@@ -105,22 +95,22 @@ def progress(*names: str, rules: Collection[str] = ()) -> Html:
     """
     note = texts.PROGRESS_NOTE
     if not names:
-        note = f"{texts.PROGRESS_OF_RUN} {note}"
+        note = f"Hier staan alleen de controles die zijn uitgevoerd. {note}"
         tests = [check.outcome for check in session.checks.values() if not check.is_rules]
         names = tuple(test.title for test in tests if any(group.points for group in test.groups))
     with brief_stop():
         rows = [_row(name, has_rules=name in rules) for name in names]
-    text = texts.PROGRESS.format(passed=sum(passed for passed, _ in rows), total=len(names))
+    text = f"Geslaagd: {sum((passed for passed, _ in rows))} van {len(names)}"
     return Html(f"<p><b>{text}</b></p>{''.join(html for _, html in rows)}<p>{note}</p>", text)
 
 
 def _row(name: str, has_rules: bool) -> tuple[bool, str]:
     """Whether one exercise has passed, and its line in the overview."""
-    from . import render
-
     outcomes = recheck.now(name)
     if not outcomes:
-        return False, render.box(render.WAITING, name, f" — {texts.NOT_RUN}")
+        return False, render.box(
+            render.WAITING, name, " — nog niet gecontroleerd: voer die controle uit"
+        )
     rules = [] if recheck.first_failure(outcomes) else recheck.now(name, rules=True)
     telling = next((outcome for outcome in outcomes + rules if not outcome.passed), outcomes[0])
     look, body = render.status(telling)
@@ -128,7 +118,7 @@ def _row(name: str, has_rules: bool) -> tuple[bool, str]:
     if failure and failure.kind != Kind.NOT_STARTED:
         body += render.failure_html(failure)
     elif has_rules and not failure and not rules:
-        look, body = render.WAITING, texts.RULES_NOT_RUN
+        look, body = render.WAITING, "spelregels nog niet gecontroleerd: voer ook die controle uit"
     for remark in recheck.passed_over(telling):
         body += f"<div><i>{render.prose(remark)}</i></div>"
     return look == render.GOOD, render.box(look, name, f" — {body}")

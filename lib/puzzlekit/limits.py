@@ -1,16 +1,14 @@
 """Bounds on the time and the stack of a student's code."""
 
 import ctypes
-import io
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, NoReturn
 
-from . import texts
 from .session import namespace, replaced
 
 # Limits count CPU time, so a busy machine changes no grade. The clock only ends code that sleeps.
@@ -40,12 +38,6 @@ class _StillRunning(TimeUp):
                 frame.f_trace = strike
             frame = frame.f_back
         sys.settrace(lambda *_: None)
-
-
-def set_tracer(tracer: Callable[..., Any] | None) -> None:
-    """`sys.settrace`, without the warning that a debugger adds to it."""
-    with redirect_stderr(io.StringIO()):
-        sys.settrace(tracer)
 
 
 class TimeLimit:
@@ -88,7 +80,7 @@ class TimeLimit:
         return self.expired
 
     def _watch(self) -> None:
-        error = TimeUp
+        error: type[TimeUp] = TimeUp
         while not self._running.acquire(timeout=TICK):
             if self.tick():
                 _raise_in_thread(self._target, ctypes.py_object(error))
@@ -107,7 +99,7 @@ class TimeLimit:
                     while True:
                         pass
             if sys.gettrace() is not self._tracer:
-                set_tracer(self._tracer)
+                sys.settrace(self._tracer)
 
 
 @contextmanager
@@ -115,7 +107,7 @@ def guards() -> Iterator[None]:
     """Keep the student's code from ending the kernel, waiting for keys or filling the stack."""
 
     def no_input(*_: object) -> NoReturn:
-        raise EOFError(texts.NO_INPUT)
+        raise EOFError("gebruik de parameters van je functie in plaats van input()")
 
     names = namespace()
     replacements = {"exit": sys.exit, "quit": sys.exit, "input": no_input}

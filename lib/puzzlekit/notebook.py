@@ -1,14 +1,15 @@
 """What only a live notebook needs: following its cells as they run, and its stop button."""
 
+import difflib
 import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from . import session, texts
+from . import names, session, texts
 from .syntax import bound_names, parse, places_of
 
 
@@ -91,20 +92,16 @@ def _after_cell(shell: Any, result: Any) -> None:
         _adopt_earlier_runs(cell, source)
     made = _made(source, error)
     _runs.append(_Run(cell or source, source, made, bool(error), is_restored=cell in deleted))
-    if type(error) is NameError and error.name:
-        print(texts.UNKNOWN_NAME.format(name=error.name).replace("`", "'"))
-    if cell and isinstance(error, Exception):
-        # The error has been shown. Run All now goes on to the overview, as grading does.
-        # The tag `raises-exception` does the same, but a cell that the student adds lacks it.
-        result.error_before_exec = result.error_in_exec = None
+    blank_top = re.findall(r"\A\s*\n", result.info.raw_cell)
+    session.blank_lines[source.strip()] = "".join(blank_top).count("\n")
+    if error and (failure := names.explained(error)):
+        print(failure.message.replace("`", "'"))
 
 
 def _made(source: str, error: BaseException | None = None) -> dict[str, str]:
     """The statement behind each name that a cell set before it came to this error."""
     lines = source.split("\n")
-    end = len(lines) + 1
-    if error:
-        _, end = next(places_of(error), (None, 0))
+    end = next((number for _, number in places_of(error)), 0) if error else len(lines) + 1
     made: dict[str, str] = {}
     for node in parse(source).body:
         last = node.end_lineno or node.lineno
@@ -115,8 +112,6 @@ def _made(source: str, error: BaseException | None = None) -> dict[str, str]:
 
 def _adopt_earlier_runs(cell: str, source: str) -> None:
     """Know a cell by its text, since its runs before the set-up cell have left no id."""
-    import difflib
-
     for old in _present().values():
         needed = 0.95 if "NotImplementedError" in old.source else 0.8  # skeletons look alike
         likeness = difflib.SequenceMatcher(None, old.source.split(), source.split())
@@ -127,7 +122,7 @@ def _adopt_earlier_runs(cell: str, source: str) -> None:
 class Stopped(KeyboardInterrupt):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of the traceback."""
-        return [texts.STOPPED]
+        return ["Je hebt deze cel gestopt voordat hij klaar was."]
 
 
 @contextmanager
@@ -137,18 +132,3 @@ def brief_stop() -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise Stopped from None
-
-
-@contextmanager
-def postponed_stop() -> Iterator[None]:
-    """The stop button waits for the end of this block."""
-    import signal
-
-    presses = []
-    with ExitStack() as undo:
-        with suppress(ValueError):  # only the main thread has signals
-            handler = signal.signal(signal.SIGINT, lambda *press: presses.append(press))
-            undo.callback(signal.signal, signal.SIGINT, handler)
-        yield
-    if presses:
-        raise KeyboardInterrupt

@@ -90,12 +90,11 @@ class Outcome:
         return cls(**{**data, "groups": groups})
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        from .render import outcome_html  # both import this module
-        from .texts import PASSED
+        from .render import outcome_html  # which imports this module
 
         # nbgrader reads the plain text as the cell's score.
         plain = f"{self.score:g}"
         if os.environ.get("NBGRADER_EXECUTION") == "validate":
             # Validate wants the cell's full points, whatever they are now: a word earns those.
-            plain = PASSED if self.passed else "0"
+            plain = "geslaagd" if self.passed else "0"
         return {"text/plain": plain, "text/html": outcome_html(self), MIME_TYPE: asdict(self)}

@@ -5,22 +5,18 @@ import re
 from . import notebook, session, texts
 from .diagnosis import misplaced
 from .outcome import Failure, Kind, Outcome
-from .syntax import attributes_of, reachable, used_names
-
-
-def of(check: session.Check) -> Outcome:
-    """The outcome of a check on the present code.
-
-    A student may have changed anything since its cell ran, so the visible part runs again.
-    A grader goes through the notebook once, and keeps to what the cell found.
-    """
-    return check.repeat() if notebook.is_live() else check.outcome
+from .syntax import reachable, used_names
 
 
 def now(name: str, rules: bool = False) -> list[Outcome]:
-    """The present outcomes of the test cells, or else the rules cells, with this name or title."""
+    """The present outcomes of the test cells, or else the rules cells, with this name or title.
+
+    A student may have changed anything since a cell ran, so its visible part runs again.
+    A grader goes through the notebook once, and keeps to what the cell found.
+    """
     checks = [check for key, check in session.checks.items() if name in key]
-    return [of(check) for check in checks if check.is_rules == rules]
+    checks = [check for check in checks if check.is_rules == rules]
+    return [check.repeat() if notebook.is_live() else check.outcome for check in checks]
 
 
 def first_failure(outcomes: list[Outcome]) -> Failure | None:
@@ -46,25 +42,19 @@ def earlier_mistake(outcome: Outcome) -> list[str]:
     failure = next((group.failure for group in outcome.groups if group.failure), None)
     if not failure or not failure.call or failure.kind == Kind.BLOCKED:
         return []
-    for name in _foundations(outcome.name, failure.call):
-        if name == outcome.name or name in session.stand_ins:
-            continue
-        failed = [bool({*other.kinds} - {Kind.BLOCKED}) for other in now(name)]
-        # For the later steps of its class, a method works well enough once one of its steps passes.
-        if any(failed) and (all(failed) or "." not in outcome.name):
-            return [texts.BUILDS_ON.format(name=name.rpartition(".")[2])]
+    owner, _, method = outcome.name.partition(".")
+    subject = session.namespace().get(owner)
+    # A step relies on the methods that its case calls, and a function on those that it calls.
+    words = {"__init__", *re.findall(r"(\w+)\(", failure.call.replace("str(", "__str__("))}
+    for function in reachable(getattr(subject, method) if method else subject):
+        if method or "." not in function.code.co_qualname:
+            words.update(function.code.co_names)
+    used = [name for name in used_names(owner) if "." not in name or name.split(".")[-1] in words]
+    stood_in = {} if any(group.because for group in outcome.groups) else session.stand_ins
+    for name in session.tests():  # in the order in which they ran
+        if name in used and name != outcome.name and name not in stood_in:
+            failed = [bool({*other.kinds} - {Kind.BLOCKED}) for other in now(name)]
+            # For the later steps of its class, a method will do once one of its steps passes.
+            if all(failed) if method else any(failed):
+                return [texts.BUILDS_ON.format(name=name.split(".")[-1])]
     return []
-
-
-def _foundations(name: str, case: str) -> list[str]:
-    """The functions or methods that a case of this exercise relies on, the most basic first."""
-    owner, _, method = name.partition(".")
-    if method:
-        called = re.findall(r"(\w+)\(", case.replace("str(", "__str__("))
-        used = attributes_of(getattr(session.namespace()[owner], method))
-        return [f"{owner}.{other}" for other in ["__init__", *called, *sorted(used)]]
-    reached = reachable(session.namespace().get(name))
-    named = {word for caller in reached if not caller.is_method for word in caller.code.co_names}
-    used = [other for other in reached if other.is_method and other.name in {"__init__", *named}]
-    helpers = [other for other in reversed(used_names(name)) if "." not in other]
-    return [method.code.co_qualname for method in used] + helpers

@@ -1,23 +1,17 @@
 """Outcomes as HTML. Every text passes through `escape`, so a student's markup stays text."""
 
 import difflib
-import os
 import re
 from html import escape
-from typing import NamedTuple
 
 from . import texts
 from .outcome import Failure, Group, Kind, Outcome
 
-
-class Look(NamedTuple):
-    symbol: str  # as well as a colour, which not everyone can tell apart
-    colour: str  # whose tint works on light and dark themes
-
-
-GOOD = Look("✓", "#009e73")
-BAD = Look("✗", "#d55e00")
-WAITING = Look("○", "#8a8a8a")
+# A symbol as well as a colour, which not everyone can tell apart. The tints suit dark themes too.
+Look = tuple[str, str]
+GOOD = ("✓", "#009e73")
+BAD = ("✗", "#d55e00")
+WAITING = ("○", "#8a8a8a")
 _PRE = "margin:0;padding:0;border:0;background:none;white-space:pre-wrap;word-break:break-word"
 _MARK = '<mark style="background:#f0e442;color:#000;text-decoration:underline">{}</mark>'
 _REMARK = re.compile(r"  \([^\n]*\)\Z")  # behind a value, such as "  (ongeveer)"
@@ -45,7 +39,7 @@ def box(look: Look, heading: str, body: str = "") -> str:
 
 def status(outcome: Outcome) -> tuple[Look, str]:
     if outcome.passed:
-        return GOOD, texts.ALL_PASSED
+        return GOOD, "alle controles geslaagd"
     kind = outcome.kinds[0]
     look = WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
     return look, texts.KINDS[kind]
@@ -57,7 +51,7 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
     first = outcome.groups[0].failure
     if first and all(group.failure == first for group in outcome.groups):
         body = failure_html(first, with_case=reveal or not outcome.groups[0].hidden)
-    elif any(group.hidden for group in outcome.groups):
+    elif outcome.kinds and any(group.hidden for group in outcome.groups):
         body = "".join(_group_html(group, reveal) for group in outcome.groups)
     else:
         body = "".join(failure_html(group.failure) for group in outcome.groups if group.failure)
@@ -66,12 +60,12 @@ def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
 
 
 def _group_html(group: Group, reveal: bool) -> str:
-    name = escape(f"{texts.HIDDEN}: {group.name}" if group.hidden else group.name)
+    name = escape(f"verborgen test: {group.name}" if group.hidden else group.name)
     points = f"{round(group.points, 2):g}".replace(".", ",")
     if not group.failure:
-        return f"<div>{GOOD.symbol} {name} ({points}/{points})</div>"
+        return f"<div>✓ {name} ({points}/{points})</div>"
     details = failure_html(group.failure, with_case=reveal or not group.hidden)
-    heading = f"<b>{BAD.symbol} {name} (0/{points}).</b> {prose(group.reason)}"
+    heading = f"<b>✗ {name} (0/{points}).</b> {prose(group.reason)}"
     return f'<div>{heading}<div style="margin-left:1.2em">{details}</div></div>'
 
 
@@ -96,39 +90,18 @@ def failure_html(failure: Failure, with_case: bool = True) -> str:
 
 
 def _differences(expected: str, result: str) -> tuple[str, str]:
-    """Both texts as HTML, marked where they differ, but not in our remark behind the value."""
-    expected_value = _REMARK.sub("", expected)
-    result_value = _REMARK.sub("", result)
-    pieces = _aligned(expected_value, result_value)
-    if not pieces or expected.startswith("…", 1) != result.startswith("…", 1):  # one is an excerpt
+    """Both texts as HTML, marked where they differ. A value such as 12 or True gets no marks."""
+    is_simple = not expected.startswith(("'", '"', "(", "[", "{")) and "\n" not in expected
+    is_one_cut = expected.startswith("…", 1) != result.startswith("…", 1)
+    if is_simple or is_one_cut or bool(_REMARK.search(expected)) != bool(_REMARK.search(result)):
         return escape(expected), escape(result)
-    left = "".join(_marked(wanted, given) for wanted, given in pieces)
-    right = "".join(_marked(given, wanted) for wanted, given in pieces)
-    left += escape(expected.removeprefix(expected_value))
-    right += escape(result.removeprefix(result_value))
-    return left, right
-
-
-def _aligned(expected: str, result: str) -> list[tuple[str, str]]:
-    """Both values in pieces that belong side by side; none for a value such as 12 or True."""
-    if re.fullmatch(r"-?\d+\.\d+", expected):  # a float is wrong from its first wrong digit
-        shared = os.path.commonprefix([expected, result])
-        return [(shared, shared), (expected.removeprefix(shared), result.removeprefix(shared))]
-    if expected.startswith(("[", "{")):
-        return _matched(_ITEM.findall(expected), _ITEM.findall(result))
-    if not expected.startswith(("'", '"', "(")) and "\n" not in expected:
-        return []
-    if len(expected) == len(result):
-        return list(zip(expected, result, strict=True))
-    return _matched(list(expected), list(result))
-
-
-def _matched(left: list[str], right: list[str]) -> list[tuple[str, str]]:
-    changes = difflib.SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
-    return [
-        ("".join(left[left_start:left_end]), "".join(right[right_start:right_end]))
-        for _, left_start, left_end, right_start, right_end in changes
-    ]
+    split = _ITEM.findall if expected.startswith(("[", "{")) else list
+    left, right = split(expected), split(result)
+    pairs = list(zip(left, right, strict=False))
+    if len(left) != len(right):
+        changes = difflib.SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
+        pairs = [("".join(left[a:b]), "".join(right[c:d])) for _, a, b, c, d in changes]
+    return "".join(_marked(*pair) for pair in pairs), "".join(_marked(b, a) for a, b in pairs)
 
 
 def _marked(piece: str, other: str) -> str:

@@ -50,7 +50,7 @@ class Rules:
         return self._add(loop)
 
     def docstring(self) -> "Rules":
-        """Demand a docstring. A helper without one gets only a remark."""
+        """Demand a docstring. A helper needs none."""
         return self._add(_missing_docstring)
 
     def recursive(self) -> "Rules":
@@ -75,20 +75,11 @@ class Rules:
 
     def _outcome(self) -> Outcome:
         obstacle = self._not_ready()
-        title = texts.RULES_TITLE.format(name=self.name)
-        functions = _own_functions(self.name)
-        if not obstacle and not functions:
-            obstacle = Failure(Kind.RULE, texts.NO_SOURCE.format(name=self.name))
-        if obstacle:
-            return Outcome(self.name, title, [Group(texts.RULES, self.points, failure=obstacle)])
-        verdicts = [rule(self.name, functions) for rule in self._rules]
-        broken = [failure for failure in verdicts if failure]
+        failures = [obstacle] if obstacle else list(broken(self.name, self._rules))
         # Each failure needs a group to be shown in, and together they cost all points.
-        groups = [Group(texts.RULES, self.points / len(broken), failure=why) for why in broken]
-        outcome = Outcome(self.name, title, groups or [Group(texts.RULES, self.points)])
-        if _missing_docstring in self._rules:
-            outcome.remarks = _helper_remarks(self.name, functions)
-        return outcome
+        groups = [Group(texts.RULES, self.points / len(failures), failure=why) for why in failures]
+        title = f"spelregels van {self.name}"
+        return Outcome(self.name, title, groups or [Group(texts.RULES, self.points)])
 
     def _not_ready(self) -> Failure | None:
         """Why the rules don't count yet."""
@@ -96,24 +87,20 @@ class Rules:
         is_replaced = test and test.subject is not session.namespace().get(self.name)
         if not test or (is_replaced and not notebook.is_live()):
             return Failure(Kind.BLOCKED, texts.RUN_TEST_FIRST.format(name=self.name))
-        if failure := recheck.of(test).groups[0].failure:
+        if failure := recheck.now(self.name)[-1].groups[0].failure:
             kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
             return Failure(kind, texts.EXAMPLES_FIRST.format(name=self.name))
         return None
 
 
-def _own_functions(name: str) -> list[Function]:
-    """An exercise's function and helpers. Another exercise answers for its own."""
+def broken(name: str, rules: list[Rule]) -> Iterator[Failure]:
+    """How an exercise or its helpers break these rules. Another exercise answers for its own."""
     names = session.namespace()
-    return reachable(names.get(name), skip=[names.get(other) for other in session.exercises])
-
-
-def first_broken(name: str, rules: list[Rule]) -> Failure | None:
-    """How the exercise `name` breaks one of these rules, if it does."""
-    functions = _own_functions(name)
-    if not functions:
-        return Failure(Kind.RULE, texts.NO_SOURCE.format(name=name))
-    return next(filter(None, (rule(name, functions) for rule in rules)), None)
+    functions = reachable(names.get(name), skip=[names.get(other) for other in session.exercises])
+    if functions:
+        yield from filter(None, (rule(name, functions) for rule in rules))
+    elif rules:
+        yield Failure(Kind.RULE, texts.NO_SOURCE.format(name=name))
 
 
 def forbidden_use(banned: Collection[str], name: str, _: list[Function]) -> Failure | None:
@@ -165,21 +152,11 @@ def _main(name: str, functions: list[Function]) -> Function:
     return next((function for function in functions if function.name == name), functions[0])
 
 
-def _documented(function: Function) -> bool:
-    node = function.node
-    return not isinstance(node, ast.Lambda) and bool((ast.get_docstring(node) or "").strip())
-
-
 def _missing_docstring(name: str, functions: list[Function]) -> Failure | None:
-    if _documented(_main(name, functions)):
+    node = _main(name, functions).node
+    if not isinstance(node, ast.Lambda) and (ast.get_docstring(node) or "").strip():
         return None
     return Failure(Kind.RULE, texts.NO_DOCSTRING.format(name=name))
-
-
-def _helper_remarks(name: str, functions: list[Function]) -> list[str]:
-    undocumented = {function.name for function in functions if not _documented(function)}
-    helpers = sorted(undocumented - {name, "<lambda>"})
-    return [texts.HELPER_DOCSTRING.format(name=helper) for helper in helpers]
 
 
 def missing_recursion(name: str, functions: list[Function]) -> Failure | None:
@@ -194,7 +171,8 @@ def missing_recursion(name: str, functions: list[Function]) -> Failure | None:
         graphlib.TopologicalSorter(calls).prepare()
     except graphlib.CycleError:
         return None
-    return Failure(Kind.RULE, texts.NOT_RECURSIVE.format(name=name))
+    main = _main(name, functions)
+    return Failure(Kind.RULE, texts.NOT_RECURSIVE.format(name=name), main.line(main.node))
 
 
 def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
@@ -206,7 +184,7 @@ def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
                     yield behind[0].name
             case ast.Call(ast.Name("map"), [ast.Name(name), *_]) | ast.Call(ast.Name(name)):
                 yield name
-            case ast.Call(ast.Attribute(attr=name)) if function.is_method:
+            case ast.Call(ast.Attribute(attr=name)) if "." in function.code.co_qualname:
                 yield name
 
 

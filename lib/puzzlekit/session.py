@@ -25,6 +25,8 @@ exercises: set[str] = set()
 stand_ins: dict[str, Callable[..., object]] = {}
 # By class, whether the student's one stores its data in a way that suits those methods.
 fits: dict[str, Callable[[], bool | None]] = {}
+# By the code of a cell, how many empty lines IPython took off its top.
+blank_lines: dict[str, int] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
 # The cell then runs for its definitions and its stand-in, and leaves the student's code alone.
 verdict: Outcome | Kind | None = None

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import cache
 from itertools import combinations
+from types import CodeType
 from typing import Any, NamedTuple
 
 from . import session
 from .capture import Capture
 from .outcome import RUNAWAY, Outcome
-from .syntax import attributes_of, used_names
+from .syntax import reachable, used_names
 
 
 class Choices(NamedTuple):
@@ -42,19 +43,24 @@ def _for_method(name: str) -> Choices:
         untested = [other for other in others if other not in session.tests()]  # it may call one
         return Choices(_without_runaways([[], untested], failed), telling=[])
     titles = [outcome.title for other in failed for outcome in _failures(other)]
-    steps = [step for other in known for step in dis.get_instructions(session.stand_ins[other])]
-    advised = {step.argval for step in steps if step.opname == "STORE_ATTR"}
+    advised = _stored_by([session.stand_ins[other].__code__ for other in known])
     with redirect_stdout(Capture()):
         fits = any(map(_ran_away, failed)) or session.fits[owner]()
-    if fits is False and advised & attributes_of(getattr(subject, method)):
+    own_codes = [function.code for function in reachable(getattr(subject, method))]
+    if fits is False and any(advised.intersection(code.co_names) for code in own_codes):
         return Choices([[]], telling=[], unhelped=titles)
     # A mistake in the constructor shows only in the step of another method.
     suspects = [other for other in others if other in failed or other.endswith(".__init__")]
     options = _without_runaways([*_subsets(suspects), others], failed)
-    stored = {word for word in attributes_of(subject) if not callable(getattr(subject, word, None))}
-    if fits and stored == advised:
+    if fits and _stored_by([function.code for function in reachable(subject)]) == advised:
         return Choices(options, telling=others)
     return Choices(options, telling=options[0], unhelped=titles)
+
+
+def _stored_by(codes: list[CodeType]) -> set[str]:
+    """The attributes that this code gives a value."""
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    return {step.argval for step in steps if step.opname == "STORE_ATTR"}
 
 
 def _subsets(names: list[str]) -> list[list[str]]:
@@ -87,11 +93,10 @@ def in_place(names: list[str]) -> Iterator[None]:
                 undo.enter_context(session.replaced({name: _adapted(name, subject)}))
                 continue
             own = getattr(subject, method, None)
+            new = _constructor(name, own, names) if method == "__init__" else _adapted(name, own)
             if method in vars(subject):
                 undo.callback(setattr, subject, method, vars(subject)[method])
-            else:
-                undo.callback(delattr, subject, method)
-            new = _constructor(name, own, names) if method == "__init__" else _adapted(name, own)
+            undo.callback(delattr, subject, method)  # which happens first
             setattr(subject, method, new)
         yield
 
@@ -99,10 +104,9 @@ def in_place(names: list[str]) -> Iterator[None]:
 def _constructor(name: str, own: Any, names: list[str]) -> Callable[..., None]:
     """The stand-in for `__init__` runs after the student's, whose other attributes so remain."""
     correct = _adapted(name, own)
-    is_safe = not _ran_away(name)
 
     def stand_in(self: object, *args: object, **keywords: object) -> None:
-        if is_safe:
+        if not _ran_away(name):
             with suppress(Exception):
                 own(self, *args, **keywords)
         for other in names:  # an attribute with a method's name would hide its stand-in
@@ -115,23 +119,13 @@ def _constructor(name: str, own: Any, names: list[str]) -> Callable[..., None]:
 def _adapted(name: str, students_version: object) -> Callable[..., object]:
     """The stand-in, taking the parameter names and extra parameters that the student gave it."""
     correct = session.stand_ins[name]
-    parameters = inspect.signature(correct).parameters.values()
-    takes_all = any(parameter.kind == parameter.VAR_POSITIONAL for parameter in parameters)
-    count = None if takes_all else len(parameters)
-
-    @cache  # binding every call would use up the student's time limit
-    def in_order(positional: int, *keywords: str) -> tuple[str, ...]:
-        """The keywords of a call, in the order of the student's parameters."""
-        assert callable(students_version)
-        # Each keyword gets its own name as a value, so binding puts the names in order.
-        own_names = {keyword: keyword for keyword in keywords}
-        bound = inspect.signature(students_version).bind(*range(positional), **own_names)
-        return bound.args[positional:]
+    signature = cache(inspect.signature)  # reading it at every call would use up the time limit
+    kinds = [parameter.kind for parameter in signature(correct).parameters.values()]
+    count = None if inspect.Parameter.VAR_POSITIONAL in kinds else len(kinds)
 
     def stand_in(*args: object, **keywords: object) -> object:
         if keywords and callable(students_version):
-            for keyword in in_order(len(args), *keywords):
-                args += (keywords[keyword],)
+            args = signature(students_version).bind(*args, **keywords).args
         return correct(*args[:count])
 
     return stand_in

@@ -4,16 +4,19 @@ import ast
 import builtins
 import dis
 import functools
+import itertools
 import linecache
+import traceback
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FrameType, FunctionType, MethodType
 
 from . import texts
-from .session import namespace
+from .session import blank_lines, namespace
 
+DEEPEST_FRAME = 500
 _FILLING_METHODS = ("append", "extend", "add", "update")
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -32,10 +35,6 @@ class Function:
         return self.code.co_name
 
     @property
-    def is_method(self) -> bool:
-        return "." in self.code.co_qualname.rpartition("<locals>.")[2]
-
-    @property
     def cell(self) -> ast.Module:
         return _cell(self.code)
 
@@ -47,7 +46,8 @@ def quoted_line(code: CodeType, number: int | None) -> str:
     """A line of the student's cell with its number; without a number, the first of `code`."""
     number = number or code.co_firstlineno
     text = linecache.getline(code.co_filename, number).strip()
-    return texts.LINE.format(number=number, code=text)
+    cell = "".join(linecache.getlines(code.co_filename)).strip()
+    return texts.LINE.format(number=number + blank_lines.get(cell, 0), code=text)
 
 
 def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:
@@ -78,20 +78,10 @@ def used_names(name: str) -> list[str]:
     return [other for other in dict.fromkeys(used) if other != name]
 
 
-def attributes_of(item: object) -> set[str]:
-    """Each `name` of a `self.name` in one of the student's methods or classes."""
-    nodes = [node for function in reachable(item) for node in ast.walk(function.node)]
-    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
-    return {node.attr for node in attributes if getattr(node.value, "id", "") == "self"}
-
-
-def places_of(error: BaseException) -> Iterator[tuple[CodeType, int]]:
-    """The code and the line of each of the notebook's frames that the error came through."""
-    entry = error.__traceback__
-    while entry:
-        if entry.tb_frame.f_globals is namespace():
-            yield entry.tb_frame.f_code, entry.tb_lineno
-        entry = entry.tb_next
+def places_of(error: BaseException) -> list[tuple[FrameType, int]]:
+    """The notebook's own frames that the error came through, each with its line."""
+    places = itertools.islice(traceback.walk_tb(error.__traceback__), DEEPEST_FRAME)
+    return [(frame, number) for frame, number in places if frame.f_globals is namespace()]
 
 
 def parts(item: object) -> list[object]:
@@ -104,10 +94,8 @@ def _contents(item: object) -> list[object]:
         return [item.func, *item.args, *item.keywords.values()]
     if isinstance(item, MethodType):
         return [item.__func__, type(item.__self__)]
-    if isinstance(item, dict):
-        return list(item.values())
-    if isinstance(item, list | tuple):
-        return list(item)
+    if isinstance(item, dict | list | tuple):
+        return list(item.values() if isinstance(item, dict) else item)
     if wrapped := getattr(item, "__wrapped__", None):
         return [wrapped]
     if getattr(item, "__module__", None) != "__main__":
@@ -118,12 +106,9 @@ def _contents(item: object) -> list[object]:
 
 
 def is_skeleton(function: object) -> bool:
-    """Whether a function has nothing but a docstring, `pass` or the skeleton's `raise`."""
-    return isinstance(function, FunctionType) and has_blank_body(function.__code__)
-
-
-def has_blank_body(code: CodeType) -> bool:
-    return any(is_blank(node) for node in _nodes(code))
+    """Whether a function or its code has only a docstring, `pass` or the skeleton's `raise`."""
+    code = getattr(function, "__code__", function)
+    return isinstance(code, CodeType) and any(map(is_blank, _nodes(code)))
 
 
 def is_blank(node: ast.AST) -> bool:
@@ -139,12 +124,8 @@ def is_blank(node: ast.AST) -> bool:
 
 def _nodes(code: CodeType) -> list[Definition]:
     """The definition that this code was compiled from; for lambdas, all those on its line."""
-    return [
-        node
-        for node in _definitions(_cell(code))
-        if getattr(node, "name", "<lambda>") == code.co_name
-        and first_line(node) == code.co_firstlineno
-    ]
+    nodes = [node for node in _definitions(_cell(code)) if first_line(node) == code.co_firstlineno]
+    return [node for node in nodes if getattr(node, "name", "<lambda>") == code.co_name]
 
 
 @functools.lru_cache(maxsize=64)

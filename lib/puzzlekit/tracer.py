@@ -6,130 +6,76 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from types import CodeType, FrameType
-from typing import Any
+from types import FrameType
 
 from . import texts
-from .limits import TimeUp, set_tracer
+from .excerpts import written
+from .limits import TimeLimit, TimeUp, guards
 from .session import namespace
 
-MOST_STEPS = 100_000
-LONGEST_VALUE = 200
-_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-_COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+MOST_CALLS = 30_000
+SECONDS = 2
 
 
 @dataclass(eq=False)
 class Call:
-    name: str
-    code: CodeType
-    arguments: dict[str, str]
+    text: str  # with the arguments as they were passed
     parent: "Call | None"
     depth: int
-    steps: int = 0  # with those of the calls that it made, if it returned
+    size: int = 0  # how many calls it took, itself included
     result: str | None = None  # None if it did not return
-    error: BaseException | None = None  # the one that it left by
-
-    def __str__(self) -> str:
-        return f"{self.name}({', '.join(self.arguments.values())})"
 
 
 class Trace:
-    """One run of the student's code. A step is the start of one of its lines.
+    """One run of the student's code. Comprehensions, generators and inner lambdas are no calls."""
 
-    Comprehensions, generators and nameless lambdas take steps, but are no calls: which of them
-    has a frame of its own differs between versions of Python.
-    """
-
-    def __init__(self) -> None:
+    def __init__(self, action: Callable[[], object]) -> None:
         self.calls: list[Call] = []
         self.error: BaseException | None = None
-        self.is_recursive = False
-        self._names = namespace()
-        self._steps = 0
-        self._stack: list[tuple[CodeType, Call | None]] = []  # with the call that it is part of
-
-    def run(self, action: Callable[[], object]) -> "Trace":
-        before = sys.gettrace()
+        self._running: list[tuple[Call, int]] = []  # each with the number of calls before it
         try:
-            set_tracer(self._enter)
-            action()
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
+            with guards(), TimeLimit(SECONDS):
+                try:
+                    sys.setprofile(self._note)
+                    action()
+                finally:
+                    sys.setprofile(None)
+        except (Exception, TimeUp, SystemExit) as error:
             self.error = error
-        finally:
-            set_tracer(before)
-        return self
 
     def repeated_work(self) -> str:
         """A tip about the costliest call that one caller made more than once, if there is one."""
-        costly = [call for call in self.calls if call.steps > 20]  # not a helper for one letter
-        counts = Counter((call.parent, str(call)) for call in costly)
-        repeated = [call for call in costly if call.parent and counts[call.parent, str(call)] > 1]
-        if not repeated:
-            return ""
-        worst = max(repeated, key=lambda call: call.steps)
-        count = counts[worst.parent, str(worst)]
-        return texts.COMPUTED_AGAIN.format(caller=worst.parent, call=worst, count=count)
+        costly = [call for call in self.calls if call.size > 3]  # not a helper for one letter
+        counts = Counter((call.parent, call.text) for call in costly)
+        for call in sorted(costly, key=lambda call: -call.size):
+            if call.parent and counts[call.parent, call.text] > 1:
+                caller, _, _ = call.parent.text.partition("(")
+                return texts.COMPUTED_AGAIN.format(caller=caller, call=call.text)
+        return ""
 
-    def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
-        if frame.f_globals is not self._names:
-            return None
+    def _note(self, frame: FrameType, event: str, result: object) -> None:
         code = frame.f_code
-        if not self.is_recursive and code.co_name not in _COMPREHENSIONS:
-            self.is_recursive = any(code is running for running, _ in self._stack)
-        parent = None
-        if self._stack:
-            _, parent = self._stack[-1]
-        call = None
-        if name := self._name(code):
-            passed = inspect.getargvalues(frame)
-            parameters = filter(None, [*passed.args, passed.varargs, passed.keywords])
-            arguments = {key: written(passed.locals[key]) for key in parameters}
-            depth = parent.depth + 1 if parent else 0
-            call = Call(name, code, arguments, parent, depth)
+        is_function = code.co_name.isidentifier() or code.co_qualname == "<lambda>"
+        is_generator = code.co_flags & inspect.CO_GENERATOR
+        if frame.f_globals is not namespace() or not is_function or is_generator:
+            return
+        if event == "call":
+            if len(self.calls) == MOST_CALLS:
+                raise TimeUp
+            parent = self._running[-1][0] if self._running else None
+            call = Call(_as_written(frame), parent, depth=len(self._running))
+            self._running.append((call, len(self.calls)))
             self.calls.append(call)
-        self._stack.append((code, call or parent))
-        return self._follower(call)
-
-    def _name(self, code: CodeType) -> str:
-        """The name to show for a call of this code; nothing if it does not count as a call."""
-        if code.co_name == "<lambda>":
-            for name, item in self._names.items():
-                if inspect.isfunction(item) and item.__code__ is code:
-                    return name
-        is_function = code.co_flags & inspect.CO_OPTIMIZED and not code.co_flags & _RESUMABLE
-        return code.co_name if is_function and code.co_name.isidentifier() else ""
-
-    def _follower(self, call: Call | None) -> Any:
-        start = self._steps
-
-        def follow(frame: FrameType, event: str, argument: Any) -> Any:
-            if event == "line":
-                self._steps += 1
-                if self._steps > MOST_STEPS:
-                    raise TimeUp  # Python then stops tracing
-            elif event == "exception" and call:
-                _, call.error, _ = argument
-            elif event == "return":
-                self._stack.pop()
-                # An exception that leaves the frame gives this event too.
-                if call and dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN"):
-                    call.result = written(argument)
-                    call.error = None
-                    call.steps = self._steps - start
-            return follow
-
-        return follow
+        elif event == "return":
+            call, before = self._running.pop()
+            # An exception that leaves the frame gives this event too.
+            if dis.opname[code.co_code[frame.f_lasti]].startswith("RETURN"):
+                call.result = written(result)
+                call.size = len(self.calls) - before
 
 
-def written(value: Any) -> str:
-    """An argument or a result, as it is at this moment."""
-    if callable(value):
-        return str(getattr(value, "__name__", texts.NAMELESS_FUNCTION))
-    try:
-        text = repr(value)
-    except Exception:
-        text = type(value).__name__
-    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "…"
+def _as_written(frame: FrameType) -> str:
+    passed = inspect.getargvalues(frame)
+    parameters = filter(None, [*passed.args, passed.varargs, passed.keywords])
+    arguments = [written(passed.locals[name])[:1000] for name in parameters]
+    return f"{frame.f_code.co_name.strip('<>')}({', '.join(arguments)})"

@@ -31,10 +31,7 @@ def plain_type(value: object) -> type:
 
 def _base(value: object) -> Any:
     """The built-in type that a value derives from, if any. `isinstance` can be lied to."""
-    for kind in _BUILT_IN:
-        if issubclass(type(value), kind):
-            return kind
-    return None
+    return next((kind for kind in _BUILT_IN if issubclass(type(value), kind)), None)
 
 
 def is_number(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""The time limit on a busy machine, and where there are no threads or no ctypes."""
+"""The time limit on a busy machine."""
 
 import subprocess
 import sys
@@ -59,57 +59,3 @@ for work in ("while True: pass", "sum(range(10**7))"):  # the second can't be in
 def test_a_traced_call_returns_after_a_time_out():
     shown = subprocess.check_output([sys.executable, "-c", AFTER_A_TIME_OUT], timeout=60)
     assert shown.split() == [b"True", b"True"]
-
-
-LACKS = {
-    "threads": """import threading
-def refuse(thread):
-    raise RuntimeError("can't start new thread")
-threading.Thread.start = refuse""",
-    "ctypes": "import sys; sys.modules['ctypes'] = None",
-}
-CHECKS = """
-import sys, time
-from puzzlekit import Test
-
-def right(): return 1
-def wrong(): return 2
-def loops():
-    while True: pass
-def swallows():
-    while True:
-        try:
-            while True: pass
-        except: pass
-def sleeps():
-    while True: time.sleep(0.01)
-def recurses(): return recurses()
-
-for name in "right wrong loops swallows sleeps recurses right".split():
-    test = Test(name, 1, seconds=0.1)
-    test.call().returns(1)
-    print(*test.score().kinds or ["passed"])
-print(sys.gettrace())
-"""
-FIGURE = """
-from puzzlekit import drawing, figures
-for function in (right, loops):
-    with drawing():
-        print(figures.count_bars({"A": function()}, {"A": 1}).get_label())
-"""
-
-
-@pytest.mark.parametrize("lack", LACKS)
-def test_checks_run_without(lack):
-    shown = subprocess.check_output([sys.executable, "-c", LACKS[lack] + CHECKS], timeout=60)
-    assert (
-        shown.split() == b"passed wrong_value timeout timeout timeout recursion passed None".split()
-    )
-
-
-def test_figures_run_without_threads():
-    # matplotlib starts a thread to build its font cache, which a browser's build brings along.
-    start = "import matplotlib.figure, puzzlekit\npuzzlekit.illustrations.FIGURE_SECONDS = 2\n"
-    code = start + LACKS["threads"] + CHECKS.partition("for name")[0] + FIGURE
-    shown = subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], timeout=60)
-    assert b"alles klopt" in shown and b"nog niet te tekenen" in shown

@@ -27,8 +27,7 @@ def stand_in(monkeypatch):
         raise NotImplementedError
 
     monkeypatch.setitem(session.stand_ins, "rot", lambda c, n: (c, n))
-    with session.replaced({"rot": students_rot}):
-        return standins._adapted("rot")
+    return standins._adapted("rot", students_rot)
 
 
 def test_a_stand_in_takes_the_students_keywords_in_any_order(stand_in):
@@ -45,6 +44,11 @@ def test_a_stand_in_reads_the_signature_once(stand_in, monkeypatch):
     assert stand_in("b", stappen=2) == ("b", 2)
 
 
+def test_a_stand_in_for_any_number_of_arguments_gets_them_all(monkeypatch):
+    monkeypatch.setitem(session.stand_ins, "som", lambda *xs: sum(xs))
+    assert standins._adapted("som", lambda *getallen: 0)(1, 2, 3) == 6
+
+
 def test_a_print_runs_hardly_any_code_of_ours():
     output = Capture()
     calls = calls_per_repeat(lambda: print("teken:", "a", "stappen:", 3, file=output))
@@ -59,13 +63,13 @@ def test_output_is_cut_off_by_characters(letter):
     assert output.getvalue() == "x" + letter * 9
 
 
-def test_output_stays_readable_and_counts_the_lines_that_it_drops():
+def test_output_stays_readable_and_says_that_it_drops_lines():
     output = Capture()
     print("\ud800\r", file=output)
     output.close()
     print("regel\n" * 9_999, end="los", file=output)
     assert output.getvalue().startswith("\\ud800\r\nregel\n")
-    assert "9996" in output.excerpt().splitlines()[-1]
+    assert "nog meer regels" in output.excerpt().splitlines()[-1]
 
 
 def test_output_cannot_be_detached_just_as_in_jupyter():

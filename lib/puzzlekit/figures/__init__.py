@@ -8,16 +8,3 @@ from .caesar import letter_bars, rotation_scores
 from .calls import call_tree
 from .inventaris import count_bars, draw_phrases, phrase_grid
 from .mendeleev import circles_numbered, circles_puzzle, circles_solved
-
-__all__ = [
-    "call_tree",
-    "circles_numbered",
-    "circles_puzzle",
-    "circles_solved",
-    "count_bars",
-    "draw_phrases",
-    "letter_bars",
-    "phrase_grid",
-    "rotation_scores",
-    "style",
-]

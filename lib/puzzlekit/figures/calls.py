@@ -6,17 +6,14 @@ import copy
 import textwrap
 import traceback
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from .. import session, texts
+from .. import session
 from ..limits import TimeUp
 from ..syntax import places_of, quoted_line
-from ..tracer import LONGEST_VALUE, Call, Trace, written
+from ..tracer import Call, Trace
 from . import style
-from .style import BLUE, FAINT, GLOW, GREY, INK, RED, short, write
-
-if TYPE_CHECKING:
-    from ..illustrations import Html
+from .style import BLUE, FAINT, GLOW, GREY, INK, RED, require, short, write
 
 MOST_ROWS = 30
 MOST_LEVELS = 12
@@ -28,24 +25,19 @@ COLUMN_INCHES = 0.089
 ROW_INCHES = 0.27
 
 
-def call_tree(function: Callable[..., object], *arguments: object) -> style.Figure | Html:
-    """The tree for a call on a copy of the arguments; without recursion, a sentence instead."""
-    from .. import render
-    from ..illustrations import Html
-
+def call_tree(function: Callable[..., object], *arguments: object) -> style.Figure:
+    """The tree for a call on a copy of the arguments."""
     for item in list(session.namespace().values()):
         if hasattr(type(item), "cache_clear"):  # or a second run would make no calls at all
             item.cache_clear()
     copies = copy.deepcopy(arguments)
-    trace = Trace().run(lambda: function(*copies))
+    trace = Trace(lambda: function(*copies))
     error = trace.error
     if error and (not trace.calls or type(error) in (NotImplementedError, NameError)):
         raise error  # `drawing` explains these
-    name = getattr(function, "__name__", texts.NAMELESS_FUNCTION)
-    if trace.calls and (trace.is_recursive or error):
-        return _draw(texts.TREE_TITLE.format(name=short(name, 22)), trace)
-    text = texts.NO_TREE.format(call=short(f"{name}({', '.join(map(written, arguments))})", 48))
-    return Html(render.box(render.WAITING, text, texts.NO_TREE_NOTE), text)
+    require(trace.calls, "Er wordt geen functie uit dit notebook aangeroepen.")
+    name = getattr(function, "__name__", "je functie")
+    return _draw(f"De aanroepen van {short(name, 22)}", trace)
 
 
 class _Piece(NamedTuple):
@@ -62,20 +54,24 @@ class _Piece(NamedTuple):
 
 
 def _draw(title: str, trace: Trace) -> style.Figure:
-    origin = _origin(trace)
+    unfinished = [call for call in trace.calls if call.result is None]
+    is_endless = isinstance(trace.error, RecursionError | TimeUp)
+    origin = unfinished[-1] if trace.error and unfinished and not is_endless else None
     calls = _that_fit(trace.calls)
-    repeats = _repeats(trace.calls)
-    shortened = {call.parent for call in trace.calls if call not in calls}
+    first_calls = {call.text: call for call in reversed(trace.calls)}
+    repeats = set(trace.calls) - set(first_calls.values())
+    shortened = {call.parent for call in set(trace.calls) - set(calls)}
     pieces: list[_Piece] = []
     labels: dict[Call, _Piece] = {}
     for call in calls:
         row = pieces[-1].row + 1 if pieces else 0
         labels[call] = _label(call, row, call in repeats, call is origin)
         pieces.append(labels[call])
-        remarks = [texts.REPEATED] if call in repeats else []
+        remarks = ["al eerder"] if call in repeats else []
         if call in shortened:
             remarks.append("…")
-        pieces += _ending(call, labels[call], "  ".join(remarks), call is origin)
+        error = trace.error if call is origin else None
+        pieces += _ending(call, labels[call], "  ".join(remarks), error)
     columns = max(46, *(piece.end + 1 for piece in pieces))
     notes = [(note, INK) for note in _count_notes(trace, len(calls), len(repeats))]
     notes += [(note, RED) for note in _error_notes(trace.error, origin)]
@@ -105,31 +101,22 @@ def _label(call: Call, row: float, is_repeat: bool, is_origin: bool) -> _Piece:
     column = INDENT * call.depth
     fill = GLOW if is_repeat else FAINT
     box = {"boxstyle": "round,pad=0.25", "fc": fill, "ec": RED if is_origin else "none"}
-    return _Piece(row, column, short(call, MOST_COLUMNS - column), {"bbox": box})
+    return _Piece(row, column, short(call.text, MOST_COLUMNS - column), {"bbox": box})
 
 
-def _ending(call: Call, label: _Piece, remark: str, is_origin: bool) -> list[_Piece]:
+def _ending(call: Call, label: _Piece, remark: str, error: BaseException | None) -> list[_Piece]:
     """How the call ended and the remark on it: beside its label if there is room, or else below."""
-    text, colour = texts.NOT_RETURNED, GREY
+    text, colour = "niet klaar", GREY
     if call.result is not None:
         text, colour = f"→ {call.result}", BLUE
-    elif is_origin:
-        text, colour = texts.ERROR_HERE.format(error=type(call.error).__name__), RED
-    elif call.error and not isinstance(call.error, RecursionError | TimeUp):
-        text = texts.ENDED_BY.format(error=type(call.error).__name__)
+    elif error:
+        text, colour = f"← hier: {type(error).__name__}", RED
     room = MOST_COLUMNS - len(remark) - 2
     row, column = label.row, label.end + 1
     if column + len(text) > room:
         row, column = label.row + 1, label.column + INDENT
     ending = _Piece(row, column, short(text, room - column), {"color": colour, "weight": "bold"})
     return [ending, _Piece(row, ending.end + 1, remark, {"color": GREY})]
-
-
-def _origin(trace: Trace) -> Call | None:
-    """The call in which the error arose. Endless code has no such place."""
-    if not trace.error or isinstance(trace.error, RecursionError | TimeUp):
-        return None
-    return next((call for call in reversed(trace.calls) if call.error is trace.error), None)
 
 
 def _that_fit(calls: list[Call]) -> list[Call]:
@@ -144,40 +131,25 @@ def _that_fit(calls: list[Call]) -> list[Call]:
     return fitting
 
 
-def _repeats(calls: list[Call]) -> set[Call]:
-    """The calls that were made before. Arguments that were cut may differ, so they never count."""
-    seen = set()
-    repeats = set()
-    for call in calls:
-        key = (call.code, *call.arguments.values())
-        if key in seen:
-            repeats.add(call)
-        if all(len(text) <= LONGEST_VALUE for text in call.arguments.values()):
-            seen.add(key)
-    return repeats
-
-
 def _count_notes(trace: Trace, shown: int, repeats: int) -> Iterator[str]:
     total = len(trace.calls)
-    calls = texts.ONE_CALL if total == 1 else texts.CALLS.format(count=total)
+    calls = "1 aanroep" if total == 1 else f"{total} aanroepen"
     if repeats:
-        calls = texts.WITH_REPEATS.format(calls=calls, count=repeats)
+        calls = f"{calls}, waarvan {repeats} al eerder gedaan, met dezelfde argumenten"
     if trace.error:
-        calls = texts.UNTIL_STOPPED.format(calls=calls)
+        calls = f"Tot het stoppen: {calls}"
     yield f"{calls}."
     if shown < total:
-        yield texts.TREE_SHORTENED.format(count=shown)
+        yield f"De boom is ingekort: je ziet er {shown}. Bij … gaat hij verder."
 
 
 def _error_notes(error: BaseException | None, origin: Call | None) -> Iterator[str]:
     if isinstance(error, RecursionError):
-        yield texts.TOO_DEEP
+        yield "De recursie gaat te diep (RecursionError). Nadert elke aanroep een basisgeval?"
     elif isinstance(error, TimeUp):
-        yield texts.ENDLESS
-    elif error:
-        if origin:
-            *_, line = (line for code, line in places_of(error) if code is origin.code)
-            yield texts.ERROR_ORIGIN.format(call=short(origin, 70))
-            yield quoted_line(origin.code, line)
+        yield "Gestopt: je code eindigt niet, of deze invoer is te groot."
+    elif error and origin:
+        yield f"De fout ontstaat in {short(origin.text, 70)}, op"
+        frame, number = places_of(error)[-1]
+        yield quoted_line(frame.f_code, number)
         yield traceback.format_exception_only(error)[-1].strip()
-        yield texts.CHECK_INPUT

@@ -4,8 +4,6 @@ from io import BytesIO
 
 from matplotlib.figure import Figure
 
-from .. import texts
-
 
 class Picture(Figure):
     """Unknown to pyplot, so it appears only where it is displayed, and only once."""
@@ -17,4 +15,4 @@ class Picture(Figure):
         return png.getvalue(), {"width": round(90 * self.get_figwidth()), "alt": self.get_label()}
 
     def __repr__(self) -> str:
-        return texts.FIGURE.format(title=self.get_label())
+        return f"<Figuur: {self.get_label()}>"
