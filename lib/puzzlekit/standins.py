@@ -1,60 +1,131 @@
-"""Correct versions of earlier exercises, so that one mistake costs once."""
+"""Correct versions of other exercises' functions and methods, so that one mistake costs once."""
 
+import dis
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import cache
 from itertools import combinations
-from typing import Any
+from types import CodeType
+from typing import Any, NamedTuple
 
 from . import session
-from .outcome import RUNAWAY
-from .syntax import used_names
+from .capture import Capture
+from .outcome import RUNAWAY, Outcome
+from .syntax import reachable, used_names
 
 
-def used_by(name: str) -> list[str]:
-    """The earlier exercises that the student's function builds on."""
-    used = used_names(name)
-    return [other for other in session.tests() if other in used]
+class Choices(NamedTuple):
+    options: list[list[str]]  # the sets of stand-ins to try, in this order
+    telling: list[str]  # the set whose failure shows the tested code's own mistake
+    unhelped: list[str] = []  # the titles of failed steps whose stand-ins may be of no use
 
 
-def choices(name: str) -> list[dict[str, Any]]:
-    """The sets of stand-ins to try, likeliest first.
-
-    The student's code may work round its own helper's mistake, and then needs that helper.
-    """
-    known = [helper for helper in used_by(name) if helper in session.stand_ins]
-    outcomes = {helper: session.tests()[helper].outcome for helper in known}
-    failed = [helper for helper in known if not outcomes[helper].passed]
-    options: list[Sequence[str]] = [failed]
-    if failed and known != failed:
-        options.append(known)
-    for size in range(len(failed)):
-        options += combinations(failed, size)
-    # A helper that ran away is never run again.
-    runaways = {helper for helper in failed if RUNAWAY.intersection(outcomes[helper].kinds)}
-    safe_options = [option for option in options if runaways.issubset(option)]
-    return [{helper: _adapted(helper) for helper in option} for option in safe_options]
+def choices(name: str) -> Choices:
+    """The stand-ins to test `name` with. It never gets one for itself."""
+    if "." in name:
+        return _for_method(name)
+    known = [helper for helper in used_names(name) if helper in session.stand_ins]
+    failed = [helper for helper in known if _failures(helper)]
+    # The student's code may work round its own helper's mistake, and then needs that helper.
+    options = [failed, known, *_subsets(failed)] if failed else [[]]
+    return Choices(_without_runaways(options, failed), telling=failed)
 
 
-def _adapted(name: str) -> Callable[..., object]:
+def _for_method(name: str) -> Choices:
+    """The class as written comes first, and the teacher's version of all other methods last."""
+    owner, _, method = name.partition(".")
+    subject = session.namespace()[owner]
+    known = [other for other in session.stand_ins if other.startswith(f"{owner}.")]
+    others = [other for other in known if other != name]
+    failed = [other for other in others if _failures(other)]
+    if not failed:
+        untested = [other for other in others if other not in session.tests()]  # it may call one
+        return Choices(_without_runaways([[], untested], failed), telling=[])
+    titles = [outcome.title for other in failed for outcome in _failures(other)]
+    advised = _stored_by([session.stand_ins[other].__code__ for other in known])
+    with redirect_stdout(Capture()):
+        fits = any(map(_ran_away, failed)) or session.fits[owner]()
+    own_codes = [function.code for function in reachable(getattr(subject, method))]
+    if fits is False and any(advised.intersection(code.co_names) for code in own_codes):
+        return Choices([[]], telling=[], unhelped=titles)
+    # A mistake in the constructor shows only in the step of another method.
+    suspects = [other for other in others if other in failed or other.endswith(".__init__")]
+    options = _without_runaways([*_subsets(suspects), others], failed)
+    if fits and _stored_by([function.code for function in reachable(subject)]) == advised:
+        return Choices(options, telling=others)
+    return Choices(options, telling=options[0], unhelped=titles)
+
+
+def _stored_by(codes: list[CodeType]) -> set[str]:
+    """The attributes that this code gives a value."""
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    return {step.argval for step in steps if step.opname == "STORE_ATTR"}
+
+
+def _subsets(names: list[str]) -> list[list[str]]:
+    return [list(some) for size in range(len(names) + 1) for some in combinations(names, size)]
+
+
+def _without_runaways(options: list[list[str]], failed: list[str]) -> list[list[str]]:
+    """Each option once, and none that would run code again that ran away."""
+    runaways = set(filter(_ran_away, failed))
+    return [list(names) for names in dict.fromkeys(map(tuple, options)) if runaways <= set(names)]
+
+
+def _failures(name: str) -> list[Outcome]:
+    outcomes = [check.outcome for check in session.checks.values() if not check.is_rules]
+    return [outcome for outcome in outcomes if outcome.name == name and not outcome.passed]
+
+
+def _ran_away(name: str) -> bool:
+    return any(RUNAWAY.intersection(outcome.kinds) for outcome in _failures(name))
+
+
+@contextmanager
+def in_place(names: list[str]) -> Iterator[None]:
+    """Use these stand-ins for a while. A method goes in the student's own class."""
+    with ExitStack() as undo:
+        for name in names:
+            owner, _, method = name.partition(".")
+            subject: Any = session.namespace().get(owner)
+            if not method:
+                undo.enter_context(session.replaced({name: _adapted(name, subject)}))
+                continue
+            own = getattr(subject, method, None)
+            new = _constructor(name, own, names) if method == "__init__" else _adapted(name, own)
+            if method in vars(subject):
+                undo.callback(setattr, subject, method, vars(subject)[method])
+            undo.callback(delattr, subject, method)  # which happens first
+            setattr(subject, method, new)
+        yield
+
+
+def _constructor(name: str, own: Any, names: list[str]) -> Callable[..., None]:
+    """The stand-in for `__init__` runs after the student's, whose other attributes so remain."""
+    correct = _adapted(name, own)
+
+    def stand_in(self: object, *args: object, **keywords: object) -> None:
+        if not _ran_away(name):
+            with suppress(Exception):
+                own(self, *args, **keywords)
+        for other in names:  # an attribute with a method's name would hide its stand-in
+            getattr(self, "__dict__", {}).pop(other.partition(".")[2], None)
+        correct(self, *args, **keywords)
+
+    return stand_in
+
+
+def _adapted(name: str, students_version: object) -> Callable[..., object]:
     """The stand-in, taking the parameter names and extra parameters that the student gave it."""
     correct = session.stand_ins[name]
-    students_version = session.namespace().get(name)
-    count = len(inspect.signature(correct).parameters)
-
-    @cache  # binding every call would use up the student's time limit
-    def in_order(positional: int, *keywords: str) -> tuple[str, ...]:
-        """The keywords of a call, in the order of the student's parameters."""
-        assert callable(students_version)
-        # Each keyword gets its own name as a value, so binding puts the names in order.
-        own_names = {keyword: keyword for keyword in keywords}
-        bound = inspect.signature(students_version).bind(*range(positional), **own_names)
-        return bound.args[positional:]
+    signature = cache(inspect.signature)  # reading it at every call would use up the time limit
+    kinds = [parameter.kind for parameter in signature(correct).parameters.values()]
+    count = None if inspect.Parameter.VAR_POSITIONAL in kinds else len(kinds)
 
     def stand_in(*args: object, **keywords: object) -> object:
         if keywords and callable(students_version):
-            for keyword in in_order(len(args), *keywords):
-                args += (keywords[keyword],)
+            args = signature(students_version).bind(*args, **keywords).args
         return correct(*args[:count])
 
     return stand_in

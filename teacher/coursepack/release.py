@@ -46,6 +46,7 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     The one-file handout lies beside the zip. A failure leaves the last release whole.
     """
     loaded = Assignment.load(course, assignment)
+    loaded.refuse_removed_helpers()
     warn_of_ignored_settings(course)
     for slip in panel_slips(loaded):
         log.warning("%s, %s.", assignment, slip)

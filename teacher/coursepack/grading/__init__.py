@@ -45,6 +45,7 @@ def grade(
 ) -> list[Result]:
     """Grade what has changed, or with `force` everything, and write the feedback."""
     loaded = Assignment.load(course, assignment)
+    loaded.refuse_removed_helpers()
     warn_of_ignored_settings(course)
     for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
         log.warning("%s is not inside an assignment's folder, so it is not graded.", stray)

@@ -125,6 +125,7 @@ class Run:
                 error_ends_cell=self._error_ends_cell,
                 keeps_names=self._own_names is not None,
                 own_names=sorted(self._own_names or []),
+                answers=sorted(self._answers),
                 scratch_bytes=SCRATCH_BYTES,
             )
             with closing(process.replies(sandbox, plan, cancel)) as replies:

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
 from ..course import Course, settings
+from ..course.errors import CourseError
 from ..course.files import Files
 from . import cells, versions
 from . import optional as further
@@ -103,6 +104,15 @@ class Assignment:
         for content in data.values():
             total.update(content)
         return total.hexdigest()
+
+    def refuse_removed_helpers(self) -> None:
+        """Such a master can't be run, but the grades that it gave must still open."""
+        code = "\n".join(cell.source for cell in self.master.cells if cells.is_test(cell))
+        if re.search(r"\b(test\.support|test\.blame|Test\.failed)\(", code):
+            raise CourseError(
+                f"The master of {self.name} uses `support`, `blame` or `failed`, which gave wrong "
+                "grades and are gone. Take the step under 1.3.0 in the package's CHANGELOG.md."
+            )
 
     def submitted(self, student: str) -> Path:
         return self.course.submitted(student, self.name)

@@ -49,6 +49,7 @@ class Plan:
     error_ends_cell: bool = False
     keeps_names: bool = False  # whether a function is put back when a statement takes its name
     own_names: list[str] = field(default_factory=list)  # which may then still hide a built-in
+    answers: list[str] = field(default_factory=list)  # the names of all exercises
     scratch_bytes: int = 0  # the room for files, which only bubblewrap bounds by itself
 
     def encode(self) -> bytes:

@@ -50,6 +50,7 @@ class Runner:
         vars(builtins).update(get_ipython=self.ipython, display=lambda *items, **_: print(*items))
         sys.path.append(self.folder)  # for a module that the notebook itself writes
 
+        session.exercises.update(plan.answers)
         self.own_modules = OwnModules()
         student_builtins = builtins_for_notebook()
         self.original_builtins = dict(vars(builtins))
