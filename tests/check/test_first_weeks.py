@@ -110,9 +110,8 @@ def test_from_master_to_feedback(course):
 @pytest.mark.parametrize(
     "slip, advice",
     [
-        (tiny.replace("gemiddelde-test", "returns_about(0.2)", "returns(0.2)"), "returns_about"),
-        (tiny.replace("aftellen-test", "call(2).prints", "call(2).returns"), ".prints"),
-        (tiny.replace("tel_op-test", '.with_input("3", "4")', ""), ".with_input"),
+        (tiny.replace("gemiddelde-test", "returns_about(0.2)", "returns(0.2)"), ", not 0.2"),
+        (tiny.replace("tel_op-test", '.with_input("3", "4")', ""), "EOFError"),
         (tiny.replace("gemiddelde-test", ".returns_about(0.2)", ""), "has no expectation"),
         (tiny.replace("aftellen-test", 'Test("aftellen"', 'Test("aftelen"'), "`aftelen`"),
         (tiny.replace("aftellen-test", '", 4, "', '", 6, "'), "worth more than"),

@@ -229,7 +229,7 @@ def test_nothing_under_zoek_de_fout_costs_a_point_or_gets_listed(course, assignm
 
 @each_assignment
 def test_the_master_gets_no_warning(pristine, assignment):
-    proof = check_master(Assignment.load(pristine, assignment), look_for_weakness=False)
+    proof = check_master(Assignment.load(pristine, assignment))
     assert proof.problems + proof.warnings == []
 
 

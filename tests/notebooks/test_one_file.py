@@ -139,7 +139,7 @@ def test_its_text_is_never_taken_for_a_written_answer(course):
 def test_a_teachers_own_master():
     text = new_markdown_cell(
         '![a](./beeld/a%20b.png "titel") <img width=9 src="c.jpg"> ![](attachment:d.png) '
-        "![](https://example.org/e.png) Begin hier. Lees [dit](rondleiding.ipynb) eerst. Succes!",
+        "![](https://example.org/e.png) Begin hier. Succes!",
         attachments={"d.png": {"image/png": "RA=="}},
     )
     handout = new_notebook(cells=[text, new_code_cell("%%time\nopen('c.jpg')")])

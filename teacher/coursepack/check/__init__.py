@@ -1,11 +1,9 @@
 """What the trials say about a master: whether its tests give the right grades."""
 
-import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
-from puzzlekit.outcome import Kind, Outcome
+from puzzlekit.outcome import Kind
 
 from ..course import Course
 from ..course.errors import CourseError, NotGraded
@@ -104,21 +102,8 @@ def _missed(assignment: Assignment, execution: Execution, how: str = "") -> list
     for cell, outcome in missed.items():
         is_broken = Kind.GRADER_FAULT in outcome.kinds
         what = "the test breaks" if is_broken else "the model solution fails"
-        problems.append(f"cell {cell}: {how}{what}: {findings.cause_of(outcome)}{_advice(outcome)}")
+        problems.append(f"cell {cell}: {how}{what}: {findings.cause_of(outcome)}")
     return problems
-
-
-def _advice(outcome: Outcome) -> str:
-    """A sentence to add if the failure is a usual slip in a test of output, input or a float."""
-    failure = next(group.failure for group in outcome.groups if group.failure)
-    if failure.kind == Kind.PRINTED:
-        return ". To test what it prints, use .prints(text)"
-    if failure.result.startswith("EOFError"):
-        return ". Give what the user types with .with_input(...)"
-    with suppress(ValueError):
-        if math.isclose(float(failure.result), float(failure.expected)):
-            return ". For a float, use .returns_about(x)"
-    return ""
 
 
 def _wrong_stand_ins(trial: Execution) -> Iterator[str]:

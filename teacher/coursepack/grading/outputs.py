@@ -7,11 +7,12 @@ from puzzlekit.outcome import MIME_TYPE, Failure, Outcome
 from puzzlekit.render import outcome_html
 
 from ..master.cells import grade_id, is_test
+from ..submission.inert import storable
 from .execution import Execution
 from .findings import cell_errors
 from .jupyter import Shown
 
-OUTPUT_CHARACTERS = 2000
+PRINTED_CHARACTERS = 2000
 Output = dict[str, Any]  # in nbformat's layout
 
 
@@ -45,8 +46,8 @@ def _result(outcome: Outcome) -> Output:
 
 def _printed(execution: Execution, index: int) -> list[Output]:
     replies = [step.reply for step in execution.as_written.steps if step.request.cell == index]
-    text = "".join(reply.output for reply in replies if reply)
-    return [{"output_type": "stream", "name": "stdout", "text": _storable(text)}] if text else []
+    text = "".join(reply.output for reply in replies if reply)[:PRINTED_CHARACTERS]
+    return [{"output_type": "stream", "name": "stdout", "text": storable(text)}] if text else []
 
 
 def _first_error(failures: list[Failure]) -> list[Output]:
@@ -55,13 +56,8 @@ def _first_error(failures: list[Failure]) -> list[Output]:
         {
             "output_type": "error",
             "ename": failure.kind,
-            "evalue": _storable(f"{failure.message}\n{failure.line}"),
-            "traceback": [_storable(f"{failure.result or failure.message}\n{failure.line}")],
+            "evalue": storable(f"{failure.message}\n{failure.line}"),
+            "traceback": [storable(f"{failure.result or failure.message}\n{failure.line}")],
         }
         for failure in failures[:1]
     ]
-
-
-def _storable(text: str) -> str:
-    """The start of a text, with a question mark for what UTF-8 can't encode."""
-    return text[:OUTPUT_CHARACTERS].encode(errors="replace").decode()

@@ -37,11 +37,6 @@ class Step:
     def failure(self) -> Failure | None:
         return self.reply.failure if self.reply else None
 
-    def keep(self, reply: Reply) -> None:
-        """Keeps only the first reply: after a restart a step runs again just for its effect."""
-        if not self.reply:
-            self.reply = reply
-
 
 class Run:
     def __init__(
@@ -120,11 +115,10 @@ class Run:
             plan = Plan(
                 sources=self._sources,
                 tests=self._tests,
-                kit_names=sorted(self._kit_names),
+                kit_names=self._kit_names,
                 requests=[step.request for step in steps],
                 error_ends_cell=self._error_ends_cell,
-                keeps_names=self._own_names is not None,
-                own_names=sorted(self._own_names or []),
+                own_names=self._own_names,
                 answers=sorted(self._answers),
                 scratch_bytes=SCRATCH_BYTES,
             )
@@ -149,13 +143,13 @@ def _follow(replies: Iterator[Reply], steps: list[Step], deadline: float) -> lis
             raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
         request = step.request
         ran_away_before = bool(request.reported or request.ended_by)
-        if reply.failure and reply.failure.kind in RUNAWAY:
-            if request.role == Role.CHECK and not ran_away_before:
-                request.ended_by = reply.failure.kind  # the next process makes an outcome of it
-                return steps
-            step.keep(reply)
+        ended_by = reply.failure.kind if reply.failure and reply.failure.kind in RUNAWAY else None
+        if ended_by and request.role == Role.CHECK and not ran_away_before:
+            request.ended_by = ended_by  # the next process makes an outcome of it
+            return steps
+        step.reply = step.reply or reply  # after a restart, a step runs again just for its effect
+        if ended_by:
             return _without(step, steps)
-        step.keep(reply)
         if reply.outcome and RUNAWAY.intersection(reply.outcome.kinds) and not ran_away_before:
             request.reported = reply.outcome  # the check itself stopped the code
             return steps

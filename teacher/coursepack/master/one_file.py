@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum
 
 from ..course import dutch
-from ..course.files import TOUR, Files, zipped
+from ..course.files import Files, zipped
 from .cells import grade_id, is_supplied
 
 _PICTURE = re.compile(
@@ -30,15 +30,6 @@ _PICTURE = re.compile(
     re.VERBOSE,
 )
 _DATA_URI = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
-# Only the zip has the tour.
-_ABOUT_THE_TOUR = re.compile(
-    rf"""
-    (?: ^ | (?<=[.?!])[ ] )                            # where a sentence starts
-    (?: [^.?!\n]* \?[ ] )?                             # a question that leads up to it
-    [^.?!\n]* (?: {re.escape(TOUR)} [^.?!\n]* )+ [.?!]?  # the sentence that names the tour
-    """,
-    re.M | re.VERBOSE,
-)
 
 
 def one_file(handout: NotebookNode, companions: Files) -> bytes:
@@ -47,7 +38,6 @@ def one_file(handout: NotebookNode, companions: Files) -> bytes:
     embedded: set[str] = set()
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = _ABOUT_THE_TOUR.sub("", cell.source)
             embedded |= _embed_pictures(cell, companions)
     text = "\n".join(cell.source for cell in notebook.cells)
     only_shown = {name for name in embedded if name not in text}
@@ -132,6 +122,4 @@ def pictures_in(text: str) -> list[str]:
 
 def in_both_handouts(source: str) -> str:
     """What a cell's text has in common between the zip and the one file."""
-    if TOUR in source:
-        source = _ABOUT_THE_TOUR.sub("", source)
     return _PICTURE.sub(r"\g<opening>", source).strip()

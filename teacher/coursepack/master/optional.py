@@ -15,18 +15,13 @@ def graded_part(notebook: NotebookNode) -> NotebookNode:
     return NotebookNode(notebook, cells=notebook.cells[: _start(notebook)])
 
 
-def further_part(notebook: NotebookNode) -> NotebookNode:
-    """Only that section. It has no cells if the notebook lacks it."""
-    return NotebookNode(notebook, cells=notebook.cells[_start(notebook) :])
-
-
 def unlabelled(notebook: NotebookNode) -> NotebookNode:
     """A copy in which that section has ordinary cells.
 
     The gradebook lacks those cells, and nbgrader's own Autograde fails on a label that it lacks.
     """
     notebook = copy.deepcopy(notebook)
-    for cell in further_part(notebook).cells:
+    for cell in notebook.cells[_start(notebook) :]:
         cell.metadata.pop("nbgrader", None)
     for cell in notebook.cells:
         cell.metadata.pop(PLACE, None)

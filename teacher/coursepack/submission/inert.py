@@ -43,7 +43,7 @@ def outputs(raw: list[NotebookNode]) -> list[NotebookNode]:
     for stream, group in itertools.groupby(raw, key=lambda output: output.get("name")):
         if stream:
             text = "".join(output.text for output in group)
-            result.append(NotebookNode(output_type="stream", name="stdout", text=_text(text)))
+            result.append(NotebookNode(output_type="stream", name="stdout", text=storable(text)))
         else:
             result += map(_output, group)
     return result
@@ -53,8 +53,8 @@ def _output(output: NotebookNode) -> NotebookNode:
     if output.output_type == "error":
         if output.ename == "KeyboardInterrupt":
             return remark(LIMIT_REACHED[Kind.TIMEOUT])
-        error = _text(f"{output.ename}: {output.evalue}")
-        traceback = _text("\n".join(output.traceback)) or error
+        error = storable(f"{output.ename}: {output.evalue}")
+        traceback = storable("\n".join(output.traceback)) or error
         return NotebookNode(output_type="error", ename="Error", evalue=error, traceback=[traceback])
     data = {kind: str(value) for kind, value in output.data.items() if value}
     for kind in sorted(data):
@@ -71,14 +71,14 @@ def _output(output: NotebookNode) -> NotebookNode:
     text = data.pop("text/plain", "")
     text = data.pop("text/latex", text)
     missing = [dutch.NOT_SHOWN.format(what=kind) for kind in data]
-    return _display({"text/plain": _text("\n".join([text, *missing]))})
+    return _display({"text/plain": storable("\n".join([text, *missing]))})
 
 
 def _display(data: dict[str, str]) -> NotebookNode:
     return NotebookNode(output_type="display_data", data=data, metadata={})
 
 
-def _text(text: str) -> str:
+def storable(text: str) -> str:
     """The start of a text without colours, with a question mark for what UTF-8 can't encode."""
     text = strip_ansi(text)
     if len(text) > CHARACTERS:
@@ -89,7 +89,7 @@ def _text(text: str) -> str:
 def _rewritten(node: Any, depth: int = 0) -> str:
     """The text and the harmless tags of an HTML element, with no attribute but a cell's span."""
     if not isinstance(node, Tag):
-        return html.escape(_text(node)) if type(node) is NavigableString else ""
+        return html.escape(storable(node)) if type(node) is NavigableString else ""
     if node.name == "img":
         return _picture(str(node.get("src")).partition(";base64,")[2])
     if node.name in _NOT_SHOWN or depth > 100:

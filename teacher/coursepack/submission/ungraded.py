@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 from ..code import Code
 from ..code.dependencies import needed, statements_in
 from ..master.cells import answer_names
-from ..master.optional import further_part, graded_part
+from ..master.optional import graded_part
 from .own_code import find_origins
 from .parsing import Cell, Submission
 
@@ -27,24 +27,18 @@ def without_further(submission: Submission, handout: NotebookNode) -> Submission
 
 def _further_cells(submission: Submission, handout: NotebookNode) -> list[Cell]:
     """The section's own cells wherever they stand, and the new cells that follow one of them."""
-    section = further_part(handout)
-    if not section.cells:
-        return []
-    start = len(handout.cells) - len(section.cells)
-    tasks = answer_names(section)
+    graded = graded_part(handout)
+    start = len(graded.cells)
+    tasks = answer_names(handout) - answer_names(graded)
     cells = []
     is_further = False
     for cell, origin in find_origins(handout, submission).items():
         if origin is not None:
             is_further = origin >= start
-        if is_further or (origin is None and _defines_any(cell, tasks)):
+        code = Code.of(cell.source if cell.is_code and origin is None else "")
+        if is_further or tasks & (code.defines | code.started):
             cells.append(cell)
     return cells
-
-
-def _defines_any(cell: Cell, names: set[str]) -> bool:
-    code = Code.of(cell.source)
-    return cell.is_code and not names.isdisjoint(code.defines | code.started)
 
 
 def _open_names(cells: list[Cell]) -> set[str]:

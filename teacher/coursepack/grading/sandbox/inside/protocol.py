@@ -44,11 +44,10 @@ class Plan:
 
     sources: dict[int, str]  # all but the tests, by the cell's place in the notebook
     tests: dict[int, bytes]  # compiled, by the cell's place
-    kit_names: list[str]  # what the master imports from puzzlekit, or makes with it
+    kit_names: frozenset[str]  # what the master imports from puzzlekit, or makes with it
     requests: list[Request]
     error_ends_cell: bool = False
-    keeps_names: bool = False  # whether a function is put back when a statement takes its name
-    own_names: list[str] = field(default_factory=list)  # which may then still hide a built-in
+    own_names: set[str] | None = None  # see `Run`
     answers: list[str] = field(default_factory=list)  # the names of all exercises
     scratch_bytes: int = 0  # the room for files, which only bubblewrap bounds by itself
 

@@ -76,7 +76,7 @@ class Runner:
         reply = Reply()
         if self.plan.error_ends_cell and request.cell in self.failed_cells:
             return reply
-        functions = self.functions() if self.plan.keeps_names else {}
+        functions = {} if self.plan.own_names is None else self.functions()
         output = Capture()
         try:
             with redirect_stdout(output), redirect_stderr(output):
@@ -85,7 +85,7 @@ class Runner:
             self.failed_cells.add(request.cell)
             reply.line = _cut_test_frames(error)
             reply.failure = from_error(error)
-        if self.plan.keeps_names and request.role in (Role.STUDENT, Role.SUPPLIED):
+        if self.plan.own_names is not None and request.role in (Role.STUDENT, Role.SUPPLIED):
             reply.taken = self.put_back(functions)
         reply.output = output.getvalue()
         return reply
@@ -161,7 +161,7 @@ class Runner:
         names = vars(self.student)
         lost = {name: item for name, item in functions.items() if not _is_function(names.get(name))}
         names.update(lost)
-        shadows = names.keys() & self.original_builtins.keys() - set(self.plan.own_names)
+        shadows = names.keys() & self.original_builtins.keys() - (self.plan.own_names or set())
         shadows = {name for name in shadows if not name.startswith("_")}
         for name in shadows:
             del names[name]
