@@ -11,7 +11,7 @@ from coursepack.release import release
 from programs import run
 from support import ROOT, solved, submit
 
-TYPES = {"Read-only": "locked", "Autograded answer": "solution", "Autograder tests": "grade locked"}
+TYPES = {"Read-only": "locked", "Autograded answer": "solution", "Autograded tests": "grade locked"}
 
 
 def cells_on_the_page():

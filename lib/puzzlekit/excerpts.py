@@ -68,7 +68,7 @@ def _first_difference(value: Any, other: Any) -> int:
 
 
 def _as_text(value: Any) -> str:
-    if isinstance(value, str) and "\n" in value:
+    if type(value) is str and "\n" in value:
         return value[:-1] + "↵" if value.endswith("\n") else value
     return written(value)
 

@@ -16,7 +16,7 @@ from .names import explained
 from .notebook import brief_stop
 from .outcome import Failure, Kind
 
-SECONDS = 5  # for one figure
+FIGURE_SECONDS = 5
 CHECK_INPUT = "Heb je de invoer veranderd? Kijk die dan eerst na."
 _UNWRITTEN = (Kind.NOT_STARTED, Kind.MISSING, Kind.MISSPELT)
 
@@ -38,6 +38,7 @@ def drawing(*needs: str) -> Iterator[None]:
     """A block for a figure's code, which says which of `needs` it waits for or can't rely on."""
     cell = sys._getframe(2).f_code  # past contextlib, to the `with`
     output = Capture()
+    limit = TimeLimit(FIGURE_SECONDS)
     with brief_stop():
         # This import is slow, and the stop button must not leave half of it behind.
         with futures.ThreadPoolExecutor() as apart:
@@ -45,7 +46,7 @@ def drawing(*needs: str) -> Iterator[None]:
         waits = [name for name in needs if (why := unavailable(name)) and why.kind in _UNWRITTEN]
         doubt = None if waits else _warn(needs, is_tree="call_tree" in cell.co_names)
         try:
-            with redirect_stdout(output), redirect_stderr(output), guards(), TimeLimit(SECONDS):
+            with redirect_stdout(output), redirect_stderr(output), guards(), limit:
                 yield
         except (Exception, TimeUp, SystemExit) as error:
             cause = from_error(error, supplied_file=cell.co_filename)

@@ -152,7 +152,7 @@ CHANGED_ARGUMENT = (
     "maar wie de functie aanroept, rekent daar niet op. Werk liever met een kopie."
 )
 BUILDS_ON = "Dit bouwt voort op `{name}`, en de controle daarvan slaagt nog niet. Begin daar."
-STAND_IN = "Hier is een goede versie van `{name}` gebruikt, zodat die fout je maar één keer kost."
+STAND_IN = "Dit is getest met een goede versie van `{name}`: een fout daarin telt hier niet mee."
 
 # Rules
 RULES = "spelregels"

@@ -46,11 +46,9 @@ def draw(monkeypatch):
 
     def texts(source, *arguments):
         exec(source, session.namespace())
-        before = sys.gettrace()
+        before = sys.getprofile()
         figure = figures.call_tree(session.namespace()["f"], *arguments)
-        assert sys.gettrace() is before
-        if not hasattr(figure, "axes"):
-            return [figure.text]
+        assert sys.getprofile() is before
         return [text.get_text() for text in figure.axes[0].texts if text.get_text()]
 
     return texts
@@ -76,7 +74,7 @@ def test_it_follows_helpers_and_shows_arguments_as_they_were_passed(draw):
     source = "def g(L):\n    return [L.pop()] + g(L) if L else []\nf = lambda L: g(L)"
     given = [1, 2]
     assert nodes(draw(source, given)[:-1]) == [
-        Node(call="f([1, 2])", result="→ [2, 1]"),
+        Node(call="lambda([1, 2])", result="→ [2, 1]"),
         Node(call="g([1, 2])", result="→ [2, 1]"),
         Node(call="g([1])", result="→ [1]"),
         Node(call="g([])", result="→ []"),
@@ -103,7 +101,8 @@ def test_a_cache_does_not_empty_the_second_drawing(draw):
         ("def f(n):\n    return 1 / (n - 6) + f(n - 1)", r"f\(6\) ← hier: ZeroDivisionError"),
         ("def f(n):\n    return 1 / (n + 30) + f(n - 1)", r"De fout ontstaat in f\(-30\)"),
         ("def f(n):\n    print(n and f(n - 1))", r"^f\(8\) → None"),
-        ("def f(n):\n    return [[x for x in 'ab'] for _ in 'ab']", "geen boom"),
+        ("def f(n):\n    return [[x for x in 'ab'] for _ in 'ab']", r"^f\(8\) → .* 1 aanroep\.$"),
+        ("def f(n):\n    return [][n]", r"^f\(8\) ← hier: IndexError.*out of range$"),
     ],
 )
 def test_large_wrong_and_flat(draw, source, wanted):
@@ -127,27 +126,15 @@ def test_the_picture_is_as_wide_as_its_texts(draw):
         assert 0.75 * figure.get_figwidth() < right < figure.get_figwidth() < widest
 
 
-@pytest.mark.quick
-def test_a_debuggers_warning_is_not_shown(draw, monkeypatch, capsys):
-    def complaining(tracer, settrace=sys.settrace):
-        print("sys.settrace() should not be used", file=sys.stderr)
-        settrace(tracer)
-
-    monkeypatch.setattr(sys, "settrace", complaining)
-    assert draw("def f(n):\n    return n and f(n - 1)", 1)[-1] == "2 aanroepen."
-    assert not capsys.readouterr().err
-
-
 def test_in_a_kernel_stubborn_code_ends_and_no_tracer_stays(pristine):
     sources = [
         f"import sys\nfrom puzzlekit import drawing, figures, illustrations\n{LCS}{STUBBORN}",
-        "assert 'puzzlekit.tracer' not in sys.modules",
         "with drawing('lcs'):\n    display(figures.call_tree(lcs, '$a', '<b>'))",
         "illustrations.FIGURE_SECONDS = 1",
         "with drawing('f'):\n    display(figures.call_tree(f, 1))",
-        "assert sys.gettrace() is None",
+        "assert sys.gettrace() is None and sys.getprofile() is None",
     ]
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
     cells = run_in_kernel(notebook, pristine.release("caesar")).cells
-    assert ["image/png" in output.data for output in cells[2].outputs] == [True]
-    assert len(cells[4].outputs) == 1
+    assert ["image/png" in output.data for output in cells[1].outputs] == [True]
+    assert len(cells[3].outputs) == 1

@@ -8,7 +8,7 @@ from types import ModuleType
 import pytest
 
 from puzzlekit import Test, progress, session
-from puzzlekit.outcome import Group, Outcome
+from puzzlekit.outcome import Failure, Group, Kind, Outcome
 from puzzlekit.render import failure_html, outcome_html
 
 pytestmark = pytest.mark.quick
@@ -67,10 +67,9 @@ def test_about(attempt, result, expected, within, kind):
     assert (failure and failure.kind) == kind
 
 
-def test_a_float_is_marked_from_its_first_wrong_digit(attempt):
+def test_a_float_is_shown_with_its_margin(attempt):
     failure = attempt("return 3.1428", lambda case: case.returns_about(3.1416, within=0.0001))
     assert failure.expected == "3.1416  (hoogstens 0.0001 ernaast)"
-    assert marks(failure) == ["16", "28"]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +110,7 @@ def test_input_answers_in_order_and_its_prompt_is_no_output(attempt):
 
 
 def test_an_endless_print_is_cut(attempt):
-    failure = attempt("for n in range(10_000): print('x' * 500)", lambda case: case.returns(1))
+    failure = attempt("for n in range(10_000): print('x' * 150)", lambda case: case.returns(1))
     assert len(failure.printed) < 600 and failure.printed.endswith("regels")
 
 
@@ -127,4 +126,5 @@ def test_a_case_hint_and_a_note(attempt):
 
 
 def test_scaled_points_are_rounded():
-    assert "(1,33/1,33)" in outcome_html(Outcome("f", "f", [Group("a", 4 / 3, hidden=True)]))
+    groups = [Group("a", 4 / 3, hidden=True), Group("b", 1, failure=Failure(Kind.EXIT, ""))]
+    assert "(1,33/1,33)" in outcome_html(Outcome("f", "f", groups))

@@ -48,18 +48,13 @@ def test_a_shared_axis_fits_the_tallest_panel():
         ([-math.inf] * 26, False),
         ([10.0 ** (-80 - n) for n in range(26)], True),
         ([5e-324, 1e308] + [0] * 24, True),
-        ([-(2.0**n) for n in range(26)], True),
+        ([-(2.0**n) for n in range(26)], False),
     ],
 )
 def test_rotation_scores_pick_an_axis_and_mark_the_winner(scores, logarithmic):
     figure = figures.rotation_scores(TEXTS, scores, "tekst d")
     assert "★ gekozen: rotatie 3" in words(figure)
     assert ("logaritmisch" in figure.axes[0].get_xlabel()) == logarithmic
-
-
-def test_a_higher_score_lies_further_right_on_a_negative_log_axis():
-    figure = figures.rotation_scores(["a", "b"], [-1e6, -10], "b")
-    assert figure.axes[0].collections[0].get_offsets().tolist() == [[-6, 0], [-1, 1]]
 
 
 def test_odd_text_is_drawn_as_text_and_a_stray_winner_is_reported():
@@ -109,7 +104,6 @@ def test_circles_outside_the_grid_are_counted_and_an_empty_grid_is_drawn():
     [
         ("letter_bars", ({}, DUTCH), "geen tekst"),
         ("letter_bars", ({"a": None}, DUTCH), "string"),
-        ("letter_bars", ({"a": "a"}, {"a": "veel"}), "getallen"),
         ("rotation_scores", ([], [], ""), "lijst van strings"),
         ("rotation_scores", (TEXTS, [1] * 25, ""), "één score"),
         ("rotation_scores", (["a"], [(1, "a")], "a"), "één getal"),

@@ -11,7 +11,7 @@ from collections import Counter
 
 import pytest
 
-from puzzlekit import illustrations, texts
+from puzzlekit import illustrations
 from puzzlekit.outcome import MIME_TYPE, Outcome
 from student import EDITORS, Student, start_kernel, words
 

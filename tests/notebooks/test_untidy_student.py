@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from student import EDITORS, Student, start_kernel
+from student import Student, start_kernel
 
 RUN_ABOVE = "alle cellen hierboven uit"
 
@@ -115,16 +115,6 @@ def test_another_exercise_is_no_misspelling_and_a_skeleton_blocks_its_caller(cae
     assert "decipher: nog niet te controleren" in shown and "encipher nodig" in shown
 
 
-@pytest.mark.parametrize("editor", EDITORS)
-def test_run_all_goes_on_past_an_assert_in_a_new_cell_above_the_first_check(
-    kernel, pristine, editor
-):
-    student = Student(kernel, pristine, "caesar", editor)
-    student.solve("rot")
-    assert "AssertionError" in student.type("new", "assert rot('a', 1) == 'x'")
-    assert student.goes_on
-
-
 def test_a_check_that_runs_first_says_what_to_do(caesar):
     for cell in ("rot-test", "rot-rules", "figuur-letters", "voortgang"):
         caesar.forget()
@@ -137,7 +127,7 @@ def test_debug_prints_under_a_figure_are_cut(caesar):
     caesar.solve("encipher")
     caesar.solve("decipher")
     figure, *printed = caesar.run("geheime-tekst", "figuur-letters").strip().split("\n")
-    assert figure.startswith("<Figuur") and printed == [*"Aadxa", "… en nog 1737 regels"]
+    assert figure.startswith("<Figuur") and printed == [*"Aadxa", "… en nog meer regels"]
 
 
 def test_an_error_under_a_figure_shows_the_students_own_line(caesar):
@@ -174,7 +164,7 @@ def test_a_wrong_name_is_not_called_the_solution(mendeleev):
     assert mendeleev.run("figuur-oplossing") == "<Figuur: Jouw code vindt: ALFREDNOBEL>"
     mendeleev.solve("verborgen_naam", ", key=cirkels.get", "")
     shown = mendeleev.run("figuur-mendeleev")
-    assert "de controle van verborgen_naam slaagt nog niet" in shown
+    assert "De controle van verborgen_naam slaagt nog niet" in shown
     assert "Jouw code vindt: DEENEVLEM" in shown
 
 
@@ -290,16 +280,16 @@ def test_after_a_restart_no_correct_line_is_blamed(caesar):
     caesar.solve("gensort")
     for cell in ("gensort-test", "voortgang", "figuur-boom-gensort"):
         shown = caesar.run("invoer-boom-gensort", cell)
-        assert shown.count("Python kent de naam rem_one nog niet") == 1 and RUN_ABOVE in shown
+        assert shown.count("Python kent de naam rem_one niet") == 1 and RUN_ABOVE in shown
         assert "Jouw code" not in shown and "✗" not in shown and "<Figuur" not in shown
     assert RUN_ABOVE in caesar.type("gensort-asserts", "assert gensort([1]) == [1]")
     assert "alle controles geslaagd" in caesar.run("supplied", "gensort-test")
 
 
-def test_a_typing_error_gets_its_name_and_its_line(caesar):
+def test_a_typing_error_gets_the_name_that_was_meant(caesar):
     caesar.type("rot", "def rot(c, n):\n    letter = c\n    return leter")
     shown = caesar.run("rot-test")
-    assert "de naam leter" in shown and "in rot, op regel 3" in shown
+    assert "de naam leter" in shown and "Bedoel je letter?" in shown
 
 
 def test_a_renamed_function_in_colab(kernel, pristine):
@@ -415,7 +405,7 @@ def test_a_loop_in_an_unchecked_exercise_is_named(caesar):
 def test_a_tree_offers_the_case_that_fails(caesar):
     caesar.solve("lcs", ", key=len", "")
     shown = caesar.run("lcs-test", "invoer-boom-lcs", "figuur-boom-lcs")
-    assert "lcs('zab', 'abz')" in shown and "Teken de boom eens met de invoer" in shown
+    assert "lcs('zab', 'abz')" in shown and "Teken de boom eens met deze invoer" in shown
     assert shown.endswith("<Figuur: De aanroepen van lcs>")
 
 

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 # Grading
 ASSERT_FAILS = "Deze `assert` klopt niet voor jouw code."
+PARTLY_RIGHT = "Je code verdient bij deze test niet alle punten."
 HIDDEN_ASSERT_FAILS = "Je code slaagt niet voor een verborgen test."
 FIGURES_LEFT_OUT = (
     "Hier ontbreekt een figuur: die is te groot, of dit antwoord heeft er meer dan {most}."
@@ -35,6 +36,12 @@ NOT_GRADED_ADVICE = Markup(
     "Je inlevering kon niet worden nagekeken. Dat is geen nul. Neem contact op met je docent, "
     "en houd je notebook <code>{assignment}.ipynb</code> bij de hand."
 )
+NOT_GRADED_BECAUSE = {  # by a pattern in the reason that the teacher gets; the first match counts
+    "contains none of the exercises": "In je notebook staat geen enkele opgave van deze opdracht.",
+    "is a PDF|no notebook; found .*pdf": "Je hebt een pdf ingeleverd, en geen notebook.",
+    "no notebook;": "Er zit geen notebook bij wat je hebt ingeleverd.",
+    "damaged|is empty|is not a notebook": "Je notebook is leeg of beschadigd.",
+}
 LATE = "Je werk kwam {time} te laat binnen."
 DECIDED_LATE = "Je docent heeft vastgesteld dat je werk {time} te laat was."
 DECIDED = "Je docent heeft dit resultaat vastgesteld. Vraag je docent gerust om uitleg."

@@ -70,8 +70,10 @@ class Section:
 def render(assignment: Assignment, result: Result) -> str:
     is_shown = result.points is not None and result.hand_in and not result.decision.withhold
     sections = _sections(assignment, result) if is_shown else []
+    why = [text for key, text in dutch.NOT_GRADED_BECAUSE.items() if re.search(key, result.reason)]
+    late = _how_late(result)
     return _template().render(
-        assignment=assignment.name, result=result, sections=sections, late=_how_late(result)
+        assignment=assignment.name, result=result, sections=sections, late=late, why=why[:1]
     )
 
 

@@ -57,8 +57,8 @@ def _plain(cell: NotebookNode, reply: Reply) -> Outcome:
         return _broken(cell, f"it gives {points:g} points, but is worth {worth:g}")
     groups = [Group(name, points)]
     if points < worth:
-        missed = Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE)
-        groups.append(Group(name, worth - points, hidden=True, failure=missed))
+        missed = Failure(Kind.WRONG_VALUE, dutch.PARTLY_RIGHT)
+        groups.append(Group(name, worth - points, "HIDDEN TESTS" in cell.source, failure=missed))
     return Outcome(name, title=name, groups=groups)
 
 
