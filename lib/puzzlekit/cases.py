@@ -207,7 +207,7 @@ class Case:
             if same(str(error), self._error_message):
                 return None
         message = texts.WRONG_MESSAGE.format(error=self._error_type.__name__)
-        return replace(failure, kind=Kind.WRONG_VALUE, message=message)
+        return replace(failure, kind=Kind.WRONG_VALUE, message=message, line="")  # it may be right
 
     def _described(self, failure: Failure, expectation: _Expectation, output: Capture) -> Failure:
         """A copy of the failure with what a student needs to know of this case."""

@@ -73,6 +73,8 @@ def failure_html(failure: Failure, with_case: bool = True) -> str:
     """The message above a table of details. Without the case, these give no hidden test away."""
     shows_case = with_case and failure.kind != Kind.NOT_STARTED
     fields = texts.LABELS if shows_case else ["line", "hint"]
+    if not shows_case and failure.message == texts.REFUSED:  # an earlier call may be the cause
+        fields = ["hint"]
     code = {field: escape(getattr(failure, field)) for field in fields}
     if shows_case and failure.kind == Kind.WRONG_VALUE:
         code["expected"], code["result"] = _differences(failure.expected, failure.result)

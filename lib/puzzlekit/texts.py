@@ -91,16 +91,14 @@ PRINTED = "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in pl
 NOTHING_RETURNED = "Je code geeft hier `None` terug. Heeft elk geval een `return` met een waarde?"
 WRONG_TYPE = "Je code geeft een {found} terug, maar hier hoort een {wanted} uit te komen."
 TYPES: dict[type, str] = {str: "string", list: "lijst", dict: "dictionary", set: "verzameling"}
-WRONG_INNER_TYPE = (
-    "De waarden kloppen, maar hun type niet: `0`, `0.0` en `False` zijn verschillend."
-)
+WRONG_INNER_TYPE = "De waarden kloppen, maar hun type niet: `0` is geen `0.0` en geen `False`."
 WRONG_VALUE = "De uitkomst is niet wat de opgave vraagt."
 FIRST_DIFFERENCES = "Je ziet alleen de eerste verschillen."
 WRONG_OUTPUT = "Je code drukt iets anders af dan de opgave vraagt."
 RETURNED_NOT_PRINTED = "Je code geeft iets terug, maar drukt niets af. Gebruik hier `print`."
 NO_MORE_INPUT = "Je code vraagt met `input` om meer invoer dan er in dit geval is."
 NOT_RAISED = "Je code gaat gewoon door, maar moet hier een `{error}` geven."
-REFUSED = "Je code weigert een geldige aanroep. Na `assert` hoort te staan wat wél moet gelden."
+REFUSED = "Je code weigert een geldige aanroep. Kijk de voorwaarden van je `assert`s na."
 WRONG_MESSAGE = "Je code geeft een `{error}`, maar met een andere melding."
 
 # Code that does not run to its end
@@ -160,9 +158,7 @@ RUN_TEST_FIRST = "Voer eerst de controle van `{name}` hierboven uit."
 EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de zichtbare controle doorstaat."
 NO_SOURCE = "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
 LOOP = "Een `for`- of `while`-lus mag hier niet. Gebruik recursie of een list comprehension."
-LOOP_ELSEWHERE = (
-    "De lus staat in `{name}`. Is dat een andere opgave? Voer dan eerst die controle uit."
-)
+LOOP_ELSEWHERE = "De lus staat in `{name}`. Is dat een opgave? Voer dan eerst die controle uit."
 FORBIDDEN = "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie."
 NOT_RECURSIVE = "`{name}` moet recursief zijn: de functie of een hulpfunctie roept zichzelf aan."
 NO_DOCSTRING = 'Geef `{name}` een docstring: een zin tussen `"""` direct onder de regel met `def`.'

@@ -44,6 +44,15 @@ def test_the_page_of_a_class_links_each_step_and_explains_the_help(course):
     assert "getest met een goede versie van plaats" in boxes["volledig"]
 
 
+def test_the_page_quotes_no_right_line_and_no_untouched_example(course):
+    code = model_answers(course, "inventaris")["Inventaris"]
+    code = code.replace("0 <= r < self.n and 0 <= k", "r < self.n and k")
+    submit(course, "student-01", solved(course, "inventaris", Inventaris=code), "inventaris")
+    assert grade(course, "inventaris")[0].points == 44
+    assert "regel " not in steps.boxes(course, "student-01")["nee zeggen"]
+    assert page(course, "student-01", "inventaris").count('<ol class="code">') == 1
+
+
 def test_a_steps_title_decides_nothing(course):
     junk = "class Inventaris:\n    def __init__(self, n, m): self.n = n\n"
     junk += "    def plaats(self, *zinnetje): assert False\n"

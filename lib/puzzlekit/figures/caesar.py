@@ -24,8 +24,7 @@ def letter_bars(texts: dict[str, str], dutch: dict[str, float]) -> style.Figure:
         series = {"Nederlands": usual, "deze tekst": shares}
         style.paired_bars(ax, ascii_lowercase, series)
         ax.yaxis.set_major_formatter("{x:.0f}%")
-        template = "{title} (1 letter)" if total == 1 else "{title} ({count} letters)"
-        heading = template.format(title=short(title, 36), count=total)
+        heading = f"{short(title, 36)} ({total} {'letter' if total == 1 else 'letters'})"
         write(ax, 0, 1.13, heading, ha="left", size=11, transform=ax.transAxes)
         style.legend(ax)
         if index > 0:

@@ -91,7 +91,9 @@ def _sections(assignment: Assignment, result: Result) -> list[Section]:
     sections = {
         exercise.name: _section(exercise, by_grade_id, result) for exercise in assignment.exercises
     }
-    _add_code(sections, cells, assignment.exercises)
+    examples = {cell.source for cell in assignment.handout.cells if not is_solution(cell)}
+    own_cells = [cell for cell in cells if grade_id(cell) or cell.source not in examples]
+    _add_code(sections, own_cells, assignment.exercises)
     return [section for section in sections.values() if section.worth or section.comment]
 
 
