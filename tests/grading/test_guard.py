@@ -10,7 +10,7 @@ import pytest
 from coursepack import demo
 from coursepack.grading import grade, sandbox
 from coursepack.results.notebook import graded_cells
-from support import ROOT, solved, submit
+from support import ROOT, blank, solved, submit
 
 CARELESS = {
     "open(COURSE + '/nieuw.txt', 'w')": "change",
@@ -93,7 +93,8 @@ def graded(copy_course, outside, server):
 
 def outputs(course, student):
     cells = graded_cells(course, "mendeleev", student)
-    added = [cell for cell in cells if cell.id.startswith("student")]
+    examples = {cell.source for cell in blank(course, "mendeleev").cells}
+    added = [c for c in cells if c.id.startswith("student") and c.source not in examples]
     return [output for cell in added for output in cell.outputs]
 
 

@@ -63,8 +63,10 @@ class Section:
 def render(assignment: Assignment, result: Result) -> str:
     is_shown = result.points is not None and result.hand_in and not result.decision.withhold
     sections = _sections(assignment, result) if is_shown else []
+    why = [text for key, text in dutch.NOT_GRADED_BECAUSE.items() if re.search(key, result.reason)]
+    late = _how_late(result)
     return _template().render(
-        assignment=assignment.name, result=result, sections=sections, late=_how_late(result)
+        assignment=assignment.name, result=result, sections=sections, late=late, why=why[:1]
     )
 
 
@@ -83,8 +85,10 @@ def _sections(assignment: Assignment, result: Result) -> list[Section]:
         exercise.name: _section(exercise, by_grade_id, result) for exercise in assignment.exercises
     }
     has_kernel_outputs = any(map(is_graded_manually, cells))
+    examples = {cell.source for cell in assignment.handout.cells if not grade_id(cell)}
     for cell, name in zip(cells, _owners(cells, assignment.exercises), strict=False):
-        if any(work := _work(cell, has_kernel_outputs)):
+        work = _work(cell, has_kernel_outputs, is_example=cell.source in examples)
+        if any(work):
             sections[name].work.append(work)
     return [section for section in sections.values() if section.worth or section.comment]
 
@@ -135,11 +139,11 @@ def _owners(cells: list[NotebookNode], exercises: list[Exercise]) -> list[str]:
     return owners
 
 
-def _work(cell: NotebookNode, has_kernel_outputs: bool) -> Work:
+def _work(cell: NotebookNode, has_kernel_outputs: bool, is_example: bool) -> Work:
     """Grading has made the text and a kernel's outputs inert. Other outputs may have secrets."""
     is_text = cell.cell_type != "code" and (is_solution(cell) or is_added(cell))
     text = cell.source if is_text and cell.source.startswith(PLAIN_TEXT) else ""
-    is_listed = is_own_code(cell) and (_has_code(cell) or has_kernel_outputs)
+    is_listed = is_own_code(cell) and not is_example and (_has_code(cell) or has_kernel_outputs)
     outputs = [output for output in cell.get("outputs", []) if "execution_count" not in output]
     if not has_kernel_outputs:
         outputs = [output for output in outputs if is_listed and output.output_type == "error"]
