@@ -59,10 +59,10 @@ def broken_promises(course, result, red, topics):
 
 
 def _shows_its_mistake(step, shown, red):
-    """A hidden case stays hidden, so the page has a call only if the notebook fails as well."""
+    """A hidden case stays hidden, so where the notebook fails too, the page has a call or a tip."""
     if step.passed:
         return False
     if step.kinds[0] in NO_METHOD:
         return True
     failure = next(group.failure for group in step.groups if group.failure)
-    return bool(failure.call) and (failure.call in shown[step.title] or not red)
+    return bool(failure.call) and (failure.call in shown[step.title] or failure.hint or not red)
