@@ -130,15 +130,15 @@ def _environment(scratch: Path, kit: Path) -> dict[str, str]:
     }
 
 
-def _secrets(course: Course) -> set[Path]:
+def _secrets(course: Course) -> frozenset[Path]:
     """The folders with solutions or students' work. An installed coursepack has the solutions."""
     secrets = {course.root, Path(__file__).resolve().parents[2], template_folder()}
     for prefix in _PREFIXES:
         secrets.update(prefix.glob("lib/*/*-packages/coursepack"))
-    return {secret.resolve() for secret in secrets}
+    return frozenset(secret.resolve() for secret in secrets)
 
 
-def _try_bubblewrap(secrets: set[Path]) -> tuple[list[str], str]:
+def _try_bubblewrap(secrets: frozenset[Path]) -> tuple[list[str], str]:
     """Its option that bounds a folder's size, if it has one, and a warning if it does not work."""
     if not shutil.which("bwrap"):
         return [], UNPROTECTED.format(cause="bubblewrap is not installed", advice=_INSTALL)
@@ -153,10 +153,10 @@ def _try_bubblewrap(secrets: set[Path]) -> tuple[list[str], str]:
 
 
 def _bubblewrap(
-    readable: set[Path], secrets: set[Path], writable: dict[Path, list[str]], home: Path
+    readable: set[Path], secrets: frozenset[Path], writable: dict[Path, list[str]], home: Path
 ) -> list[str]:
     """The command for a system with only these paths. `writable` has the options to mount each."""
-    empty = {secret: ["--tmpfs"] for secret in _secrets_within(readable, secrets)}
+    empty = {path: ["--tmpfs"] for path in _secrets_within(frozenset(readable), secrets)}
     empty |= {Path("/dev"): ["--dev"], Path("/proc"): ["--proc"]}
     mounts = {path: ["--ro-bind", str(path)] for path in readable} | empty | writable
     command = [*_BUBBLEWRAP, "--chdir", str(home)]
@@ -183,7 +183,8 @@ def _needed_by(program: str) -> set[Path]:
     return {path for path in paths if path.is_absolute() and path.exists()}
 
 
-def _secrets_within(shown: set[Path], secrets: set[Path]) -> set[Path]:
+@functools.lru_cache(maxsize=4)
+def _secrets_within(shown: frozenset[Path], secrets: frozenset[Path]) -> set[Path]:
     """Each path under which a secret would appear in the sandbox, also by way of a link."""
     exposed = set()
     for path in shown:
