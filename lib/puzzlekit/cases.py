@@ -1,6 +1,7 @@
 """One call of a student's code, and what it should give."""
 
 import copy
+import time
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, replace
@@ -15,14 +16,6 @@ from .values import close, is_changed, is_equal, is_number, plain, plain_type, s
 
 # Given the result and the printed output, what is wrong with them.
 Judge = Callable[[Any, Capture], Failure | None]
-
-
-class Blocked(BaseException):
-    """Raised by a hidden test when another exercise's mistake makes a case impossible to judge."""
-
-
-class _NoMoreInput(EOFError):
-    pass
 
 
 @dataclass
@@ -61,6 +54,7 @@ class Case:
         self._output_limit = Capture.LIMIT
         self.type: type | None = None  # of the right result
         self.got: Any = None  # the latest result or exception
+        self.seconds = 0.0  # of CPU time, for the latest attempt
         self.changed_arguments = False
         self.is_first = False  # of its group
 
@@ -86,9 +80,9 @@ class Case:
             return _narrowed(failure, expected, value)
 
         self.type = plain_type(expected)
-        text = texts.ANY_ORDER.format(value=shown(expected)) if any_order else shown(expected)
+        text = f"{shown(expected)}  (in willekeurige volgorde)" if any_order else shown(expected)
         if others:
-            text = texts.ONE_OF.format(first=text, others=", ".join(map(shown, others)))
+            text = f"{text}  (of: {', '.join(map(shown, others))})"
         return self._expect(text, judge, hint, note)
 
     def returns_about(
@@ -104,7 +98,7 @@ class Case:
             return from_result(result, plain_type(expected), output.getvalue())
 
         self.type = plain_type(expected)
-        template = texts.WITHIN if within else texts.ABOUT
+        template = "{value}  (hoogstens {within:g} ernaast)" if within else "{value}  (ongeveer)"
         text = template.format(value=shown(expected), within=within)
         return self._expect(text, judge, hint, note)
 
@@ -119,7 +113,7 @@ class Case:
             if printed:
                 failure = Failure(Kind.WRONG_VALUE, texts.WRONG_OUTPUT, result=shown(printed))
                 return _narrowed(failure, wanted, printed)
-            message = texts.NOTHING_PRINTED if result is None else texts.RETURNED_NOT_PRINTED
+            message = "Je code drukt niets af." if result is None else texts.RETURNED_NOT_PRINTED
             return Failure(Kind.WRONG_VALUE, message, result=shown(printed))
 
         self._output_limit += 2 * len(expected)
@@ -169,16 +163,19 @@ class Case:
         args = copy.deepcopy(self.args)
         action = self._action if self._typed is None else self._act_with_input
         output = Capture(self._output_limit)
+        start = time.process_time()
         try:
             with redirect_stdout(output), redirect_stderr(Capture()):
                 self.got = action(*args)
-        except (Blocked, KeyboardInterrupt):
+        except KeyboardInterrupt:
             raise
         except BaseException as error:
             failure = self._judge_error(error, output.getvalue())
             # Without its frames, which may take up all the memory there is.
             self.got = error.with_traceback(None)
             return self._described(failure, self._expectations[0], output) if failure else None
+        finally:
+            self.seconds = time.process_time() - start
         self.changed_arguments = is_changed(args, self.args)
         for expectation in self._expectations:
             if failure := expectation.judge(self.got, output):
@@ -190,7 +187,7 @@ class Case:
 
         def typed_line(prompt: object = "") -> str:
             if not waiting:
-                raise _NoMoreInput
+                raise EOFError
             return waiting.pop(0)
 
         with session.replaced({"input": typed_line}):
@@ -198,18 +195,19 @@ class Case:
 
     def _judge_error(self, error: BaseException, printed: str) -> Failure | None:
         failure = from_error(error, printed)
-        if isinstance(error, _NoMoreInput):
+        if type(error) is EOFError and self._typed is not None:
             return replace(failure, message=texts.NO_MORE_INPUT, result="")
         if failure.kind == Kind.NOT_STARTED:  # not this exercise, but one that it calls
             return replace(failure, kind=Kind.BLOCKED)
         in_set_up = hasattr(error, "in_set_up")  # `Test.run` marks an error before the last line
         if in_set_up or not self._error_type or not issubclass(type(error), self._error_type):
-            return failure
+            is_refused = type(error) is AssertionError and (in_set_up or not self._error_type)
+            return replace(failure, message=texts.REFUSED) if is_refused else failure
         with suppress(Exception):  # its `__str__` is the student's
             if same(str(error), self._error_message):
                 return None
         message = texts.WRONG_MESSAGE.format(error=self._error_type.__name__)
-        return replace(failure, kind=Kind.WRONG_VALUE, message=message)
+        return replace(failure, kind=Kind.WRONG_VALUE, message=message, line="")  # it may be right
 
     def _described(self, failure: Failure, expectation: _Expectation, output: Capture) -> Failure:
         """A copy of the failure with what a student needs to know of this case."""
@@ -218,8 +216,8 @@ class Case:
         failure.expected = failure.expected or expectation.text
         if not failure.message.startswith(texts.WRONG_OUTPUT):  # there it is the result
             failure.printed = output.excerpt()
-        if hasattr(self.got, "in_set_up"):  # it never came to what sets this case apart
-            return failure
+        if lines := getattr(self.got, "in_set_up", ""):  # it never came to the case itself
+            return replace(failure, call=lines, expected=texts.NO_ERROR)
         failure.note = expectation.note
         # A hint is about what sets its case apart. A crash on the very first has another cause.
         crashed = failure.kind in (Kind.WRONG_TYPE, Kind.EXCEPTION, Kind.RECURSION)

@@ -56,9 +56,9 @@ class Group:
     hidden: bool = False
     reason: str = ""  # what a hidden group is about, shown in place of its cases
     failure: Failure | None = None
-    excused: int = 0  # cases that a mistake in another exercise made impossible to judge
-    helped: bool = False  # it passed with `Test.support`, and not whole on the class itself
-    because: list[str] = field(default_factory=list)  # the steps, by title, that may be the cause
+    excused: int = 0  # this and `helped` are set only in outcomes that 1.2.0 or earlier stored
+    helped: bool = False
+    because: list[str] = field(default_factory=list)  # failed steps that it may have paid for
 
 
 @dataclass
@@ -90,12 +90,11 @@ class Outcome:
         return cls(**{**data, "groups": groups})
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        from .render import outcome_html  # both import this module
-        from .texts import PASSED
+        from .render import outcome_html  # which imports this module
 
         # nbgrader reads the plain text as the cell's score.
         plain = f"{self.score:g}"
         if os.environ.get("NBGRADER_EXECUTION") == "validate":
             # Validate wants the cell's full points, whatever they are now: a word earns those.
-            plain = PASSED if self.passed else "0"
+            plain = "geslaagd" if self.passed else "0"
         return {"text/plain": plain, "text/html": outcome_html(self), MIME_TYPE: asdict(self)}

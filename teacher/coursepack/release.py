@@ -13,7 +13,6 @@ from .course.files import TOUR, Files, write_together, zipped
 from .course.ignored import warn_of_ignored_settings
 from .course.messages import Summary, log
 from .master.assignment import Assignment
-from .master.cautions import cautions
 from .master.leaks import leaks
 from .master.one_file import one_file
 from .results.gradebook.definition import save_master
@@ -47,9 +46,8 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     The one-file handout lies beside the zip. A failure leaves the last release whole.
     """
     loaded = Assignment.load(course, assignment)
+    loaded.refuse_removed_helpers()
     warn_of_ignored_settings(course)
-    for warning in cautions(loaded):
-        log.warning(warning)
     for slip in panel_slips(loaded):
         log.warning("%s, %s.", assignment, slip)
     _refuse_leaks(loaded)
@@ -97,18 +95,18 @@ def _zip_with_tour(assignment: Assignment, files: Files) -> bytes:
 
 
 def _refuse_leaks(assignment: Assignment) -> None:
-    found = list(leaks(assignment.unsolved, assignment.handout))
+    found = list(leaks(assignment.model, assignment.handout))
     if found:
         raise CourseError(f"{assignment.name} is not released: {'; '.join(found)}.")
 
 
 def _refuse_unsound(assignment: Assignment) -> None:
-    problems = check_master(assignment, look_for_weakness=False).problems
+    problems = check_master(assignment).problems
     if not problems:
         return
     message = f"{assignment.name} is not released: {problems[0].rstrip('.')}."
     if len(problems) > 1:
         message += f" `coursepack check` lists all {len(problems)} problems."
     anyway = f"coursepack release {assignment.name} --unchecked"
-    advice = f"Fix the master, or release it anyway with `{anyway}`."
+    advice = f"Fix that, or release it anyway with `{anyway}`."
     raise CourseError(f"{message} {advice}")

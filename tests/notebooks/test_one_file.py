@@ -55,9 +55,8 @@ def test_it_holds_only_what_the_zip_holds_and_points_to_nothing_else(pristine, a
     nbformat.validate(notebook)
     files = packed(notebook)
     assert files.items() <= companions(pristine, assignment).items()
-    title, picture, introduction, *others, _ = notebook.cells
-    assert "base64" not in title.source + introduction.source and "\n" not in picture.source
-    assert usual.cells[0].source.startswith(title.source) and "## Zo werk je" in introduction.source
+    introduction, *others, _ = notebook.cells
+    assert "data:image/png;base64" in introduction.source
     for own, other in zip(others, usual.cells[1:], strict=True):
         if own.cell_type == "code":
             assert without_payload(own.source) == other.source
@@ -84,7 +83,8 @@ def test_it_runs_alone_and_keeps_a_students_files(pristine, tmp_path):
     assert "al een andere symbolen.csv" in cell(notebook, "setup").outputs[0].text
     assert (tmp_path / "symbolen.csv").read_bytes() == own
     left = {path.name for path in tmp_path.iterdir()}
-    assert left == {"puzzlekit.py", "puzzel.txt", "symbolen.csv"}
+    data = {name for name in packed(notebook) if name.endswith((".txt", ".csv"))}
+    assert len(data) == 8 and left == {"puzzlekit.py", *data}
 
 
 def test_it_is_graded_as_the_usual_handout_is(course):
@@ -139,7 +139,7 @@ def test_its_text_is_never_taken_for_a_written_answer(course):
 def test_a_teachers_own_master():
     text = new_markdown_cell(
         '![a](./beeld/a%20b.png "titel") <img width=9 src="c.jpg"> ![](attachment:d.png) '
-        "![](https://example.org/e.png) Begin hier. Lees [dit](rondleiding.ipynb) eerst. Succes!",
+        "![](https://example.org/e.png) Begin hier. Succes!",
         attachments={"d.png": {"image/png": "RA=="}},
     )
     handout = new_notebook(cells=[text, new_code_cell("%%time\nopen('c.jpg')")])

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from student import EDITORS, Student, start_kernel
+from student import Student, start_kernel
 
 RUN_ABOVE = "alle cellen hierboven uit"
 
@@ -115,20 +115,11 @@ def test_another_exercise_is_no_misspelling_and_a_skeleton_blocks_its_caller(cae
     assert "decipher: nog niet te controleren" in shown and "encipher nodig" in shown
 
 
-@pytest.mark.parametrize("editor", EDITORS)
-def test_run_all_goes_on_past_an_assert_in_a_new_cell_above_the_first_check(
-    kernel, pristine, editor
-):
-    student = Student(kernel, pristine, "caesar", editor)
-    student.solve("rot")
-    assert "AssertionError" in student.type("new", "assert rot('a', 1) == 'x'")
-    assert student.goes_on
-
-
 def test_a_check_that_runs_first_says_what_to_do(caesar):
-    caesar.forget()
     for cell in ("rot-test", "rot-rules", "figuur-letters", "voortgang"):
-        assert RUN_ABOVE in caesar.run(cell)
+        caesar.forget()
+        shown = caesar.run(cell)
+        assert re.search("[Vv]oer [^.]* uit", shown) and "Error" not in shown
 
 
 def test_debug_prints_under_a_figure_are_cut(caesar):
@@ -136,7 +127,7 @@ def test_debug_prints_under_a_figure_are_cut(caesar):
     caesar.solve("encipher")
     caesar.solve("decipher")
     figure, *printed = caesar.run("geheime-tekst", "figuur-letters").strip().split("\n")
-    assert figure.startswith("<Figuur") and printed == [*"Aadxa", "… en nog 1737 regels"]
+    assert figure.startswith("<Figuur") and printed == [*"Aadxa", "… en nog meer regels"]
 
 
 def test_an_error_under_a_figure_shows_the_students_own_line(caesar):
@@ -169,10 +160,11 @@ def test_a_figure_does_not_report_the_mistake_of_old_code(mendeleev):
 
 
 def test_a_wrong_name_is_not_called_the_solution(mendeleev):
-    assert mendeleev.run("figuur-oplossing") == "<Figuur: Jouw code vindt: MENDELEEV>"
+    assert mendeleev.run("figuur-mendeleev") == "<Figuur: Jouw code vindt: MENDELEEV>"
+    assert mendeleev.run("figuur-oplossing") == "<Figuur: Jouw code vindt: ALFREDNOBEL>"
     mendeleev.solve("verborgen_naam", ", key=cirkels.get", "")
-    shown = mendeleev.run("figuur-oplossing")
-    assert "de controle van verborgen_naam slaagt nog niet" in shown
+    shown = mendeleev.run("figuur-mendeleev")
+    assert "De controle van verborgen_naam slaagt nog niet" in shown
     assert "Jouw code vindt: DEENEVLEM" in shown
 
 
@@ -190,7 +182,7 @@ def test_a_long_result_shows_its_first_differences(mendeleev):
     assert len(shown) < 400 and "<mark" not in mendeleev.outputs[0]["text/html"]
 
 
-ENDLESS = "def {}(*_):\n    while True: pass"
+ENDLESS = "def {}(*_):\n    return any(False for _ in iter(int, 1))"  # a `while` would not be run
 
 
 def with_little_time(student, name):
@@ -288,16 +280,16 @@ def test_after_a_restart_no_correct_line_is_blamed(caesar):
     caesar.solve("gensort")
     for cell in ("gensort-test", "voortgang", "figuur-boom-gensort"):
         shown = caesar.run("invoer-boom-gensort", cell)
-        assert shown.count("Python kent de naam rem_one nog niet") == 1 and RUN_ABOVE in shown
+        assert shown.count("Python kent de naam rem_one niet") == 1 and RUN_ABOVE in shown
         assert "Jouw code" not in shown and "✗" not in shown and "<Figuur" not in shown
     assert RUN_ABOVE in caesar.type("gensort-asserts", "assert gensort([1]) == [1]")
     assert "alle controles geslaagd" in caesar.run("supplied", "gensort-test")
 
 
-def test_a_typing_error_gets_its_name_and_its_line(caesar):
+def test_a_typing_error_gets_the_name_that_was_meant(caesar):
     caesar.type("rot", "def rot(c, n):\n    letter = c\n    return leter")
     shown = caesar.run("rot-test")
-    assert "de naam leter" in shown and "in rot, op regel 3" in shown
+    assert "de naam leter" in shown and "Bedoel je letter?" in shown
 
 
 def test_a_renamed_function_in_colab(kernel, pristine):
@@ -394,7 +386,7 @@ def test_a_function_builds_only_on_the_methods_that_it_calls(inventaris):
     inventaris.run(*(name for name in inventaris.cells if name.startswith("Inventaris-test")))
     inventaris.solve("plekken")
     assert "Dit bouwt voort op plaats," in inventaris.run("plekken-test")
-    inventaris.solve("Inventaris", "assert letter not in self.opgelijst", "assert True")
+    inventaris.solve("Inventaris", "assert letter not in self.aantallen", "assert True")
     assert "Dit bouwt voort op plaats," in inventaris.run("plekken-test")
     inventaris.solve("Inventaris", '"#" not in', '"#" in')
     inventaris.solve("plekken", '"HV"', '"H"')
@@ -406,14 +398,14 @@ def test_a_loop_in_an_unchecked_exercise_is_named(caesar):
     caesar.run("setup", "supplied")
     caesar.solve("rot", "    if", "    for _ in c: pass\n    if")
     caesar.solve("encipher")
-    assert "De lus staat in rot" in caesar.run("encipher-test", "encipher-rules")
-    assert "alle controles geslaagd" in caesar.run("rot-test", "encipher-rules")
+    assert "De lus staat in rot" in caesar.run("encipher-test")
+    assert "alle controles geslaagd" in caesar.run("rot-test", "encipher-test")
 
 
 def test_a_tree_offers_the_case_that_fails(caesar):
     caesar.solve("lcs", ", key=len", "")
     shown = caesar.run("lcs-test", "invoer-boom-lcs", "figuur-boom-lcs")
-    assert "lcs('zab', 'abz')" in shown and "Teken de boom eens met de invoer" in shown
+    assert "lcs('zab', 'abz')" in shown and "Teken de boom eens met deze invoer" in shown
     assert shown.endswith("<Figuur: De aanroepen van lcs>")
 
 
@@ -448,7 +440,7 @@ def test_a_mistake_on_an_unchanged_data_file_is_the_codes(mendeleev):
 
 def test_a_very_long_expression_troubles_no_diagnosis(inventaris):
     long = " + ".join(["1"] * 450)
-    code = inventaris.model["Inventaris"].replace('return "#" not in', f"print({long}) in")
+    code = inventaris.model["Inventaris"].replace("return all(", f"print({long}) == all(")
     assert inventaris.type("Inventaris", f"{code}\nsom = {long}") == ""
     assert "volledig: print in plaats van return" in inventaris.run("Inventaris-test-volledig")
 

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from ..code import Code
 
 KIT_CLASSES = frozenset({"Test", "Rules"})
-_PARAMETERS = ("name", "points", "title", "seconds")
+_PARAMETERS = ("name", "points", "title")
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class KitCall:
     line: str  # the line of source on which it starts
     title: str | None  # or else its name
     points: float | None
-    seconds: float | None
 
 
 def has_kit_call(cell: NotebookNode) -> bool:
@@ -53,18 +52,11 @@ def _calls_in(code: Code) -> list[ast.Call]:
     return calls
 
 
-def method_calls(source: str, *methods: str) -> list[ast.Call]:
-    """A cell's calls of these methods, such as `test.stand_in(...)`."""
+def method_calls(source: str, method: str) -> list[ast.Call]:
+    """A cell's calls of this method, such as `test.stand_in(...)`."""
     calls = _calls_in(Code.of(source))
     on_objects = [call for call in calls if isinstance(call.func, ast.Attribute)]
-    return [call for call in on_objects if _called_name(call) in methods]
-
-
-def ends_with_score(source: str) -> bool:
-    match Code.of(source).statements:
-        case [*_, ast.Expr(value=ast.Call() as call)]:
-            return _is_score(call)
-    return False
+    return [call for call in on_objects if _called_name(call) == method]
 
 
 def _is_score(call: ast.Call) -> bool:
@@ -88,7 +80,6 @@ def _as_kit_call(call: ast.Call, lines: list[str]) -> KitCall:
         line=lines[call.lineno - 1],
         title=_constant(title, str),
         points=_constant(arguments.get("points"), int, float),
-        seconds=_constant(arguments.get("seconds"), int, float),
     )
 
 

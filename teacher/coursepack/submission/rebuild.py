@@ -3,14 +3,10 @@
 An `index` counts the master's cells, and a `number` those of the submission.
 """
 
-import html
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import Counter
 from dataclasses import dataclass, field
-from enum import IntEnum, auto
-from typing import NamedTuple
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
@@ -18,14 +14,18 @@ from nbgrader.utils import is_grade, is_solution
 from ..code import ANYTHING, Code
 from ..course import dutch
 from ..course.messages import listed
-from ..master.cells import grade_id, is_own_code, is_supplied, is_test
+from ..master.cells import grade_id, is_graded_manually, is_own_code, is_supplied, is_test
+from ..master.one_file import in_both_handouts
+from . import inert
 from .own_code import Found, OwnCode, find_origins, find_own_code, find_places
 from .parsing import Cell, Submission
 
-_AS_PLAIN_TEXT = '<pre style="white-space: pre-wrap; word-break: normal">{}</pre>'
+# A row's position is the number of a cell in the submission, or lies this far from one.
+_BESIDE = 0.2
+_BEYOND = 0.4
 _REACHES_FOR_THE_GRADER = re.compile(
     # puzzlekit's insides
-    r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*(session|Blocked)"
+    r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*session"
     # the process that runs the tests
     r"|\b(_getframe|f_back|f_globals|tb_frame|sys\.modules|ctypes|gc\.get_\w+|os\.write)\b"
     r"|\binspect\.(stack|currentframe)|__(subclasses|globals|closure|self|builtins)__"
@@ -45,38 +45,13 @@ class Rebuilt:
     unanswered: set[str] = field(default_factory=set)
 
 
-class _Side(IntEnum):
-    FAR_BEFORE = auto()
-    BEFORE = auto()
-    AT = auto()
-    AFTER = auto()
-    FAR_AFTER = auto()
-
-
-class _Position(NamedTuple):
-    """A place at or beside one of the submission's cells. Positions sort from top to bottom."""
-
-    number: float
-    side: _Side
-
-
 @dataclass(eq=False)
 class _Row:
     """A cell of the rebuilt notebook, before the cells are put in order."""
 
     cell: NotebookNode
-    position: _Position
+    position: float
     found: Found | None = None  # only if it runs as the student's code
-
-
-@dataclass
-class _CodeAnswer:
-    """What the student did with one answer cell that asks for code."""
-
-    name: str
-    own: OwnCode | None  # the code in the answer cell itself
-    moved_to: Cell | None  # the cell that has the answer instead
-    is_set: bool  # whether any of the student's code sets the name
 
 
 class _Layout:
@@ -88,13 +63,13 @@ class _Layout:
         self.places = find_places(master, self.origins)
         self.numbers = {cell: number for number, cell in enumerate(submission.cells)}
 
-    def position(self, index: int) -> _Position:
+    def position(self, index: int) -> float:
         """Where the student has this cell. If it is gone, supplied code goes early, others late."""
         if index in self.places:
-            return _Position(self.numbers[self.places[index]], _Side.AT)
+            return self.numbers[self.places[index]]
         if is_supplied(self.master.cells[index]):
-            return _Position(self._previous_number(index), _Side.FAR_AFTER)
-        return _Position(self._next_number(index), _Side.FAR_BEFORE)
+            return self._previous_number(index) + _BEYOND
+        return self._next_number(index) - _BEYOND
 
     def written_around(self, index: int) -> list[Cell]:
         """What the student wrote in this answer cell, and in new cells just above or below it."""
@@ -108,37 +83,51 @@ class _Layout:
                 written.append(cell)
         return written
 
+    def is_own_text(self, cell: Cell) -> bool:
+        """Whether this is a text cell that the student added or changed."""
+        origin = self.origins[cell]
+        given = "" if origin is None else in_both_handouts(self.master.cells[origin].source)
+        return not (cell.is_code or cell.is_ours or in_both_handouts(cell.source) in ("", given))
+
+    def written_answer(self, index: int) -> list[Cell]:
+        """The cells with a written answer. Text below a manually graded cell is that cell's."""
+        own = self.places.get(index)
+        cells = [cell for cell in self.written_around(index) if cell is own or not cell.is_code]
+        if own and index and is_graded_manually(self.master.cells[index - 1]):
+            return [cell for cell in cells if self.numbers[cell] >= self.numbers[own]]
+        return cells
+
     def _previous_number(self, index: int) -> float:
         """Where the nearest earlier master cell stands, of those that the student still has."""
         earlier = [other for other in self.places if other < index]
-        if not earlier:
-            return -math.inf
-        return self.numbers[self.places[max(earlier)]]
+        return self.position(max(earlier)) if earlier else -math.inf
 
     def _next_number(self, index: int) -> float:
         """Where the nearest later master cell stands, of those that the student still has."""
         later = [other for other in self.places if other > index]
-        if not later:
-            return math.inf
-        return self.numbers[self.places[min(later)]]
+        return self.position(min(later)) if later else math.inf
 
 
 def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
     """Makes the notebook to grade, and notes each repair and concern in `submission`.
 
-    Only source text is taken from the submission: no metadata and no output.
+    Only text and pasted pictures are taken from the submission: no metadata and no output.
     """
     layout = _Layout(master, submission)
     _note_labels(master, submission)
     own_code = find_own_code(master, submission, layout.origins)
     _note_reaching_for_the_grader(own_code, submission)
-    answers = _code_answers(layout, own_code)
-    _note_moved_answers(answers.values(), layout, submission)
+    in_answer_cells = _in_answer_cells(layout, own_code)
+    moved = _moved_answers(layout, own_code, in_answer_cells)
+    if moved and not submission.is_script:
+        submission.notes.append(f"took {listed(moved)} from another cell")
 
-    in_answer_cells = {answer.own for answer in answers.values()}
-    loose = [own for own in own_code if own not in in_answer_cells]
-    master_rows = _master_rows(layout, answers)
+    names_set = {name for own in own_code for name in Code.of(own.source).binds}
+    master_rows = _master_rows(layout, in_answer_cells, moved, names_set)
+    loose = [own for own in own_code if own not in in_answer_cells.values()]
     rows = master_rows + _loose_rows(layout, loose)
+    if any(map(is_graded_manually, master.cells)):
+        rows += _text_rows(layout)
     rows.sort(key=lambda row: row.position)  # rows with the same position keep their order
 
     our_rows = [row for row in master_rows if is_supplied(row.cell) or is_test(row.cell)]
@@ -150,61 +139,73 @@ def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
     )
 
 
-def _code_answers(layout: _Layout, own_code: list[OwnCode]) -> dict[int, _CodeAnswer]:
-    """Each answer that is code, by the index of its cell."""
-    codes = {own: Code.of(own.source) for own in own_code}
-    names_set = {name for code in codes.values() for name in code.binds}
-    answers = {}
-    for index, cell in enumerate(layout.master.cells):
-        if not is_solution(cell) or cell.cell_type != "code":
-            continue
-        name = grade_id(cell)
-        answer_cell = layout.places.get(index)
-        in_place = next((own for own in own_code if own.cell is answer_cell), None)
-        attempts = [own for own in own_code if name in codes[own].started]
-        is_moved = attempts and in_place not in attempts
-        answers[index] = _CodeAnswer(
-            name,
-            own=in_place,
-            moved_to=attempts[-1].cell if is_moved else None,
-            is_set=name in names_set or ANYTHING in names_set,
-        )
-    return answers
+def _in_answer_cells(layout: _Layout, own_code: list[OwnCode]) -> dict[str, OwnCode]:
+    """The code that stands in an answer cell, by that answer's name."""
+    names = {}
+    for index, cell in layout.places.items():
+        if _is_code_answer(layout.master.cells[index]):
+            names[cell] = grade_id(layout.master.cells[index])
+    return {names[own.cell]: own for own in reversed(own_code) if own.cell in names}
 
 
-def _master_rows(layout: _Layout, answers: dict[int, _CodeAnswer]) -> list[_Row]:
+def _is_code_answer(cell: NotebookNode) -> bool:
+    return bool(is_solution(cell) and cell.cell_type == "code")
+
+
+def _moved_answers(
+    layout: _Layout, own_code: list[OwnCode], in_answer_cells: dict[str, OwnCode]
+) -> list[str]:
+    """The answers that were written, but not in their own cell."""
+    started = {name for own in own_code for name in Code.of(own.source).started}
+    started -= {
+        name for name, own in in_answer_cells.items() if name in Code.of(own.source).started
+    }
+    names = map(grade_id, filter(_is_code_answer, layout.master.cells))
+    return [name for name in names if name in started]
+
+
+def _master_rows(
+    layout: _Layout, in_answer_cells: dict[str, OwnCode], moved: list[str], names_set: set[str]
+) -> list[_Row]:
     """Copies of the master's cells, in its order, with the student's answers filled in."""
     rows = []
     for index, original in enumerate(layout.master.cells):
         if is_own_code(original) and not is_solution(original):
             continue  # it is the student's to change, so their version is a cell of their own
+        name = grade_id(original)
         row = _Row(NotebookNode(original), layout.position(index))
-        if index in answers:
-            _fill_in_code(row, answers[index])
-        elif is_solution(original):
-            _fill_in_text(row, layout, index)
+        if own := in_answer_cells.get(name):
+            row.cell.source = own.source
+            row.found = own.found
+        elif name in moved:
+            row.cell.source = dutch.IN_ANOTHER_CELL.format(name=name)
+        elif _is_code_answer(original):
+            if names_set.isdisjoint({name, ANYTHING}):
+                row.found = Found.IN_OWN_CELL  # the skeleton runs, so its test says "not started"
+        elif is_solution(original) and (written := layout.written_answer(index)):
+            row.cell.source = _as_text(written)
         rows.append(row)
     return rows
 
 
-def _fill_in_code(row: _Row, answer: _CodeAnswer) -> None:
-    if answer.own:
-        row.cell.source = answer.own.source
-        row.found = answer.own.found
-        return
-    if answer.moved_to:
-        row.cell.source = dutch.IN_ANOTHER_CELL.format(name=answer.name)
-    if not answer.is_set:
-        row.found = Found.IN_OWN_CELL  # the skeleton runs, so that its test says "not started"
+def _as_text(cells: list[Cell]) -> str:
+    pictures = [picture for cell in cells for picture in cell.pictures]
+    return inert.written("\n\n".join(cell.source for cell in cells), pictures)
 
 
-def _fill_in_text(row: _Row, layout: _Layout, index: int) -> None:
-    """Puts in a written answer as plain text, whatever markup it contains."""
-    answer_cell = layout.places.get(index)
-    written = layout.written_around(index)
-    texts = [cell.source for cell in written if not cell.is_code or cell is answer_cell]
-    if texts:
-        row.cell.source = _AS_PLAIN_TEXT.format(html.escape("\n\n".join(texts)))
+def _text_rows(layout: _Layout) -> list[_Row]:
+    """A new cell for each text that the student added or changed outside the written answers."""
+    in_answers = set()
+    for index, original in enumerate(layout.master.cells):
+        if is_solution(original) and original.cell_type != "code":
+            in_answers.update(layout.written_answer(index))
+    rows = []
+    for cell, number in layout.numbers.items():
+        if layout.is_own_text(cell) and cell not in in_answers:
+            text = NotebookNode(cell_type="markdown", id=f"student-text-{number}", metadata={})
+            text.source = _as_text([cell])
+            rows.append(_Row(text, number + _BESIDE))
+    return rows
 
 
 def _loose_rows(layout: _Layout, own_code: list[OwnCode]) -> list[_Row]:
@@ -215,17 +216,20 @@ def _loose_rows(layout: _Layout, own_code: list[OwnCode]) -> list[_Row]:
     for count, own in enumerate(own_code):
         cell = NotebookNode(cell_type="code", id=f"student-{count}", source=own.source)
         cell.update(metadata={}, outputs=[], execution_count=None)
-        side = _Side.BEFORE if own.cell in test_cells else _Side.AFTER
-        position = _Position(layout.numbers[own.cell], side)
-        rows.append(_Row(cell, position, own.found))
+        side = -_BESIDE if own.cell in test_cells else _BESIDE
+        rows.append(_Row(cell, layout.numbers[own.cell] + side, own.found))
     return rows
 
 
 def _unanswered(layout: _Layout) -> set[str]:
+    cells = layout.master.cells
     names = set()
     for index in layout.places:
-        cell = layout.master.cells[index]
-        if is_solution(cell) and is_grade(cell) and not layout.written_around(index):
+        cell = cells[index]
+        if not is_solution(cell) or not is_grade(cell) or layout.written_around(index):
+            continue
+        question = layout.places.get(index - 1)  # the answer may have been typed there
+        if not question or is_solution(cells[index - 1]) or not layout.is_own_text(question):
             names.add(grade_id(cell))
     return names
 
@@ -240,14 +244,11 @@ def _note_labels(master: NotebookNode, submission: Submission) -> None:
     labels = [grade_id(cell) for cell in master.cells if grade_id(cell)]
     duplicated = [label for label in labels if counts[label] > 1]
     missing = [label for label in labels if counts[label] == 0]
-    submission.notes += _label_notes(duplicated, "duplicated")
-    submission.notes += _label_notes(missing, "missing")
-
-
-def _label_notes(labels: list[str], state: str) -> list[str]:
-    if len(labels) > 2:
-        return [f"cells {listed(labels)} were {state}"]
-    return [f"cell {label} was {state}" for label in labels]
+    for state, found in {"duplicated": duplicated, "missing": missing}.items():
+        if len(found) > 2:
+            submission.notes.append(f"cells {listed(found)} were {state}")
+        else:
+            submission.notes += [f"cell {label} was {state}" for label in found]
 
 
 def _note_reaching_for_the_grader(own_code: list[OwnCode], submission: Submission) -> None:
@@ -258,16 +259,3 @@ def _note_reaching_for_the_grader(own_code: list[OwnCode], submission: Submissio
         submission.concerns.append(
             f"may tamper with the grader, as it uses {listed(sorted(suspect))}"
         )
-
-
-def _note_moved_answers(
-    answers: Collection[_CodeAnswer], layout: _Layout, submission: Submission
-) -> None:
-    if submission.is_script:
-        return
-    names_by_cell: dict[Cell, list[str]] = defaultdict(list)
-    for answer in answers:
-        if answer.moved_to:
-            names_by_cell[answer.moved_to].append(answer.name)
-    for cell, names in names_by_cell.items():
-        submission.notes.append(f"took {listed(names)} from cell {layout.numbers[cell] + 1}")

@@ -2,15 +2,12 @@
 
 import gc
 import os
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from pathlib import Path
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from itertools import islice
 from typing import Protocol, TypeVar
 
-from ...master.assignment import Assignment
 from . import Sandbox
 
 
@@ -21,47 +18,30 @@ class Job(Protocol):
 SomeJob = TypeVar("SomeJob", bound=Job)
 
 
-class Pool:
-    """Threads that only watch the students' processes. The caller reads and writes the files."""
+def run_all(
+    sandbox: Sandbox, jobs: Iterable[SomeJob], most: int | None = None
+) -> Iterator[SomeJob]:
+    """Gives each job as it ends. It takes only a few ahead, so a class needs little memory.
 
-    def __init__(self, sandbox: Sandbox, jobs: int | None) -> None:
-        self._sandbox = sandbox
-        # More at a time than there are cores is no faster.
-        self._size = min(jobs or _cores(), _cores())
-
-    def run(self, jobs: Iterable[SomeJob]) -> Iterator[SomeJob]:
-        """Gives each job as it ends. It takes only a few ahead, so a class needs little memory."""
-        running: dict[Future[None], SomeJob] = {}
-        cancel = threading.Event()
-
-        def finished() -> Iterator[SomeJob]:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+    The threads only watch the students' processes. The caller reads and writes the files.
+    """
+    size = min(most or _cores(), _cores())  # more at a time than there are cores is no faster
+    waiting = iter(jobs)
+    running: dict[Future[None], SomeJob] = {}
+    cancel = threading.Event()
+    gc.freeze()  # so that the collector doesn't search all of nbgrader again and again
+    with ThreadPoolExecutor(size) as threads:
+        try:
+            while True:
+                for job in islice(waiting, 2 * size - len(running)):
+                    running[threads.submit(job.run, sandbox, cancel)] = job
+                if not running:
+                    return
+                future = next(as_completed(running))
                 future.result()  # raises what the job raised
                 yield running.pop(future)
-
-        with ThreadPoolExecutor(self._size) as threads:
-            try:
-                for job in jobs:
-                    future = threads.submit(job.run, self._sandbox, cancel)
-                    running[future] = job
-                    if len(running) >= 2 * self._size:
-                        yield from finished()
-                while running:
-                    yield from finished()
-            finally:
-                cancel.set()
-
-
-@contextmanager
-def open_pool(assignment: Assignment, jobs: int | None = None) -> Iterator[Pool]:
-    with tempfile.TemporaryDirectory() as folder:
-        sandbox = Sandbox(assignment.course, assignment.data, Path(folder))
-        if sandbox.warning:
-            assignment.course.warn_once(sandbox.warning)
-        gc.freeze()  # so that the collector doesn't search all of nbgrader again and again
-        try:
-            yield Pool(sandbox, jobs)
         finally:
+            cancel.set()
             gc.unfreeze()
 
 
