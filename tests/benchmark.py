@@ -30,7 +30,7 @@ from platforms import Student, download, grade_file, zipped
 from programs import command, run
 from support import cell, run_in_kernel, solved
 
-ENDLESS = 'def lingo(s, t):\n    """Eindigt nooit."""\n    while True:\n        pass'
+ENDLESS = 'def lingo(s, t):\n    """Eindigt nooit."""\n    any(x for x in iter(int, 1))'
 CELL_TIMER = """
 import time as _time
 _times = []

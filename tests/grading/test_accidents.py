@@ -243,8 +243,12 @@ DEEP = "import sys; sys.setrecursionlimit(10**8)\nreturn [*map(rot, [c], [n])]"
 COSTLY = {
     "exit": Costly(first_line("rot", "exit()"), costs="rot", kinds={"exit"}),
     "hard-exit": Costly(first_line("rot", "import os; os._exit(0)"), costs="rot", kinds={"exit"}),
-    "loop": Costly(first_line("rot", "while True: pass"), costs="rot", kinds={"timeout"}),
-    "loop-under-except": Costly(first_line("rot", BARE_EXCEPT), costs="rot", kinds={"timeout"}),
+    "loop": Costly(
+        first_line("rot", "[0 for x in iter(int, 1) if x]"), costs="rot", kinds={"timeout"}
+    ),
+    "loop-under-except": Costly(
+        first_line("rot", f"exec({BARE_EXCEPT!r})"), costs="rot", kinds={"timeout"}
+    ),
     "loop-in-c": Costly(first_line("lingo", "sum(iter(int, 1))"), costs="lingo", kinds={"timeout"}),
     "deep-recursion": Costly(
         first_line("rot", DEEP),
@@ -252,12 +256,12 @@ COSTLY = {
         kinds={"exit", "memory", "timeout", "recursion"},
     ),
     "endless-print": Costly(
-        first_line("blsort", "while True: print('x' * 99)"),
+        first_line("blsort", "any(print('x' * 99) for _ in iter(int, 1))"),
         costs="blsort",
         kinds={"timeout"},
     ),
     "growing-list": Costly(
-        first_line("rot", "rot.L = []\nwhile True: rot.L.append(bytes(10**6))"),
+        first_line("rot", "rot.L = [bytes(10**6) for _ in iter(int, 1)]"),
         costs="rot",
         kinds={"memory"},
     ),

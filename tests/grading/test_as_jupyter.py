@@ -178,7 +178,7 @@ CASES = {
     ),
     "imported-answer": Untidy(
         "caesar",
-        points=79,
+        points=70,  # the rules can't read it, as its visible check says
         told="cell lingo was missing",
         changes=[
             below("gensort-rules", "%%writefile eigen.py\n" + LINGO),

@@ -28,7 +28,8 @@ def test_a_try_out_costs_nothing_and_shows_only_the_errors_of_jupyter(small):
         notebook.cells.insert(place, new_code_cell(TRY_OUT))
         submit(small, student, notebook, "som")
     assert {result.points for result in grade(small, "som")} == {20}
-    assert [name for name in STUDENTS if "TypeError" in tiny.page(small, name)] == ["table"]
+    with_an_error = [name for name in STUDENTS if "geen functie meer" in tiny.page(small, name)]
+    assert with_an_error == ["table"]
 
 
 def with_plain_test(course, source, points):

@@ -235,14 +235,14 @@ def page_text(page):
 
 
 def test_a_hidden_failure_shows_its_name_and_reason_but_no_case(course):
-    code = 'def lingo(s, t):\n    """Telt."""\n    assert len(s) < 15 or t != "arm", s\n'
+    code = 'def lingo(s, t):\n    """Telt."""\n    len(s) < 15 or t != "arm" or {}[s]\n'
     code += "    return telling(s, t)\n"
     code += "def telling(s, t):\n    return sum(min(s.count(c), t.count(c)) for c in set(s))"
     submit(course, "student-01", solved(course, lingo=code))
     assert grade(course, "caesar")[0].points == 78
     page = page_text(course.feedback("student-01", "caesar").read_text())
     assert "verborgen test: allerlei strings (0/2). Leeg, kort of lang" in page
-    assert "regel 3:  assert len(s) < 15 or" in page
+    assert "regel 3:  len(s) < 15 or" in page
     assert "letterpuzzels" not in page and "programmeertaal" not in page
 
 

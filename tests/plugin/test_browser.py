@@ -251,7 +251,7 @@ def test_an_endless_loop_ends_and_the_kernel_lives_on(student_lab, pristine, han
     cells = [cell(handed_out, "setup"), cell(handed_out, "supplied")]
     for body in ("pass", "try:\n            while True: pass\n        except:\n            pass"):
         cells.append(new(f"def rot(c, n):\n    while True:\n        {body}"))
-        cells.append(new(cell(handed_out, "rot-test").source))
+        cells.append(new(cell(handed_out, "rot-test").source.replace("test.forbid_loops()", "")))
     handed_out.cells = [
         new(f"{PRINT_SHORTCUTS}\n{PRINT_FEATURES}"),
         *cells,
