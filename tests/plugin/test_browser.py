@@ -57,7 +57,8 @@ def test_nbgraders_route_from_release_to_feedback(lab, course):
     panel = lab.run_all()
     overview = panel.locator(".jp-OutputArea-output", has_text="Geslaagd:").last
     expect(overview).to_contain_text("make_change")
-    expect(panel.locator(".puzzlekit", has_text=re.compile("[✗○]"))).to_have_count(0)
+    not_green = panel.locator(".puzzlekit", has_text=re.compile("[✗○]"))
+    expect(not_green.filter(has_not_text="tegenvoorbeeld")).to_have_count(0)  # of Zoek de fout
     panel.get_by_role("button", name="Validate").click()
     expect(page.locator(".jp-Dialog")).to_contain_text(
         "Success! Your notebook passes all the tests"
