@@ -70,8 +70,10 @@ class Section:
 def render(assignment: Assignment, result: Result) -> str:
     is_shown = result.points is not None and result.hand_in and not result.decision.withhold
     sections = _sections(assignment, result) if is_shown else []
+    why = [text for key, text in dutch.NOT_GRADED_BECAUSE.items() if re.search(key, result.reason)]
+    late = _how_late(result)
     return _template().render(
-        assignment=assignment.name, result=result, sections=sections, late=_how_late(result)
+        assignment=assignment.name, result=result, sections=sections, late=late, why=why[:1]
     )
 
 
@@ -89,7 +91,9 @@ def _sections(assignment: Assignment, result: Result) -> list[Section]:
     sections = {
         exercise.name: _section(exercise, by_grade_id, result) for exercise in assignment.exercises
     }
-    _add_code(sections, cells, assignment.exercises)
+    examples = {cell.source for cell in assignment.handout.cells if not is_solution(cell)}
+    own_cells = [cell for cell in cells if grade_id(cell) or cell.source not in examples]
+    _add_code(sections, own_cells, assignment.exercises)
     return [section for section in sections.values() if section.worth or section.comment]
 
 
