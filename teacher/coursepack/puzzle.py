@@ -32,12 +32,7 @@ REASONS = {
     "empty": "it has no letters",
     "foreign": "{0!r} is not a letter from A to Z",
     "long": "it needs at least {0} circles, and the digits end at 9",
-    "elements": "every way to split it gets stuck at {0}, because {1} and {2} are both elements",
-    "double": (
-        "every way to split it gets stuck at {0}, "
-        "because {1} is an element and {2} is not a position"
-    ),
-    "last": "the last letter, {1}, is always left over and is an element",
+    "stuck": "every way to split it gets stuck on an element at letter {0}, {1}",
     "repeat": "every way to split it uses a position twice, as {0} does",
 }
 
@@ -82,7 +77,8 @@ def split_name(name: str, elements: Set[str]) -> list[str]:
         raise CannotHide(name, "long", math.ceil(len(letters) / 2))
     options = sorted(splits(letters, elements), key=len)
     if not options:
-        raise _dead_end(name, letters, elements)
+        end = max(end for end in range(len(letters)) if list(splits(letters[:end], elements)))
+        raise CannotHide(name, "stuck", end + 1, letters[end])
     without_repeats = [parts for parts in options if len(set(parts)) == len(parts)]
     if not without_repeats:
         raise CannotHide(name, "repeat", "-".join(options[0]))
@@ -90,20 +86,6 @@ def split_name(name: str, elements: Set[str]) -> list[str]:
     if len(shortest) > MAX_CIRCLES:
         raise CannotHide(name, "long", len(shortest))
     return shortest
-
-
-def _dead_end(name: str, letters: str, elements: Set[str]) -> CannotHide:
-    """The refusal for letters that can't be split, which names the one that no split gets past."""
-    stuck_at = max(end for end in range(len(letters)) if list(splits(letters[:end], elements)))
-    single = letters[stuck_at]
-    pair = letters[stuck_at : stuck_at + 2]
-    if pair == single:
-        kind = "last"
-    elif pair == single * 2:
-        kind = "double"
-    else:
-        kind = "elements"
-    return CannotHide(name, kind, f"letter {stuck_at + 1}", single, pair)
 
 
 def hide(name: str, elements: Set[str], seed: int | None = None) -> dict[tuple[int, int], int]:

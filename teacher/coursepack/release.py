@@ -50,7 +50,8 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
     warn_of_ignored_settings(course)
     for slip in panel_slips(loaded):
         log.warning("%s, %s.", assignment, slip)
-    _refuse_leaks(loaded)
+    if found := list(leaks(loaded.model, loaded.handout)):
+        raise CourseError(f"{assignment} is not released: {'; '.join(found)}.")
     notebook = nbformat.writes(loaded.released) + "\n"
     files = loaded.companions | {f"{assignment}.ipynb": notebook.encode()}
     if checked:
@@ -92,12 +93,6 @@ def _zip_with_tour(assignment: Assignment, files: Files) -> bytes:
     if tour.is_file():
         files = files | {TOUR: tour.read_bytes()}
     return zipped({f"{assignment.name}/{name}": content for name, content in files.items()})
-
-
-def _refuse_leaks(assignment: Assignment) -> None:
-    found = list(leaks(assignment.model, assignment.handout))
-    if found:
-        raise CourseError(f"{assignment.name} is not released: {'; '.join(found)}.")
 
 
 def _refuse_unsound(assignment: Assignment) -> None:

@@ -17,7 +17,7 @@ from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.master.assignment import Assignment
 from coursepack.master.cells import is_test
-from coursepack.results.notebook import outcome_of
+from coursepack.results.report import outcome_of
 from support import RESET, blank, cell, solved, submit
 
 NOTEBOOKS = int(os.environ.get("RANDOM_NOTEBOOKS", 20))
@@ -239,11 +239,8 @@ CASES = {
     "newer-syntax": Untidy(
         "caesar",
         points=70,
-        told="was written in 3.99",
-        changes=[
-            inside("lcs", "nieuw ?? 1"),
-            lambda notebook: notebook.metadata.language_info.update(version="3.99.1"),
-        ],
+        told="a syntax error in lcs",
+        changes=[inside("lcs", "nieuw ?? 1")],
     ),
     "own-file": Untidy(
         "caesar",

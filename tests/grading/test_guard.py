@@ -9,7 +9,7 @@ import pytest
 
 from coursepack import demo
 from coursepack.grading import grade, sandbox
-from coursepack.results.notebook import graded_cells
+from coursepack.results.report import graded_cells
 from support import ROOT, blank, solved, submit
 
 CARELESS = {

@@ -13,7 +13,7 @@ import pytest
 import coursepack
 import tiny
 from coursepack.grading import grade
-from coursepack.results.notebook import graded_cells
+from coursepack.results.report import graded_cells
 from programs import run
 from support import ROOT, blank, cell, require, solved, submit
 

@@ -7,7 +7,7 @@ import tiny
 from coursepack.grading import grade
 from coursepack.master.optional import graded_part
 from coursepack.release import release
-from coursepack.results.notebook import graded_cells
+from coursepack.results.report import graded_cells
 from support import POINTS, cell, solved, submit
 
 HELPER = """def controleer(naam, *gevallen):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import tiny
-from coursepack.course.errors import CourseError
+from coursepack.course.errors import CourseError, explained
 from coursepack.grading import grade
 from coursepack.lms.export import export
 from graded_class import DUE, table
@@ -115,7 +115,7 @@ def test_no_grade_leaves_while_the_history_is_locked(course, monkeypatch):
     tiny.mark(course, "s2", score=1)
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", replace_as_on_windows)
-        with pytest.raises(CourseError, match="history.csv can't be written.*Close it"):
+        with pytest.raises(CourseError, match="history.csv.*Close the file"), explained():
             export(course, "som")
     assert os.listdir("export") == ["history.csv"]
     tiny.mark(course, "s2", score=2)

@@ -106,9 +106,6 @@ def test_a_time_zone_that_is_set_after_collecting_counts(course):
     Path("course.toml").write_text('timezone = "Europe/Amsterdam"\n' + DEADLINE)
     assert uploaded(course, "Brightspace")[1] == ["10", "1", ""]
     assert ": 2 unchanged." in said(collected(course, "Brightspace", CLASS))
-    assert course.directory.get_existing_timestamp(course.submitted(ONE, "caesar")) == datetime(
-        2025, 10, 9, 19, 22
-    )
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
@@ -151,7 +148,7 @@ def test_a_held_grade_goes_nowhere_and_no_old_file_stays(course, capsys):
     assert [row["grade"] for row in table("export/caesar.csv")] == ["", "1"]
     assert len(pages()) == 1 and not Path("export/caesar-upload.csv").exists()
     out = capsys.readouterr().out
-    assert "01): the submission has changed" in out and "Removed export/caesar-upload.csv" in out
+    assert "01): the submission has changed" in out and "caesar-upload.csv, which an earlier" in out
 
     master = nbformat.read(course.master("caesar"), 4)
     master.cells[-1].source += "\nassert dubbel(1) == 2"

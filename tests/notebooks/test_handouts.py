@@ -17,7 +17,7 @@ from coursepack.demo import MISTAKES, model_answers, sample_class
 from coursepack.grading import grade
 from coursepack.master.cells import is_test
 from coursepack.master.versions import read, solutions
-from coursepack.results.notebook import outcome_of
+from coursepack.results.report import outcome_of
 from programs import run
 from puzzlekit.outcome import MIME_TYPE, Outcome
 from support import POINTS, ROOT, blank, run_in_kernel, solved, submit

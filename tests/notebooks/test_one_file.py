@@ -18,7 +18,7 @@ from coursepack.master.cells import grade_id, is_test
 from coursepack.master.one_file import one_file, without_payload
 from coursepack.master.versions import companions
 from coursepack.release import release
-from coursepack.results.notebook import graded_cells, outcome_of
+from coursepack.results.report import graded_cells, outcome_of
 from programs import run
 from support import POINTS, blank, cell, run_in_kernel, solved, submit
 

@@ -12,7 +12,7 @@ from coursepack.grading import grade
 from coursepack.lms.export import export
 from coursepack.release import release
 from coursepack.results import outcomes, results
-from coursepack.results.notebook import graded_cells
+from coursepack.results.report import graded_cells
 from graded_class import DUE, listed_points, table
 
 LIVE = Path("autograded/s2/som/som.ipynb")

@@ -6,7 +6,6 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 import tiny
-from coursepack.feedback import write_pages
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import results
@@ -101,7 +100,7 @@ def test_a_written_answer_has_no_score_until_it_is_marked(small):
     assert "nog niet nagekeken" in page and "Omdat &lt;het&gt; zo is." in page
     assert "0 / 5" not in page and "van de 25" not in page
     tiny.mark(small, ME, "uitleg", score=4)
-    assert not write_pages(small, "som")[0].held
+    assert not grade(small, "som")[0].held
     assert "24 van de 25" in tiny.page(small, ME) and "met de hand" not in tiny.page(small, ME)
 
 

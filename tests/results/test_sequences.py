@@ -28,7 +28,7 @@ from coursepack.lms.export.history import History
 from coursepack.master.assignment import Assignment
 from coursepack.release import release
 from coursepack.results import cell_points
-from coursepack.results.notebook import graded_cells
+from coursepack.results.report import graded_cells
 from coursepack.status import status_of
 from graded_class import table
 from support import blank, cell, solved

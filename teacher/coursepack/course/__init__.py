@@ -268,11 +268,8 @@ def _open_to_group(path: Path) -> None:
 
 def open_database(url: str, **options: Any) -> Engine:
     """nbgrader puts a folder's path in a URL as it is, where `%20` and `?` mean something else."""
-    if url.startswith("sqlite:///") and url.endswith("gradebook.db"):
-        return create_engine(
-            URL.create("sqlite", database=url.removeprefix("sqlite:///")), **options
-        )
-    return create_engine(url, **options)
+    file = re.fullmatch(r"sqlite:///(.*gradebook\.db)", url)
+    return create_engine(URL.create("sqlite", database=file[1]) if file else url, **options)
 
 
 def _schema_version() -> str | None:

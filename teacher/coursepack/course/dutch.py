@@ -129,9 +129,7 @@ CANNOT_HIDE = {
     "empty": "er staan geen letters in",
     "foreign": "{0!r} is geen letter van A tot Z",
     "long": "er zijn minstens {0} cirkels nodig, en de cijfers houden op bij 9",
-    "elements": "geen splitsing komt voorbij {0}: {1} en {2} zijn allebei elementen",
-    "double": "geen splitsing komt voorbij {0}: {1} is een element en {2} is geen positie",
-    "last": "de laatste letter, {1}, blijft altijd over en is een element",
+    "stuck": "elke splitsing loopt vast op een element bij letter {0}, de {1}",
     "repeat": "elke splitsing gebruikt een positie dubbel, zoals {0}",
 }
 

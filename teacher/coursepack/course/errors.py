@@ -25,7 +25,10 @@ def explained() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        advice = "Check the path, its permissions and the free disk space."
+        advice = (
+            "Check the path, its permissions and the free disk space. "
+            "Close the file if a spreadsheet has it open."
+        )
         raise CourseError(f"{error}. {advice}") from error
     except DatabaseError as error:
         advice = "Close any program that is using it, or restore it from a backup."

@@ -6,25 +6,17 @@ from pathlib import Path
 from puzzlekit.render import prose
 from puzzlekit.texts import KINDS
 
-from ..course import Course
 from ..course.errors import StudentErrors
 from ..course.files import write_together
 from ..master.assignment import Assignment
 from ..results import Result
 from ..results.report import Standing
-from ..results.sync import sync
 from ..submission.folder import EXCHANGE_FILES, exchange_files
 from .page import render
 
 # The class overview words a mistake as the student's page does, with KINDS and prose.
-__all__ = ["KINDS", "has_page", "prose", "publish", "write_pages"]
-
-
-def write_pages(course: Course, assignment: str, students: list[str] | None = None) -> list[Result]:
-    """Bring the pages up to date with the teacher's latest scores and comments."""
-    loaded = Assignment.load(course, assignment)
-    results = sync(loaded, students)
-    return publish(loaded, results, is_everyone=students is None)
+__all__ = ["KINDS", "has_page", "prose", "publish"]
+_NOT_WRITTEN = "the feedback page was not written"
 
 
 def has_page(result: Result) -> bool:
@@ -45,7 +37,8 @@ def publish(
     for result in filter(has_page, results):
         with errors.catch(result.student):
             _write(assignment, result, course.feedback(result.student, assignment.name))
-    results = [_with_fault(result, errors.get(result.student)) for result in results]
+    faults = {student: f"{_NOT_WRITTEN}, because {cause}" for student, cause in errors.items()}
+    results = [replace(result, page_fault=faults.get(result.student, "")) for result in results]
 
     students = {result.student for result in results}
     if is_everyone:
@@ -53,12 +46,6 @@ def publish(
         students |= {folder.name for folder in folders}
     _remove_pages(assignment, students - {result.student for result in filter(has_page, results)})
     return results
-
-
-def _with_fault(result: Result, cause: str | None) -> Result:
-    if not cause:
-        return result
-    return replace(result, page_fault=f"the feedback page was not written, because {cause}")
 
 
 def _remove_pages(assignment: Assignment, students: set[str]) -> None:

@@ -23,7 +23,7 @@ from ..master.assignment import Assignment
 from ..master.cells import Exercise, grade_id, is_added, is_graded_manually, is_own_code
 from ..master.kit import has_kit_call
 from ..results import Result
-from ..results.notebook import graded_cells, outcome_of
+from ..results.report import graded_cells, outcome_of
 from ..submission.inert import PLAIN_TEXT
 
 _FORMATTER = HtmlFormatter(nowrap=True)

@@ -20,8 +20,7 @@ from ..results import Result
 from ..results.gradebook import AssignmentGradebook
 from ..results.gradebook.definition import save_master
 from ..results.gradebook.manual import marked_work
-from ..results.notebook import remove_notebook
-from ..results.report import AS_GRADED, Report, Standing, notebook_digest, standing
+from ..results.report import AS_GRADED, Report, Standing, notebook_digest, remove_notebook, standing
 from ..results.sync import adopt, sync
 from ..submission.folder import exchange_files
 from ..submission.rebuild import rebuild

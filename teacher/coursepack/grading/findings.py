@@ -75,7 +75,7 @@ def concerns(
     failures = _failures_in(_outcomes_of(execution, exercises))
     if any(failure.kind != Kind.NOT_STARTED for failure in failures):
         yield from _lacking(failures + _failures_outside_tests(execution))
-        yield from _newer_syntax(execution, submission)
+        yield from _newer_syntax(execution)
 
 
 def _further_losses(steps: list[Outcome]) -> Iterator[str]:
@@ -162,13 +162,9 @@ def _lacking(failures: list[Failure]) -> list[str]:
     return list(dict.fromkeys(sentences))
 
 
-def _newer_syntax(execution: Execution, submission: Submission) -> Iterator[str]:
-    """Says so if a syntax error here may be none in the student's Python."""
-    errors = [code.error for code in execution.codes.values() if code.error]
-    if errors and submission.python > sys.version_info[:2]:
-        their_version = ".".join(map(str, submission.python))
-        yield f"has a syntax error in Python {_VERSION} here, but was written in {their_version}"
-    elif sys.version_info < (3, 12) and any("f-string" in str(error.msg) for error in errors):
+def _newer_syntax(execution: Execution) -> Iterator[str]:
+    errors = [str(code.error) for code in execution.codes.values() if code.error]
+    if sys.version_info < (3, 12) and any("f-string" in error for error in errors):
         yield f"has an f-string that Python {_VERSION} refuses here, and 3.12 may accept"
 
 

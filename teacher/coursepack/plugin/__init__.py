@@ -26,12 +26,14 @@ from traitlets.config import Config
 from ..course import Course, open_database
 from ..course.errors import CourseError, explained
 from ..course.messages import counted, harmless, log
-from ..feedback import has_page, write_pages
+from ..feedback import has_page, publish
 from ..grading import grade
 from ..grading.summary import broken_tests
+from ..master.assignment import Assignment
 from ..release import other_files, release
 from ..results import Result, results
 from ..results.report import Standing
+from ..results.sync import sync
 from ..submission.folder import EXCHANGE_FILES, exchange_files
 from .exchange import choose_attempts
 from .isolated import isolated
@@ -97,9 +99,8 @@ def _hide_stale_scores() -> None:
 
 
 def _has_score(result: Result) -> bool:
-    return (
-        result.standing == Standing.CURRENT and result.points is not None and bool(result.hand_in)
-    )
+    is_graded = bool(result.hand_in) and result.points is not None
+    return is_graded and result.standing == Standing.CURRENT
 
 
 def _take_over(owner: type, method: str, action: Action, refusal: type[Exception]) -> None:
@@ -205,15 +206,17 @@ def _autograde(app: Any, course: Course, assignment: str) -> None:
         if result.points is None and len(submitters) == 1:
             raise CourseError(f"{result.student} is not graded: {result.held}")
         if not result.held:
-            log.info("%s: %g of %g", result.student, result.points, result.max_points)
+            log.info("%s: %g of %g", result.title, result.points, result.max_points)
         for remark in result.remarks:
-            log.warning("%s: %s", result.student, remark)
+            log.warning("%s: %s", result.title, remark)
 
 
 def _publish(course: Course, assignment: str) -> list[Result]:
     """Write the pages, and name each student whose grade is withheld."""
+    loaded = Assignment.load(course, assignment)
+    students = _students(course, assignment)
     with course.lock():
-        graded = write_pages(course, assignment, _students(course, assignment))
+        graded = publish(loaded, sync(loaded, students), is_everyone=students is None)
     if not graded:
         raise CourseError(
             f"{assignment} has no submission to give feedback on. Collect the submissions first."
@@ -221,7 +224,7 @@ def _publish(course: Course, assignment: str) -> list[Result]:
     for result in graded:
         if why := result.page_fault or result.held:
             page = "gets feedback without a grade" if has_page(result) else "gets no feedback"
-            log.warning("%s %s: %s", result.student, page, why)
+            log.warning("%s %s: %s", result.title, page, why)
     return graded
 
 

@@ -12,10 +12,9 @@ from nbgrader.plugins import ExportPlugin
 from ..course import Course
 from ..course.errors import CourseError, explained
 from ..course.messages import Summary, harmless, warnings_shown
-from ..course.spreadsheet import as_text
 from ..lms.export import WITHHELD
-from ..lms.export.entries import Entry
-from ..lms.export.history import History
+from ..lms.export.history import Entry, History
+from ..lms.export.spreadsheet import as_text
 from ..master.assignment import Assignment
 from ..results import Standing
 from ..results.scale import rounded

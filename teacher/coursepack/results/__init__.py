@@ -5,9 +5,8 @@ from puzzlekit.outcome import Kind
 from ..course import Course
 from ..master.assignment import Assignment
 from .gradebook import AssignmentGradebook
-from .notebook import outcomes
 from .one_student import Result
-from .report import Standing
+from .report import Standing, outcomes
 from .rule import ClassResults
 
 # What the class overview in a course folder imports.

@@ -53,7 +53,7 @@ class Deadlines:
         self._gradebook = gradebook
         self._extensions = arranged.extensions
         self._days_late = arranged.days_late
-        # What we wrote over, to put back once the file is silent again. In seconds, for JSON.
+        # What we wrote over, in seconds for JSON. Releases up to 1.2.0 wrote extensions too.
         self._memos = Memos(gradebook.db, assignment.name, "deadline")
         columns = SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension
         rows = gradebook.db.execute(
@@ -166,53 +166,25 @@ class Deadlines:
         penalties.init_plugin()
         return penalties.plugin_inst
 
-    def _from_settings(self) -> dict[str, float | None]:
-        """The due date and the extensions that course.toml sets."""
-        from_settings = {_DUE: _seconds(self._assignment.settings.due)}
-        if self.due:
-            for student, until in self._extensions.items():
-                from_settings[student] = _seconds(until - self.due)
-        return from_settings
-
     def overruled(self) -> list[str]:
-        """A warning for each date that was set in nbgrader, and that ours will write over."""
-        warnings = []
-        for key, ours in self._from_settings().items():
-            stored = self._stored.get(key)
-            written_before = self._memos.all.get(key, {}).get("ours")
-            if ours is not None and stored not in (ours, written_before):
-                what = f"extension of {key}" if key else "due date"
-                warnings.append(
-                    f"{self._assignment.name}: the {what} that was saved in the Formgrader or the "
-                    f"gradebook is not used, because {FILE} sets another one. Change it in {FILE}."
-                )
-        return warnings
+        """A warning if a due date was set in nbgrader, and ours will write over it."""
+        ours = _seconds(self._assignment.settings.due)
+        written_before = self._memos.all.get(_DUE, {}).get("ours")
+        if ours is None or self._stored[_DUE] in (ours, written_before):
+            return []
+        return [
+            f"{self._assignment.name}: the due date that was saved in the Formgrader or the "
+            f"gradebook is not used, because {FILE} sets another one. Change it in {FILE}."
+        ]
 
     def write_through(self) -> None:
-        """Make the gradebook's due date and extensions agree with ours. The caller commits."""
-        from_settings = self._from_settings()
-        for key in self._stored:
-            ours = from_settings.get(key)
-            theirs = self._nbgraders_own(key)
-            if ours is None:
-                self._memos.put(key, None)
-                self._write(key, theirs)
-            else:
-                self._memos.put(key, {"ours": ours, "theirs": theirs})
-                self._write(key, ours)
-
-    def _write(self, key: str, seconds: float | None) -> None:
-        if seconds == self._stored[key]:
-            return
-        self._stored[key] = seconds
-        if key == _DUE:
+        """Let the Formgrader show our due date, or else its own again. The caller commits."""
+        ours = _seconds(self._assignment.settings.due)
+        theirs = self._nbgraders_own(_DUE)
+        self._memos.put(_DUE, {"ours": ours, "theirs": theirs} if ours else None)
+        if (ours or theirs) != self._stored[_DUE]:
             change = update(ASSIGNMENTS).filter_by(id=self._gradebook.assignment_id)
-            change = change.values(duedate=_moment(seconds))
-        else:
-            keys = {"assignment_id": self._gradebook.assignment_id, "student_id": key}
-            extension = None if seconds is None else timedelta(seconds=seconds)
-            change = update(SUBMISSIONS).filter_by(**keys).values(extension=extension)
-        self._gradebook.db.execute(change)
+            self._gradebook.db.execute(change.values(duedate=_moment(ours or theirs)))
 
 
 def _seconds(time: datetime | timedelta | None) -> float | None:

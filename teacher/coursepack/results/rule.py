@@ -10,7 +10,7 @@ from ..master.assignment import Assignment
 from ..students.arrangements import Arrangements
 from ..students.people import People
 from ..students.roster import Roster
-from .gradebook import AssignmentGradebook, Marks, has_gradebook
+from .gradebook import AssignmentGradebook, Marks, is_in_gradebook
 from .gradebook.manual import MarkedWork
 from .gradebook.registered import Registered
 from .lateness import Deadlines
@@ -232,9 +232,15 @@ def _why_unfinished(marks: Marks, broken: dict[str, str]) -> str:
     return ""
 
 
+def class_results(assignment: Assignment) -> ClassResults | None:
+    """For a command that changes nothing. None if the gradebook lacks this assignment."""
+    course = assignment.course
+    if not is_in_gradebook(course, assignment.name):
+        return None
+    with course.gradebook() as book:
+        return ClassResults(assignment, AssignmentGradebook(course, book, assignment.name))
+
+
 def people_of(assignment: Assignment) -> People:
-    """Who is who, also before there is a gradebook."""
-    if not has_gradebook(assignment.course):
-        return People(Roster(assignment), {})
-    with assignment.course.gradebook() as book:
-        return People(Roster(assignment), Registered(book.db).entered)
+    everyone = class_results(assignment)
+    return everyone.people if everyone else People(Roster(assignment), {})

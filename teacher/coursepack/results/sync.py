@@ -5,9 +5,8 @@ from ..course.messages import Summary, log
 from ..master.assignment import Assignment
 from .gradebook import AssignmentGradebook, Marks
 from .gradebook.manual import MarkedWork, marked_work
-from .notebook import graded_cells, remove_notebook
 from .one_student import Result
-from .report import Report, Standing
+from .report import Report, Standing, graded_cells, remove_notebook
 from .rule import ClassResults
 
 UNUSED = "These settings have no effect, so a grade may be wrong"

@@ -12,12 +12,10 @@ import nbformat
 from ..course import Course
 from ..course.errors import CourseError
 from ..course.messages import Summary
-from ..lms.export.entries import Entry
-from ..lms.export.history import History
+from ..lms.export.history import Entry, History
 from ..master.assignment import Assignment
-from ..results import ClassResults, Result, Standing
-from ..results.gradebook import AssignmentGradebook, is_in_gradebook
-from ..results.rule import people_of
+from ..results import Result, Standing
+from ..results.rule import class_results, people_of
 from ..results.sync import UNUSED
 from ..students.arrangements import Arrangements
 
@@ -103,10 +101,8 @@ def status_of(assignment: Assignment, history: History) -> Status:
     except CourseError as error:
         return Status(assignment.name, remark=str(error), step=NextStep.FIX_MASTER)
     due = assignment.settings.due
-    if is_in_gradebook(course, assignment.name):
-        with course.gradebook() as book:
-            everyone = ClassResults(assignment, AssignmentGradebook(course, book, assignment.name))
-            results = everyone.results(None)
+    if everyone := class_results(assignment):
+        results = everyone.results(None)
         for caution in everyone.cautions():
             course.warn_once(caution)
         status.unused = everyone.unused()

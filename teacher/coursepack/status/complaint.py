@@ -12,15 +12,15 @@ from ..grading.findings import cause_of
 from ..lms.export.history import History
 from ..master.assignment import Assignment
 from ..results import Result, Standing, outcomes
-from ..results.gradebook import AssignmentGradebook, is_in_gradebook
-from ..results.rule import ClassResults, people_of
+from ..results.rule import class_results, people_of
 from ..students.arrangements import Arrangements
 from ..students.roster import Roster
 
 
 def student_status(course: Course, name: str, word: str) -> Summary:
     assignment = Assignment.load(course, name)
-    people = people_of(assignment)
+    everyone = class_results(assignment)
+    people = everyone.people if everyone else people_of(assignment)
     arranged = Arrangements(people)
     try:
         person = people.find(word)
@@ -35,10 +35,8 @@ def student_status(course: Course, name: str, word: str) -> Summary:
     summary.note("Attempts", *_attempts(people.roster, submitter))
     result = Result(student, None, 0, held=Standing.NEW.value)
     deadline = arranged.extensions.get(submitter, assignment.settings.due)
-    if is_in_gradebook(course, name):
-        with course.gradebook() as book:
-            everyone = ClassResults(assignment, AssignmentGradebook(course, book, name))
-            result = everyone.results([student])[0]
+    if everyone:
+        result = everyone.results([student])[0]
         deadline = everyone.deadlines.of(submitter)
     score = result.held or f"{result.points:g} of {result.max_points:g} points"
     summary.say(f"{person.title(student)}, {name}: {score}")

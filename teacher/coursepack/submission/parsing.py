@@ -1,7 +1,6 @@
 """Reads one file of a submission as cells. Nothing here trusts its content."""
 
 import json
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,7 +39,6 @@ class Submission:
     cells: list[Cell]
     notes: list[str] = field(default_factory=list)  # what was repaired
     concerns: list[str] = field(default_factory=list)  # what a teacher should look at
-    python: tuple[int, ...] = ()  # the version that the notebook says it ran on
     is_script: bool = False
 
     @classmethod
@@ -102,7 +100,7 @@ def _notebook(content: bytes) -> Submission:
     _limit(len(raw_cells), MAX_CELLS, "cells")
     cells = list(map(_cell, raw_cells))
     _limit(sum(len(cell.source) for cell in cells), MAX_CODE_CHARACTERS, "characters in its cells")
-    return Submission(cells, python=_python_version(data))
+    return Submission(cells)
 
 
 def _cell(raw_cell: Any) -> Cell:
@@ -124,13 +122,6 @@ def _picture(raw_cell: Any, address: str) -> str:
     if isinstance(versions, dict) and versions:
         return _clean_text(next(iter(versions.values())))
     return address.partition(";base64,")[2]
-
-
-def _python_version(data: Any) -> tuple[int, ...]:
-    """The major and minor version, as far as the notebook states them."""
-    version = _clean_text(_get(data, "metadata", "language_info", "version"))
-    numbers = re.findall(r"\d{1,3}", version)
-    return tuple(int(number) for number in numbers[:2])
 
 
 def _is_ours(raw_cell: Any) -> bool:

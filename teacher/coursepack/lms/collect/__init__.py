@@ -15,7 +15,7 @@ from ...results.rule import people_of
 from ...results.sync import sync
 from ...students.people import People
 from ...submission.work import UNTOUCHED, has_work
-from ..platforms import ANONYMOUS, CANVAS, DEFAULT_GROUP, Platform
+from ..platforms import DEFAULT_GROUP, Platform
 from .archive import Download
 from .attempts import Attempt, gradable, laid_out
 from .sorting import sort_out
@@ -45,9 +45,6 @@ def collect(course: Course, name: str, path: Path) -> Summary:
             remarks = {owner: [roster.records[owner].note]}
         else:
             remarks = _place_download(people, path, summary, errors)
-        for student in roster.records:
-            with errors.catch(student):
-                Store(roster, student).follow_timezone()
         results = _withdraw_outdated(assignment)
     for student, cause in errors.items():
         summary.fail(PROBLEMS, f"{student}: {cause}")
@@ -96,12 +93,6 @@ def _place_download(
     if not attempts and not summary.status:
         raise CourseError(
             f"{path} contains no submissions. Give the zip or folder from your platform."
-        )
-    if platform is CANVAS and any(attempt.id.startswith(ANONYMOUS) for attempt in attempts):
-        summary.note(
-            REMARKS,
-            "Canvas grades these anonymously, so the grade file can't be matched. "
-            "Collect a download with names before you export.",
         )
 
     changes: Counter[str] = Counter()

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...course.errors import CourseError, NotGraded, StudentErrors
 from ...course.files import Files, is_junk
 from ...students.names import legible
-from .filenames import unused
+from .attempts import unused
 
 # The limits for the whole download, unpacked.
 MAX_MB = 1000

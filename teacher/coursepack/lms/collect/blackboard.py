@@ -2,7 +2,6 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from ...course.files import text_of
 from ...students.names import legible
@@ -10,11 +9,6 @@ from .attempts import RECEIPT, Attempt
 
 # A receipt's first line, such as "Name: Student One (s0001)".
 _STUDENT_LINE = r"\w+: *(?P<name>.*?) *\((?P<username>[^()/]+)\)"
-
-
-class _Student(NamedTuple):
-    name: str
-    username: str
 
 
 def find_usernames(attempts: list[Attempt]) -> None:
@@ -27,20 +21,15 @@ def find_usernames(attempts: list[Attempt]) -> None:
     without_receipt = []
     for attempt in attempts:
         attempt.label = ""
-        student = _student_in(attempt.files.get(RECEIPT, b""))
-        if student and attempt.id.endswith(f"_{student.username}"):
-            title = attempt.id.removesuffix(f"_{student.username}")
-            attempt.id = student.username
-            attempt.name = student.name
+        first_line = text_of(attempt.files.get(RECEIPT, b"")).partition("\n")[0]
+        student = re.fullmatch(_STUDENT_LINE, legible(first_line[:500]).strip())
+        if student and attempt.id.endswith(f"_{student['username']}"):
+            title = attempt.id.removesuffix(f"_{student['username']}")
+            attempt.id = student["username"]
+            attempt.name = student["name"]
         else:
             without_receipt.append(attempt)
     for attempt in without_receipt:
         attempt.id = attempt.id.removeprefix(f"{title}_")
     for attempt in attempts:
         attempt.username = attempt.id
-
-
-def _student_in(receipt: bytes) -> _Student | None:
-    first_line = legible(text_of(receipt).partition("\n")[0][:500]).strip()
-    match = re.fullmatch(_STUDENT_LINE, first_line)
-    return _Student(match["name"], match["username"]) if match else None

@@ -2,24 +2,20 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
 from ...course.files import TOUR, Files, is_notebook
 from ...submission.times import read_time
 from ..platforms import BLACKBOARD, CANVAS, DEFAULT_GROUP, DOWNLOAD_ORDER, PLAIN, Platform
 from . import blackboard
-from .attempts import RECEIPT, Attempt, gradable
-from .filenames import unused
+from .attempts import RECEIPT, Attempt, gradable, unused
 
 _NOTEBOOK_OR_PYTHON = r"(?i).*\.(ipynb|py)"
 _SUFFIX_OF_WORK = r"(?i)\.(zip|py|ipynb(\.txt|\.json)?)$"
 _CANVAS_COPY_NUMBER = r"(-\d+)+(?=\.ipynb$)"  # the -1 of caesar-1.ipynb
 
 
-class SortedDownload(NamedTuple):
-    platform: Platform
-    attempts: list[Attempt]
-    strays: list[str]  # the paths that name no student
+# The platform, the attempts, and the paths that name no student.
+SortedDownload = tuple[Platform, list[Attempt], list[str]]
 
 
 def sort_out(files: Files, assignment: str) -> SortedDownload:
@@ -102,7 +98,7 @@ def _sort_plain_folder(files: Files, assignment: str) -> SortedDownload:
             continue
         attempt = attempts.setdefault(owner, Attempt(id=owner, name=owner))
         attempt.files[path.removeprefix(f"{owner}/")] = content
-    return SortedDownload(PLAIN, list(attempts.values()), strays)
+    return PLAIN, list(attempts.values()), strays
 
 
 def _sort_platform_download(files: Files, platform: Platform) -> SortedDownload:
@@ -129,7 +125,7 @@ def _sort_platform_download(files: Files, platform: Platform) -> SortedDownload:
         attempt.files[name] = files[path]
     if platform is BLACKBOARD:
         blackboard.find_usernames(list(attempts.values()))
-    return SortedDownload(platform, list(attempts.values()), sorted(strays))
+    return platform, list(attempts.values()), sorted(strays)
 
 
 def _upload_number(match: re.Match[str]) -> int:

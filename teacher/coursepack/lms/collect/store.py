@@ -3,11 +3,12 @@
 A change is what a download did to the submission: "new", "replaced", "unchanged" or "outdated".
 """
 
+import itertools
 import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...course.files import Files, write_whole
+from ...course.files import Files
 from ...students.roster import Roster
 from ...submission.folder import real_files
 from ...submission.work import has_work
@@ -89,15 +90,6 @@ class Store:
         self._save_record()
         return "replaced" if changed else "unchanged"
 
-    def follow_timezone(self) -> None:
-        """Write the timestamp anew if the course's time zone has changed since it was written."""
-        record = self.record
-        zone = self._roster.zone_name
-        if record.clock and record.timezone != zone and self.folder.is_dir():
-            write_whole(self.folder / TIMESTAMP, self._timestamp_text(record.clock))
-            record.timezone = zone
-            self._save_record()
-
     def _clocks(self) -> list[str]:
         """The platform's times of the attempts collected so far."""
         earlier = [attempt["clock"] for attempt in self.record.earlier.values()]
@@ -163,10 +155,8 @@ class Store:
         """The files, and the one from which nbgrader reads their time if that is known."""
         if not clock:
             return files
-        return files | {TIMESTAMP: self._timestamp_text(clock)}
-
-    def _timestamp_text(self, clock: str) -> bytes:
-        return f"{self._roster.in_utc(clock):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+        time = self._roster.in_utc(clock)
+        return files | {TIMESTAMP: f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()}
 
     def _write(self, folder: Path, files: Files) -> str:
         """Fill a folder in one step. Other content becomes an earlier attempt: give its name."""
@@ -185,11 +175,8 @@ class Store:
     def _move_to_earlier(self, folder: Path) -> str:
         """Move a folder to the earlier attempts, and give its name there."""
         self._earlier.mkdir(exist_ok=True)
-        name = "replaced"
-        number = 1
-        while (self._earlier / name).exists():
-            number += 1
-            name = f"replaced-{number}"
+        names = (f"replaced-{number}" for number in itertools.count(1))
+        name = next(name for name in names if not (self._earlier / name).exists())
         folder.rename(self._earlier / name)
         return name
 

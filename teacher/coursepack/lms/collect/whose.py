@@ -10,8 +10,7 @@ from ...students.names import same_name, without_accents
 from ...students.people import People
 from ...students.roster import Record
 from ..platforms import ANONYMOUS, BRIGHTSPACE, CANVAS, DEFAULT_GROUP, PLAIN, Platform
-from .attempts import Attempt
-from .filenames import portable
+from .attempts import Attempt, portable
 
 
 class Folders:

@@ -18,10 +18,9 @@ from ...results.sync import sync
 from ...students.roster import Record, Roster
 from ..platforms import CANVAS
 from .column import grade_column
-from .entries import Entry
 from .gradefile import GradeFile
-from .history import History
-from .own_list import own_list
+from .history import Entry, History
+from .spreadsheet import own_list
 from .upload import fill, take_in
 
 # The class overview in a course folder takes `rescale` from here.
@@ -57,19 +56,19 @@ def export(
     list_path, upload_path, zip_path = usual
     if into:
         upload_path = output or upload_path
-        _refuse_overwriting([into, upload_path], by=[list_path, zip_path])
-        _refuse_overwriting([into], by=[] if output else [upload_path])
     else:
         list_path = output or list_path
-        _refuse_overwriting([list_path], by=[zip_path])
 
     summary = Summary()
     with course.lock():
         history = History(course)
-        history.refuse_as_output(list_path)
-        history.refuse_as_output(upload_path)
+        history.refuse_as_output(list_path, zip_path, *filter(None, [into]))
+        if into:  # only --output may overwrite the grade file
+            history.refuse_as_output(upload_path, list_path, zip_path, *([] if output else [into]))
         # First, so that however this run ends, no old file passes for its result.
-        old_files = _remove_old_files(usual, keep=into)
+        old_files = [old for old in usual if old.is_file() and not (into and old.samefile(into))]
+        for old in old_files:
+            old.unlink()
         roster = Roster(assignment)
         if to_fill:
             take_in(to_fill.file, roster)
@@ -80,7 +79,7 @@ def export(
         own_scale = grade_scale(scale)
         files = {list_path: own_list(results, records, own_scale)}
         grades = counted(sum(not result.held for result in results), "grade")
-        summary.say(f"{_short(list_path)}: {grades} from {own_scale.lowest} to {scale}.")
+        summary.say(f"{list_path}: {grades} from {own_scale.lowest} to {scale}.")
         _note_doubts(name, results, summary)
 
         uploaded = {}
@@ -93,11 +92,11 @@ def export(
                 summary.say("The grade file's column takes points, to which no pass mark applies.")
             by_student = {result.student: result for result in results}
             uploaded = fill(to_fill, by_student, records, its_scale, summary)
-            summary.say(f"Upload {_short(upload_path)}, and only then the feedback.")
+            summary.say(f"Upload {upload_path}, and only then the feedback.")
             files[upload_path] = to_fill.file.content()
         if pages := _pages(assignment, results, records, summary):
             files[zip_path] = zipped(pages)
-            summary.say(f"{_short(zip_path)}: {counted(len(pages), 'feedback page')}.")
+            summary.say(f"{zip_path}: {counted(len(pages), 'feedback page')}.")
 
         entries = []
         for result in results:
@@ -106,34 +105,11 @@ def export(
                 entry.uploaded = uploaded.get(result.student, "")
                 entries.append(entry)
         new_rows = history.send(entries, files, summary)
-    summary.say(f"{_short(history.csv_path)}: {counted(new_rows, 'new row')}.")
+    summary.say(f"{history.csv_path}: {counted(new_rows, 'new row')}.")
     for path in old_files:
         if not path.exists():
-            summary.say(f"Removed {_short(path)}, which an earlier export left.")
+            summary.say(f"Removed {path}, which an earlier export left.")
     return summary
-
-
-def _short(path: Path) -> Path:
-    """The path from the current folder, if it lies below that."""
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-def _refuse_overwriting(paths: list[Path], by: list[Path]) -> None:
-    for path in paths:
-        if path.resolve() in map(Path.resolve, by):
-            raise CourseError(f"The export would overwrite {path}. Keep that file out of export/.")
-
-
-def _remove_old_files(paths: list[Path], keep: Path | None) -> list[Path]:
-    """Remove the files of an earlier export, and give their paths."""
-    old_files = [path for path in paths if path.is_file() and not (keep and path.samefile(keep))]
-    for path in old_files:
-        try:
-            path.unlink()
-        except PermissionError as error:
-            advice = "Close it if a spreadsheet has it open, and export again."
-            raise CourseError(f"{path} can't be replaced ({error.strerror}). {advice}") from error
-    return old_files
 
 
 def _refuse_if_ungraded(assignment: str, results: list[Result]) -> None:

@@ -12,8 +12,7 @@ from sqlalchemy import Table, insert, select, update
 
 from ...course import Course
 from ...course.errors import CourseError
-from .manual import ManualScore, MarkedWork
-from .reweighed import Reweighed
+from .manual import ManualScore, MarkedWork, Reweighed
 from .schema import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS, Memos
 
 
@@ -251,14 +250,10 @@ class AssignmentGradebook:
         self.db.execute(change.values(late_submission_penalty=penalty or None))
 
 
-def has_gradebook(course: Course) -> bool:
-    """Whether there is one, since opening a gradebook would make it."""
-    scheme, _, file = course.directory.db_url.partition(":///")
-    return scheme != "sqlite" or (Path(file).is_file() and Path(file).stat().st_size > 0)
-
-
 def is_in_gradebook(course: Course, assignment: str) -> bool:
-    if not has_gradebook(course):
+    """Asking makes no gradebook, as opening one would."""
+    scheme, _, file = course.directory.db_url.partition(":///")
+    if scheme == "sqlite" and not (Path(file).is_file() and Path(file).stat().st_size):
         return False
     with course.gradebook() as book:
         notebooks = select(api.Notebook.id).join(api.Assignment)

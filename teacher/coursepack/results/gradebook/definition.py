@@ -9,7 +9,7 @@ from sqlalchemy import delete, or_, select
 
 from ...course.errors import CourseError
 from ...master.cells import grade_id
-from .reweighed import Reweighed
+from .manual import Reweighed
 from .schema import COMMENTS, GRADES
 
 # For each table, which of its rows have something that a teacher entered.

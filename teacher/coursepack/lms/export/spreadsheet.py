@@ -1,11 +1,41 @@
-"""Our own list of grades."""
+"""Our own list of grades, and how to write it so that a spreadsheet opens it safely."""
 
-from ...course.spreadsheet import as_csv, as_text, local_decimal_mark
+import csv
+import io
+import locale
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
 from ...results import Result
 from ...results.scale import Scale, rounded
 from ...students.roster import Record
 
+# Control characters, those that break or reverse a line, and what UTF-8 can't encode.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 HEADER = ["student", "name", "platform_id", "points", "max_points", "grade", "remarks"]
+
+
+def as_text(cell: str) -> str:
+    """The cell as one line of plain text, which a spreadsheet takes for no formula."""
+    cell = _NOT_TEXT.sub(" ", cell)
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def as_csv(rows: Iterable[Iterable[str]], decimal_mark: str) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=";" if decimal_mark == "," else ",").writerows(rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def local_decimal_mark() -> str:
+    """The mark in this computer's regional settings, by which a spreadsheet opens a CSV file."""
+    before = locale.setlocale(locale.LC_NUMERIC)
+    with suppress(locale.Error):
+        locale.setlocale(locale.LC_NUMERIC, "")
+    mark = str(locale.localeconv()["decimal_point"])
+    locale.setlocale(locale.LC_NUMERIC, before)
+    return mark
 
 
 def own_list(results: list[Result], records: dict[str, Record], scale: Scale) -> bytes:
