@@ -131,7 +131,7 @@ def main():
         plain(make_class(template, folder, 2)[0])
         ours(make_class(template, folder, 2)[0])
         probe = Sandbox(template, {}, Path(scratch, "probe"))
-        isolation = "OFF" if probe.warning else "on"
+        isolation = "OFF" if probe.is_guarded else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
         classes = [(size, loops) for size in options.sizes for loops in (False, True)]

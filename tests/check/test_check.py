@@ -16,6 +16,7 @@ import tiny
 from coursepack.check import check_master
 from coursepack.cli import main
 from coursepack.course import Course
+from coursepack.course.errors import CourseError
 from coursepack.grading import grade
 from coursepack.init import init
 from coursepack.master.assignment import Assignment
@@ -52,10 +53,10 @@ def plain(source, points=2, name="dubbel-test-plain"):
 
 
 @pytest.mark.parametrize("assignment", POINTS)
-def test_our_masters_are_sound_and_reward_no_memorising(pristine, assignment):
+def test_our_masters_are_sound(pristine, assignment):
     proof = check_master(Assignment.load(pristine, assignment))
     assert (proof.points, proof.problems) == (POINTS[assignment], [])
-    assert [warning for warning in proof.warnings if "times slower" not in warning] == []
+    assert proof.warnings == []
 
 
 class Slip(NamedTuple):
@@ -90,6 +91,16 @@ SLIPS = {
     "model with a syntax error": Slip(
         tiny.replace("kwadraat", "x * x", "x *"), ["cell kwadraat: Syn"]
     ),
+    "no score": Slip(tiny.replace("dubbel-test", "test.score()", ""), ["not end with .score()"]),
+    "package that is not installed": Slip(
+        add(new_code_cell("import nergens")), ["imports nergens, which is not installed. Install"]
+    ),
+    "hidden tests in a manually graded answer": Slip(
+        add(
+            tiny.labelled("m", "### BEGIN HIDDEN TESTS\n### END HIDDEN TESTS", "grade solution", 1)
+        ),
+        ["its type is not Autograded tests"],
+    ),
     "no set-up": Slip(lambda master: master.cells.pop(0), ["name 'Test' is not defined"]),
     "free points": Slip(add(plain("assert dubbel")), ["the blank handout earns 2 points"]),
     "hidden name in view": Slip(
@@ -118,17 +129,6 @@ def test_unchecked_goes_ahead(small, said):
     code, _ = said("release --unchecked")
     assert code == 0
     assert "returns(7)" in (small.release("som") / "som.ipynb").read_text()
-
-
-def test_weak_tests_get_a_warning_and_pass(small, said):
-    tiny.edit(small, tiny.replace("dubbel-test", "(731, 905)", "(0, 3)"))
-    tiny.edit(small, tiny.replace("kwadraat-test", "points=10", "points=10, seconds=1"))
-    busy = "from time import process_time as t\n    end = t() + 0.01\n    while t() < end: pass"
-    tiny.edit(small, tiny.replace("kwadraat", "return", f"{busy}\n    return"))
-    code, text = said("check som")
-    assert code == 0 and "dubbel: an answer that only memorises" in text and "6 of 10" in text
-    assert "cell kwadraat-test: the model solution takes" in text
-    assert "kwadraat: an answer that only memorises" not in text
 
 
 @pytest.mark.parametrize("slip", ["typo in a hidden case", "wrong value"])
@@ -173,13 +173,6 @@ def test_an_exercise_is_dropped_at_nobodys_cost_by_giving_it_no_points(course, c
     tiny.edit(course, tiny.reweigh("rot-rules", 0), "caesar")
     assert (grade(course, "caesar")[0].points, caplog.text) == (70, "")
 
-    def remove(master):
-        master.cells = [cell for cell in master.cells if cell.id not in ("rot-test", "rot-rules")]
-
-    tiny.edit(course, remove, "caesar")
-    grade(course, "caesar")
-    assert "rot has no tests, so a mistake in it costs the points of encipher" in caplog.text
-
 
 NEEDS_DUBBEL = """own = dubbel
 del dubbel
@@ -216,7 +209,7 @@ def test_plain_asserts_work_as_in_nbgrader(small):
     assert not any(text in tiny.page(small, "student-03") for text in ("geheim", "vier(77)"))
 
 
-def test_each_unhonoured_setting_gets_one_warning(small, said):
+def test_each_ignored_setting_gets_one_warning(small, said):
     names = ["Autograde.create_student", "BaseConverter.pre_convert_hook", "Execute.timeout"]
     tiny.configure(small, "\n".join(f"c.{name} = False" for name in names))
     shutil.copytree(small.source("som"), small.source("nog"))
@@ -246,12 +239,36 @@ def test_groupshared_opens_what_a_run_writes_to_the_group(small):
     assert course.autograded(ME, "som").stat().st_mode & stat.S_ISGID
 
 
-def test_a_misnamed_master_and_a_second_notebook_are_said_aloud(small, said):
-    shutil.copy(small.master("som"), small.source("som") / "extra.ipynb")
+def test_a_refusal_counts_the_masters_own_cells(small):
+    header = new_notebook(cells=[new_code_cell("EEN = 1"), new_code_cell("TWEE = 2")])
+    nbformat.write(header, small.root / "source" / "header.ipynb")
+    course = tiny.configure(small, 'c.IncludeHeaderFooter.header = "source/header.ipynb"')
+    tiny.edit(course, SLIPS["solution in an unmarked cell"].change)
+    with pytest.raises(CourseError, match="cell 6 has a solution"):
+        release(course, "som")
+
+
+def test_a_second_notebook_with_graded_cells_is_refused(small, said):
+    tiny.hand_in(small, ME)
+    shutil.copy(small.master("som"), small.source("som") / "som-plot.ipynb")
+    for command in ("check", "release som --unchecked", "grade som"):
+        code, text = said(command)
+        assert code == 1 and "som-plot.ipynb has graded cells" in text and "rename som." in text
+
+
+def test_bare_pytest_collects_only_the_masters(course):
+    submit(course, ME, solved(course))
+    submit(course, ME, b"raise SystemExit", name="conftest.py")
+    for arguments in ([], ["."]):
+        done = run(course.root, "pytest", "--nbval", "--collect-only", "-q", *arguments)
+        assert "source/caesar" in done.stdout and "submitted" not in done.stdout
+
+
+def test_a_misnamed_master_is_said_aloud(small, said):
     small.source("nieuw").mkdir()
     shutil.copy(small.master("som"), small.source("nieuw") / "Untitled.ipynb")
     code, text = said("release")
-    assert code == 0 and "extra.ipynb is not handed out" in text and "to nieuw.ipynb" in text
+    assert code == 0 and "to nieuw.ipynb" in text
     code, text = said("release nieuw")
     assert code == 1 and "Untitled.ipynb to nieuw.ipynb" in text
 

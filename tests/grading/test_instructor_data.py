@@ -119,11 +119,10 @@ def test_cells_can_be_added_and_removed_after_the_deadline(course):
     [
         (replace("lcs-test", "BEGIN HIDDEN TESTS", "BEGIN HIDDEN TEST"), "don't pair up"),
         (replace("lcs", "### END SOLUTION", ""), "don't pair up"),
-        (replace("lcs-test", "test.score()", ""), "must end with .score()"),
         (replace("supplied", "def count(e, L):", "def count(e, L)"), "syntax error on line"),
         (
             lambda master: cell(master, "lcs-test").metadata.clear(),
-            "its type is not Autograder tests",
+            "its type is not Autograded tests",
         ),
         (lambda master: master.cells.append(cell(master, "lcs")), "Duplicate"),
     ],
@@ -176,7 +175,7 @@ def test_the_model_is_graded_once_and_only_if_someone_fails(small):
 def test_a_sandbox_that_does_not_start_takes_no_grade_away(small, monkeypatch):
     tiny.hand_in(small, "student-01")
     grade(small, "som")
-    monkeypatch.setattr(sandbox, "_START", "raise SystemExit")
+    monkeypatch.setattr(sandbox.process, "_START", "raise SystemExit")
     with pytest.raises(CourseError, match="the grading process did not start"):
         grade(small, "som", force=True)
     (result,) = results.results(small, "som")

@@ -15,8 +15,7 @@ from ..course.files import write_together
 from ..course.ignored import warn_of_ignored_settings
 from ..course.messages import log
 from ..master.assignment import Assignment
-from ..master.cautions import cautions
-from ..master.cells import grade_id
+from ..master.cells import grade_id, is_graded_manually
 from ..results import Result
 from ..results.gradebook import AssignmentGradebook
 from ..results.gradebook.definition import save_master
@@ -30,8 +29,9 @@ from ..submission.times import stamped_time
 from ..submission.work import UNTOUCHED, is_untouched, read_submission
 from . import findings, outputs
 from .execution import Execution, with_model_answers
-from .sandbox import Sandbox
-from .sandbox.pool import Pool, open_pool
+from .jupyter import Shown, shown_by_jupyter
+from .sandbox import Sandbox, open_sandbox
+from .sandbox.pool import run_all
 
 _NOT_JUDGED = (Kind.NOT_STARTED, Kind.MISSING, Kind.BLOCKED)
 
@@ -45,7 +45,10 @@ def grade(
 ) -> list[Result]:
     """Grade what has changed, or with `force` everything, and write the feedback."""
     loaded = Assignment.load(course, assignment)
-    _warn(loaded)
+    loaded.refuse_removed_helpers()
+    warn_of_ignored_settings(course)
+    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
+        log.warning("%s is not inside an assignment's folder, so it is not graded.", stray)
     everyone = course.submitters(assignment) if students is None else students
     if not everyone:
         raise CourseError(f"No student with that name has submitted {assignment}.")
@@ -67,15 +70,6 @@ def grade(
 def _unless_unstored(result: Result, unstored: StudentErrors) -> Result:
     cause = unstored.get(result.shares or result.student)
     return result.failed(cause) if cause else result
-
-
-def _warn(assignment: Assignment) -> None:
-    course = assignment.course
-    warn_of_ignored_settings(course)
-    for caution in cautions(assignment):
-        log.warning(caution)
-    for stray in (course.root / course.directory.submitted_directory).glob("*/*.ipynb"):
-        log.warning("%s is not inside an assignment's folder, so it is not graded.", stray)
 
 
 def _to_grade(
@@ -105,22 +99,23 @@ def _grade_all(
     jobs: int | None,
     unstored: StudentErrors,
 ) -> None:
-    with open_pool(assignment, jobs) as pool:
+    with open_sandbox(assignment.course, assignment.data) as sandbox:
         model: dict[str, Outcome] = {}
         waiting = (_Job(assignment, student) for student in students)
-        for job in tqdm(pool.run(waiting), total=len(students), leave=False, disable=None):
+        done = run_all(sandbox, waiting, jobs)
+        for job in tqdm(done, total=len(students), leave=False, disable=None):
             if not model and job.has_failure():  # the fault may be ours
-                model = _grade_model(assignment, pool)
+                model = _grade_model(assignment, sandbox)
             with unstored.catch(job.student):
                 job.store(gradebook, model)
             if job.student in unstored:
                 gradebook.roll_back()
 
 
-def _grade_model(assignment: Assignment, pool: Pool) -> dict[str, Outcome]:
+def _grade_model(assignment: Assignment, sandbox: Sandbox) -> dict[str, Outcome]:
     """The model solution's outcomes, by grade_id."""
     try:
-        (model,) = pool.run([with_model_answers(assignment.master, assignment.model)])
+        (model,) = run_all(sandbox, [with_model_answers(assignment.master, assignment.model)])
     except NotGraded as error:
         raise CourseError(f"The model solution can't be graded: {error}.") from None
     return model.outcomes
@@ -134,6 +129,7 @@ class _Job:
         self._assignment = assignment
         self._errors = StudentErrors()  # after one, the submission is stored as not graded
         self._report = Report()
+        self._shown: Shown | None = None
         with self._errors.catch(student):
             self._report = Report.begin(assignment, student)
             self._submission = read_submission(assignment, assignment.submitted(student))
@@ -144,6 +140,9 @@ class _Job:
         if not self._errors:
             with self._errors.catch(self.student):
                 self._execution.run(sandbox, cancel)
+                if any(map(is_graded_manually, self._assignment.master.cells)):
+                    handout = self._assignment.handout
+                    self._shown = shown_by_jupyter(self._execution, handout, sandbox, cancel)
 
     def has_failure(self) -> bool:
         """Whether it could not be graded, or an answer that was attempted failed a test."""
@@ -170,7 +169,7 @@ class _Job:
 
     def _store_notebook(self) -> None:
         assignment = self._assignment
-        notebook = outputs.as_json(self._execution)
+        notebook = outputs.as_json(self._execution, self._shown)
         self._report.notebook = notebook_digest(notebook)
         from_exchange = exchange_files(assignment.submitted(self.student))
         files = assignment.data | from_exchange
