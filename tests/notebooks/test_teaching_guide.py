@@ -1,4 +1,4 @@
-"""docs/teaching.md says what the masters say."""
+"""docs/teaching.md and the README say what the masters say."""
 
 import re
 
@@ -43,5 +43,6 @@ def test_each_exercise_has_its_mistakes_and_a_question(assignment):
 
 
 def test_the_hours_are_those_of_the_notebook(assignment):
-    [(least, most)] = re.findall(rf"^\| \d\. {assignment} \|.*\| (\d) to (\d) \|$", GUIDE, re.M)
+    readme = (ROOT / "README.md").read_text("utf-8")
+    [(least, most)] = re.findall(rf"^\| \[{assignment}\].*\| (\d) to (\d) \|", readme, re.M)
     assert f"ongeveer {least} tot {most} uur" in master_of(assignment).cells[0].source
