@@ -88,7 +88,7 @@ def test_another_version_regrades_but_another_help_text_does_not(small, tmp_path
         (package / file).write_text(text.replace(old, new), "utf-8")
         return run(small.root, "coursepack", "status", "som", env=importing_from(tmp_path)).stdout
 
-    assert "Next: coursepack export" in status_after("cli.py", "such as caesar", "like caesar")
+    assert "Next: coursepack export" in status_after("cli.py", "such as Dijkstra", "like Dijkstra")
     assert "another version" in status_after("__init__.py", '__version__ = "', '__version__ = "1')
 
 
