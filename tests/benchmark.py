@@ -115,7 +115,7 @@ def student_side(course):
                 slowest = max(took for _, took in checks)
                 print(f"{assignment}: slowest check {slowest:.3f} s, figure {figure:.2f} s", end="")
             else:
-                limits = [(re.search(r"seconds=(\d+)|$", source)[1], t) for source, t in checks]
+                limits = [(re.search(r"\bseconds=(\d+)|$", source)[1], t) for source, t in checks]
                 print(f", time limits {min(int(s or 3) / t for s, t in limits):.0f}x the model")
 
 

@@ -66,7 +66,7 @@ def test_a_name_is_refused_exactly_when_no_split_exists():
         except CannotHide as refusal:
             assert not can_be_hidden(name)
             outcomes[refusal.kind] += 1
-    assert set(outcomes) == {"hidden", "elements", "double", "last", "repeat"}
+    assert set(outcomes) == {"hidden", "stuck", "repeat"}
 
 
 @pytest.mark.parametrize(

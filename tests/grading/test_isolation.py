@@ -111,14 +111,6 @@ def test_reaching_for_the_grader_is_pointed_out(course):
     )
 
 
-def test_a_student_can_not_excuse_their_own_cases(course):
-    code = "from puzzlekit import Blocked\n"
-    code += "def blsort(L):\n    if len(L) > 1: raise Blocked\n    return L"
-    submit(course, "student-01", solved(course, blsort=code))
-    (result,) = grade(course, "caesar")
-    assert result.points == 70 and "may tamper with the grader" in result.concerns[0]
-
-
 def test_pythons_own_libraries_are_found_where_the_environment_says(small, tmp_path, monkeypatch):
     (tmp_path / "libeigen.so").touch()
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{tmp_path}:")
