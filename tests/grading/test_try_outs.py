@@ -1,14 +1,18 @@
 """A try-out that takes an answer's name, and what a plain test tells the student."""
 
 import re
+from unittest.mock import patch
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
 import tiny
+from coursepack.demo import sample_class
 from coursepack.grading import grade
+from coursepack.grading.run import Run
 from coursepack.release import release
-from support import cell, solved, submit
+from support import POINTS, cell, solved, submit
 
 TRY_OUT = "dubbel = dubbel(2)\nprint(dubbel + 1)"
 # Where the try-out stands, and `kwadraat`, which needs the variable or the function.
@@ -103,3 +107,13 @@ def test_an_error_in_a_later_cell_repeats_no_hidden_input(small):
     grade(small, "som")
     assert "KeyError: 905" in (small.autograded("s1", "som") / "som.ipynb").read_text()
     assert "KeyError" in tiny.page(small, "s1") and "905" not in tiny.page(small, "s1")
+
+
+@pytest.mark.parametrize("assignment", POINTS)
+def test_the_handouts_own_examples_cause_no_further_runs(course, assignment):
+    wrong = nbformat.reads(sample_class(course, assignment)[3].decode(), 4)
+    submit(course, "s1", wrong, assignment)
+    with patch.object(Run, "execute", autospec=True, side_effect=Run.execute) as execute:
+        (result,) = grade(course, assignment)
+    assert result.points < POINTS[assignment]
+    assert execute.call_count == 2  # the student's, and the model's

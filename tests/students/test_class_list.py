@@ -187,3 +187,12 @@ def test_a_canvas_groups_id_still_names_it_once_the_grade_file_is_known(course):
     into = saved(course.root, grade_file("Canvas", [Student(1, []), Student(2, [])], "som"))
     summary = export(course, "som", into)
     assert summary.status == 0 and "for 2 of its 2 students" in said(summary)
+
+
+def test_decided_points_reach_the_row_of_a_student_without_a_submission(course):
+    collected(course, "Blackboard", [1])
+    grade(course, "som")
+    Path("course.toml").write_text("[som]\npass_mark = 60\ndecided.500002 = { points = 12 }")
+    into = saved(course.root, grade_file("Blackboard", [Student(1, []), Student(2, [])], "som"))
+    assert export(course, "som", into).status == 0
+    assert [list(row.values())[-1] for row in table("export/som-upload.csv")] == ["10", "5.5"]

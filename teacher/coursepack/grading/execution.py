@@ -38,6 +38,7 @@ class Execution:
         self.unanswered = rebuilt.unanswered
         self._student_cells = rebuilt.own
         self._master_cells = rebuilt.ours  # supplied code and tests, in the master's order
+        self._examples = rebuilt.examples
         self._exercises = exercises
         to_run = sorted([*self._student_cells, *self._master_cells])
         self.codes = {index: Code.of(self.notebook.cells[index].source) for index in to_run}
@@ -81,7 +82,8 @@ class Execution:
                 mentioned |= {owners[grade_id(cell)], *code.uses}
                 continue
             only_defines = not code.error and all(map(_is_definition, code.statements))
-            if code.binds & mentioned or not (only_defines or is_supplied(cell)):
+            is_ours = is_supplied(cell) or cell.source in self._examples
+            if code.binds & mentioned or not (only_defines or is_ours):
                 return False
             mentioned |= code.binds | code.uses
         return True

@@ -43,6 +43,7 @@ class Result:
             standing=Standing.UNKNOWN,
             shares=self.shares,
             person=self.person,
+            pass_mark=self.pass_mark,
         )
 
     @property

@@ -41,6 +41,7 @@ class Rebuilt:
     notebook: NotebookNode
     own: dict[int, Found] = field(default_factory=dict)  # the cells with the student's code
     ours: list[int] = field(default_factory=list)  # supplied code and tests, in the master's order
+    examples: set[str] = field(default_factory=set)  # the master's code that is free to change
     # Manually graded answers that are surely not there: untouched, with no new cell beside them.
     unanswered: set[str] = field(default_factory=set)
 
@@ -135,6 +136,7 @@ def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
         notebook=NotebookNode(master, cells=[row.cell for row in rows]),
         own={place: row.found for place, row in enumerate(rows) if row.found},
         ours=[rows.index(row) for row in our_rows],
+        examples={cell.source for cell in master.cells if not grade_id(cell)},
         unanswered=_unanswered(layout),
     )
 
