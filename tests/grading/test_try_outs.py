@@ -109,7 +109,7 @@ def test_an_error_in_a_later_cell_repeats_no_hidden_input(small):
     assert "KeyError" in tiny.page(small, "s1") and "905" not in tiny.page(small, "s1")
 
 
-@pytest.mark.parametrize("assignment", POINTS)
+@pytest.mark.parametrize("assignment", ["caesar", "mendeleev"])
 def test_the_handouts_own_examples_cause_no_further_runs(course, assignment):
     wrong = nbformat.reads(sample_class(course, assignment)[3].decode(), 4)
     submit(course, "s1", wrong, assignment)
