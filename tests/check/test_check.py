@@ -41,7 +41,7 @@ def said(small, monkeypatch, capsys):
 
 def released(course):
     paths = (course.root / "release").rglob("*")
-    return {path: path.read_bytes() for path in paths if path.is_file()}
+    return {path: path.read_bytes() for path in paths if path.is_file() and path.suffix != ".pyc"}
 
 
 def add(*cells):
