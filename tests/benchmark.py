@@ -69,7 +69,9 @@ def measure(course, *commands):
         process = psutil.Popen(command(*words.split()), cwd=course.root, **quiet)
         while process.poll() is None:
             with suppress(psutil.Error, subprocess.TimeoutExpired):
-                family = [process, *process.children(recursive=True)]
+                # A child that has yet to start its program shares all its parent's memory.
+                children = process.children(recursive=True)
+                family = [process, *(one for one in children if one.cmdline() != process.cmdline())]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
                 process.wait(0.25)
         assert not process.returncode, words
