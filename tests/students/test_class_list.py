@@ -17,6 +17,7 @@ from coursepack.status.complaint import student_status
 from coursepack.students.table import Table
 from graded_class import table
 from platforms import PLATFORMS, Student, download, grade_file, saved, zipped
+from programs import run
 from support import said, solved, under
 
 LIST = """Studentnummer;Voornaam;Tussenvoegsel;Achternaam;E-mailadres
@@ -129,6 +130,15 @@ def test_real_names_appear_everywhere(course, platform, has_list):
     export(course, "som")
     assert table("export/som.csv")[0]["name"] == name
     assert name in student_status(course, "som", result.student).lines[0]
+
+
+def test_a_list_of_problems_has_real_names_too(course):
+    empty = Student(2, [{"leeg.zip": zipped({})}])
+    Path("in.zip").write_bytes(zipped(download("Brightspace", [empty])))
+    assert "(Studént O'Nul 02): " in said(collect(course, "som", Path("in.zip")))
+    collected(course, "Blackboard", [1])
+    withheld = run(course.root, "nbgrader", "export", check=False).stdout
+    assert "som, student_01@example.org (Studént O'Nul 01): " in withheld
 
 
 def test_a_corrected_list_is_followed_but_a_name_that_the_teacher_entered_stays(course):

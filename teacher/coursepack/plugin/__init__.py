@@ -204,7 +204,7 @@ def _autograde(app: Any, course: Course, assignment: str) -> None:
     submitters = {result.shares or result.student for result in graded}
     for result in graded:
         if result.points is None and len(submitters) == 1:
-            raise CourseError(f"{result.student} is not graded: {result.held}")
+            raise CourseError(f"{result.title} is not graded: {result.held}")
         if not result.held:
             log.info("%s: %g of %g", result.title, result.points, result.max_points)
         for remark in result.remarks:

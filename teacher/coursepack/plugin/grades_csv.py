@@ -19,6 +19,7 @@ from ..master.assignment import Assignment
 from ..results import Standing
 from ..results.scale import rounded
 from ..results.sync import sync
+from ..students.names import Person
 from ..students.roster import Roster
 
 PERSON = ["last_name", "first_name", "email"]
@@ -58,7 +59,9 @@ class Export(ExportPlugin):
             sys.exit(harmless(f"coursepack: {error}"))
         for line in lines:
             if line["not_graded"] not in ("", NOTHING):
-                summary.fail(WITHHELD, "{assignment}, {student_id}: {not_graded}".format_map(line))
+                name = [str(line.get(part) or "") for part in ("first_name", "last_name")]
+                title = Person([], *name).title(str(line["student_id"]))
+                summary.fail(WITHHELD, f"{line['assignment']}, {title}: {line['not_graded']}")
         if summary.show():
             sys.exit(1)
 

@@ -107,8 +107,8 @@ class ClassResults:
         if result.held and result.points is not None:
             concerns.append(result.held)
         if student in self.own:
-            concerns.append(f"also submitted, but the group's submission by {submitter} counts")
-        notes = [f"together with {submitter}"]
+            concerns.append(f"also submitted, but the group's submission by {result.title} counts")
+        notes = [f"together with {result.title}"]
         return replace(
             result,
             student=student,

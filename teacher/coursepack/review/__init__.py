@@ -53,8 +53,8 @@ def review(course: Course, name: str) -> Summary:
         for student in sorted({*submitters, *arranged.shares}):
             # As in grading, a partner's own submission does not count.
             submitter = arranged.shares.get(student, student)
-            partner = people.person(submitter).title(submitter) if submitter != student else ""
-            title = people.person(student).title(student)
+            partner = people.title(submitter) if submitter != student else ""
+            title = people.title(student)
             sheet = Sheet(title, partner, lines=None, questions=[])
             sheets.append(sheet)
             with unread.catch(partner or title):

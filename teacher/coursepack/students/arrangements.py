@@ -74,7 +74,8 @@ class Arrangements:
             return self._note_unused(word, table, f"matches nobody {where}")
         has_a_grade = person.folder in people.submitters or person.folder in self.shares
         if not has_a_grade and (unknown := people.may_have_submitted(person)):
-            doubt = f"has no submission, unless under one of these folders: {listed(unknown)}"
+            folders = listed(map(people.title, unknown))
+            doubt = f"has no submission, unless under one of these folders: {folders}"
             return self._note_unused(word, table, doubt)
         return people.folder_of(person, otherwise=word)
 

@@ -92,3 +92,6 @@ class People:
 
     def person(self, student: str) -> Person:
         return self.by_folder.get(student, Person())
+
+    def title(self, student: str) -> str:
+        return self.person(student).title(student)

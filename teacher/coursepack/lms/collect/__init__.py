@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from ...course import Course
-from ...course.errors import CourseError, StudentErrors
+from ...course.errors import CourseError, NotGraded, StudentErrors
 from ...course.files import files_in
 from ...course.messages import Summary, log
 from ...feedback import publish
@@ -46,13 +46,13 @@ def collect(course: Course, name: str, path: Path) -> Summary:
         else:
             remarks = _place_download(people, path, summary, errors)
         results = _withdraw_outdated(assignment)
+        people = people_of(assignment)  # now with the names in the download
     for student, cause in errors.items():
-        summary.fail(PROBLEMS, f"{student}: {cause}")
-    titles = {result.student: result.title for result in results}
+        summary.fail(PROBLEMS, f"{people.title(student)}: {cause}")
     doubts = {result.student: result.lateness.doubt for result in results}
     for student, lines in remarks.items():
         for line in filter(None, [*lines, doubts.get(student)]):
-            summary.note(REMARKS, f"{titles.get(student, student)}: {line}")
+            summary.note(REMARKS, f"{people.title(student)}: {line}")
     if summary.status:
         summary.closing = (
             "To add a notebook yourself, name it <student>.ipynb and collect that file."
@@ -103,8 +103,7 @@ def _place_download(
                 attempt.files = laid_out(attempt.files, name)
                 attempt.has_work = has_work(roster.assignment, attempt.files)
             if problem := _why_not_placed(their_attempts):
-                summary.fail(PROBLEMS, f"{student}: {problem}")
-                continue
+                raise NotGraded(problem)
             store = Store(roster, student)
             change = store.place(their_attempts)
             store.note_origin(platform, their_attempts[0], change)

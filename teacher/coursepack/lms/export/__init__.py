@@ -152,7 +152,7 @@ def _pages(
         # Without points, the page only says that the submission is unreadable.
         shows_held_grade = result.held and result.points is not None
         if has_page(result) and not shows_held_grade:
-            with errors.catch(result.student):
+            with errors.catch(result.title):
                 page = assignment.course.feedback(result.student, assignment.name)
                 label = records[result.student].label or f"{result.student}/"
                 pages[label + page.name] = page.read_bytes()
