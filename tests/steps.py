@@ -38,7 +38,7 @@ def boxes(course, student):
 
 
 def broken_promises(course, result, red, topics):
-    """What is wrong with one student's feedback. A step in `topics` has the (first) mistake."""
+    """What is wrong with one student's feedback. A step in `topics` has a mistake of its own."""
     steps = outcomes(course, "inventaris", result.student)
     shown = boxes(course, result.student)
     charged = {step.title: step for step in steps.values() if step.title in shown and step.kinds}
@@ -54,7 +54,8 @@ def broken_promises(course, result, red, topics):
     first, *_ = [step.name for step in charged.values()] or [""]
     for title, step in charged.items():
         is_listed = repr(title) in " ".join(result.concerns)
-        if step.name != first and step.kinds[0] not in NO_METHOD and not is_listed:
+        is_its_own = step.name == first or step in at_fault or step.kinds[0] in NO_METHOD
+        if not is_its_own and not is_listed:
             yield f"{title} is charged too, and is not listed"
 
 

@@ -115,11 +115,13 @@ def test_feedback_on_a_class(entry, graded, red):
     course, results = graded
     result = results[entry["id"]]
     topics = entry.get("loses", [])
-    assert list(steps.broken_promises(course, result, red[entry["id"]], topics[:1])) == []
+    wrong = [*topics[:1], *entry.get("also_wrong", [])]
+    assert list(steps.broken_promises(course, result, red[entry["id"]], wrong)) == []
     if "listed" in entry:
-        assert entry["listed"] in result.concerns[0]
+        assert entry["listed"] in " ".join(result.concerns)
     elif len(topics) < 2 or topics == ["plaats", "fouten"]:
-        assert result.concerns == []
+        assert all(line.startswith("a mistake in an earlier step") for line in result.concerns)
+        assert topics not in ([], ["str"]) or not result.concerns
 
 
 def test_visible_checks_catch_four_in_five(failed):

@@ -171,12 +171,12 @@ class Test:
 
         return register
 
-    def stand_in(self, correct: Any, fits: Callable[[], bool | None] = lambda: True) -> None:
+    def stand_in(self, correct: Any, fits: Callable[[str], bool | None] = lambda _: None) -> None:
         """Let later tests call `correct`, if the student's function or method fails its own.
 
-        For a method, a class gives all its methods at once. `fits()` says whether the student's
-        class gives their attributes the same meaning. If not, no method that uses one is helped.
-        None means that this can't be told: the method is helped, and the teacher hears of a loss.
+        For a method, a class gives all its methods at once. `fits(method)` is True if the student's
+        class stores its data as those do. With None, the teacher hears if that method fails.
+        With False, it also gets no stand-ins, since their storage would hide its mistake.
         """
         session.fits[self._subject] = fits
         if isinstance(correct, type) and self._subject != self.name:
@@ -266,8 +266,8 @@ class Test:
             if names == choices.telling or not plan.group.failure:
                 plan.group.failure = failure
             if _is_runaway(failure):
-                break
-        plan.group.because = choices.unhelped
+                return []
+        plan.group.because = standins.may_pay_for(self.name)
         return []
 
     def _meet(self, needed: int, cases: list[Case], limit: TimeLimit) -> Failure | None:

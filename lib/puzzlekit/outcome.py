@@ -58,7 +58,7 @@ class Group:
     failure: Failure | None = None
     excused: int = 0  # this and `helped` are set only in outcomes that 1.2.0 or earlier stored
     helped: bool = False
-    because: list[str] = field(default_factory=list)  # failed steps that it may have paid for
+    because: list[str] = field(default_factory=list)  # earlier steps that it may have paid for
 
 
 @dataclass

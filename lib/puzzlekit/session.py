@@ -24,7 +24,7 @@ exercises: set[str] = set()
 # Correct versions of functions and methods, by name. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
 # By class, whether the student's one stores its data in a way that suits those methods.
-fits: dict[str, Callable[[], bool | None]] = {}
+fits: dict[str, Callable[[str], bool | None]] = {}
 # By the code of a cell, how many empty lines IPython took off its top.
 blank_lines: dict[str, int] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.

@@ -1,12 +1,10 @@
 """Correct versions of other exercises' functions and methods, so that one mistake costs once."""
 
-import dis
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from functools import cache
 from itertools import combinations
-from types import CodeType
 from typing import Any, NamedTuple
 
 from . import session
@@ -18,7 +16,6 @@ from .syntax import reachable, used_names
 class Choices(NamedTuple):
     options: list[list[str]]  # the sets of stand-ins to try, in this order
     telling: list[str]  # the set whose failure shows the tested code's own mistake
-    unhelped: list[str] = []  # the titles of failed steps whose stand-ins may be of no use
 
 
 def choices(name: str) -> Choices:
@@ -34,33 +31,46 @@ def choices(name: str) -> Choices:
 
 def _for_method(name: str) -> Choices:
     """The class as written comes first, and the teacher's version of all other methods last."""
-    owner, _, method = name.partition(".")
-    subject = session.namespace()[owner]
-    known = [other for other in session.stand_ins if other.startswith(f"{owner}.")]
-    others = [other for other in known if other != name]
+    others = _other_methods(name)
     failed = [other for other in others if _failures(other)]
     if not failed:
         untested = [other for other in others if other not in session.tests()]  # it may call one
         return Choices(_without_runaways([[], untested], failed), telling=[])
-    titles = [outcome.title for other in failed for outcome in _failures(other)]
-    advised = _stored_by([session.stand_ins[other].__code__ for other in known])
-    with redirect_stdout(Capture()):
-        fits = any(map(_ran_away, failed)) or session.fits[owner]()
-    own_codes = [function.code for function in reachable(getattr(subject, method))]
-    if fits is False and any(advised.intersection(code.co_names) for code in own_codes):
-        return Choices([[]], telling=[], unhelped=titles)
+    if _fits(name) is False:
+        return Choices([[]], telling=[])
     # A mistake in the constructor shows only in the step of another method.
     suspects = [other for other in others if other in failed or other.endswith(".__init__")]
     options = _without_runaways([*_subsets(suspects), others], failed)
-    if fits and _stored_by([function.code for function in reachable(subject)]) == advised:
-        return Choices(options, telling=others)
-    return Choices(options, telling=options[0], unhelped=titles)
+    return Choices(options, telling=options[0] if may_pay_for(name) else others)
 
 
-def _stored_by(codes: list[CodeType]) -> set[str]:
-    """The attributes that this code gives a value."""
-    steps = [step for code in codes for step in dis.get_instructions(code)]
-    return {step.argval for step in steps if step.opname == "STORE_ATTR"}
+def may_pay_for(name: str) -> list[str]:
+    """The titles of the earlier steps, if a failed method may read storage that no stand-in keeps.
+
+    Those steps need not have failed, since they can't see all that a class stores.
+    """
+    earlier = [title for other, title in session.checks if other in _other_methods(name)]
+    if not earlier or _fits(name):
+        return []
+    owner, _, method = name.partition(".")
+    functions = reachable(getattr(session.namespace()[owner], method))
+    used = {f"{owner}.{word}" for function in functions for word in function.code.co_names}
+    return [] if used <= session.stand_ins.keys() else earlier
+
+
+def _other_methods(name: str) -> list[str]:
+    """Those of its class that have a stand-in. A function or a whole class has none."""
+    owner, dot, _ = name.partition(".")
+    methods = [other for other in session.stand_ins if dot and other.startswith(f"{owner}.")]
+    return [other for other in methods if other != name]
+
+
+def _fits(name: str) -> bool | None:
+    if any(map(_ran_away, _other_methods(name))):
+        return None  # the teacher's check would run that code again
+    owner, _, method = name.partition(".")
+    with redirect_stdout(Capture()):
+        return session.fits[owner](method)
 
 
 def _subsets(names: list[str]) -> list[list[str]]:

@@ -59,14 +59,8 @@ def _grid(
     ax = style.panel(figure, left, top + headroom, width=6.25, height=6.25)
     style.board(ax, labels, labels)
     if outside := cells - CELLS:
-        write(
-            ax,
-            12.5,
-            25.8,
-            f"Buiten het rooster, dus niet getekend: {len(outside)}",
-            color=GREY,
-            size=9,
-        )
+        note = f"Buiten het rooster, dus niet getekend: {len(outside)}"
+        write(ax, 12.5, 25.8, note, color=GREY, size=9)
     return figure, ax
 
 

@@ -80,13 +80,15 @@ def concerns(
 
 def _further_losses(steps: list[Outcome]) -> Iterator[str]:
     """Names each step that lost points where the mistake may lie in another step."""
+    failed = {step.title for step in steps if not step.passed}
     titles_by_cause = defaultdict(list)
     for step in steps:
         lost = [group for group in step.groups if group.failure and group.points]
-        if causes := [title for group in lost for title in group.because]:
-            titles_by_cause[causes[0]].append(repr(step.title))
+        if earlier := [title for group in lost for title in group.because]:
+            cause = next((repr(title) for title in earlier if title in failed), "an earlier step")
+            titles_by_cause[cause].append(repr(step.title))
     for cause, titles in titles_by_cause.items():
-        yield f"a mistake in {cause!r} may also have cost points in {', '.join(titles)}"
+        yield f"a mistake in {cause} may also have cost points in {', '.join(titles)}"
 
 
 def _misspelt_special_methods(execution: Execution, steps: list[Outcome]) -> Iterator[str]:
