@@ -92,12 +92,26 @@ def plain(course):
 
 
 def administration(course, collecting):
-    steps = {
+    """The seconds and the memory of each step around grading."""
+    return {
         "collect": collecting,
         "status": measure(course, "coursepack status caesar"),
         "export": measure(course, "coursepack export caesar --into students.csv"),
     }
-    return "; ".join(f"{step} {took:.1f} s, {peak:.0f} MB" for step, (took, peak) in steps.items())
+
+
+def show_growth(steps_by_size):
+    """Each step's cost, and for a larger class how many times that of the first one it is."""
+    first_size = next(iter(steps_by_size), 0)
+    for size, steps in steps_by_size.items():
+        for step, (seconds, memory) in steps.items():
+            line = f"{size} submissions: {step} {seconds:.1f} s, {memory:.0f} MB"
+            if size != first_size:
+                first_seconds, first_memory = steps_by_size[first_size][step]
+                line += f"; {seconds / first_seconds:.1f}x the time and"
+                line += f" {memory / first_memory:.1f}x the memory"
+                line += f" for {size / first_size:g}x the class"
+            print(line)
 
 
 def student_side(course):
@@ -136,6 +150,7 @@ def main():
         isolation = "OFF" if probe.is_guarded else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
+        steps_by_size = {}
         classes = [(size, loops) for size in options.sizes for loops in (False, True)]
         for size, loops in classes + [(size, False) for size in options.large]:
             course, collecting = make_class(template, folder, size, loops)
@@ -145,13 +160,14 @@ def main():
             )
             line += f", {memory:.0f} MB, second run {ours(course)[0]:.1f} s"
             if not loops:
-                print(f"{size} submissions: {administration(course, collecting)}", flush=True)
+                steps_by_size[size] = administration(course, collecting)
             # Plain nbgrader waits half a minute for each endless loop.
             if size in options.sizes and (not loops or size <= 60):
                 baseline, same = plain(make_class(template, folder, size, loops)[0])
                 assert same == scores, "the scores differ"
                 line += f"; nbgrader {baseline:.1f} s, same scores; ratio {baseline / seconds:.1f}"
             print(line, flush=True)
+        show_growth(steps_by_size)
 
 
 if __name__ == "__main__":
