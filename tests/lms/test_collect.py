@@ -170,7 +170,7 @@ def test_other_spellings_of_the_formats(course, capsys):
     run(course, {"Stud├⌐nt 02_2_assignsubmission_file_caesar.ipynb": b"2"})
     assert notebooks(course) == {"nulstudent-12": b"1", "een-13": None, "student-02-2": b"2"}
     out = capsys.readouterr().out
-    assert "een-13: no notebook" in out
+    assert "een-13 (een): no notebook" in out
 
 
 def test_a_plain_folder(course):
@@ -226,12 +226,12 @@ def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
     assert run(course, files | {link: b"elsewhere"}) == 1
     out = capsys.readouterr().out
     for line in (
-        "02-2: the submission contains no",
+        "02-2 (student 02): the submission contains no",
         "zip: not unpacked",
         "doesn't say which student",
     ):
         assert line in out
-    assert "04-4: " in out and "name too long" in out
+    assert "04-4 (student 04): " in out and "name too long" in out
     assert notebooks(course) == {"student-01-1": b"1", "student-03-3": None}
     own = course.submitted("student-01-1", "caesar")
     assert all(path.is_relative_to(own) for path in course.root.parent.rglob("escaped*"))
@@ -353,7 +353,8 @@ def test_a_name_that_blackboard_cut_short_is_listed(course, capsys):
     receipt = "caesar_s1_attempt_2025-10-06-15-10-05.txt"
     assert run(course, {receipt: b"Name: Student One (s1)", "caesar_stud0a1b2c.ipynb": b"1"}) == 1
     out = capsys.readouterr().out
-    assert "caesar_stud0a1b2c.ipynb: its name doesn't say" in out and "s1: no notebook" in out
+    assert "caesar_stud0a1b2c.ipynb: its name doesn't say" in out
+    assert "s1 (Student One): no notebook" in out
 
 
 @pytest.mark.parametrize(

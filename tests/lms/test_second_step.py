@@ -181,7 +181,7 @@ def test_an_unmarked_answer_holds_the_grade_and_extra_credit_stops_at_the_top(co
         book.add_assignment("zonder-master")
     done = run(course.root, "nbgrader", "export", check=False)
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "1002: uitleg needs a manual score" in done.stdout
+    assert "1002 (Studént O'Nul 02): uitleg needs a manual score" in done.stdout
     scores = [(row["assignment"], row["score"]) for row in table("grades.csv")]
     assert scores == [("caesar", "18.0"), ("caesar", ""), *[("zonder-master", "")] * 2]
 
