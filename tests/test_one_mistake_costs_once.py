@@ -28,12 +28,13 @@ KNOWN_SCORES = {
 }
 # No step sees these in its own method, so a later one pays.
 UNSEEN = [("other names", ("no self",)), ("other counts", ("notes a wrong count",))]
+ONLY_CALLS_OTHERS = ("other names", ("only full",))
 
 
 def sample():
     """Mistakes alone, pairs of mistakes, and what those pairs are compared with."""
     rng = random.Random(0)
-    chosen = [*KNOWN_SCORES, *UNSEEN]
+    chosen = [*KNOWN_SCORES, *UNSEEN, ONLY_CALLS_OTHERS]
     for storage in STORAGES:
         names = [name for name in METHOD_OF if written(storage, [name])]
         pairs = [pair for pair in itertools.combinations(names, 2) if written(storage, pair)]
@@ -114,6 +115,11 @@ def test_each_step_that_pays_for_an_earlier_one_is_listed(course, graded):
                 assert repr(title) in payers, (storage, mistakes)
                 paid.add((storage, mistakes))
     assert paid >= set(UNSEEN)
+
+
+def test_a_wrong_method_that_reads_no_storage_is_not_listed(graded):
+    assert graded[ONLY_CALLS_OTHERS].points < 50
+    assert graded[ONLY_CALLS_OTHERS].concerns == []
 
 
 def test_the_listing_names_the_step_that_failed_or_else_none(graded):
