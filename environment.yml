@@ -8,25 +8,30 @@ dependencies:
   - python>=3.11
   - jupyterlab>=4.4
   - nbgrader>=0.9.5,<0.10
-  - matplotlib-base>=3.8
+  - matplotlib-base>=3.9
   - pytest
   - nbval
-  - alembic
-  - beautifulsoup4
+  - alembic>=1.13
+  - beautifulsoup4>=4.12
   - click>=8.2
-  - filelock>=3.12
-  - ipython
-  - jinja2
-  - jupyter_core
-  - markupsafe
-  - nbformat
-  - psutil
-  - pygments
-  - python-dateutil
-  - python-tzdata
-  - sqlalchemy
-  - tqdm
-  - traitlets
+  - filelock>=3.13
+  - ipykernel>=6.29
+  - ipython>=8.20
+  - jinja2>=3.1
+  - jupyter_client>=8.6
+  - jupyter_core>=5.7
+  - markupsafe>=2.1.3
+  - nbclient>=0.10
+  - nbconvert>=7.16.4
+  - nbformat>=5.10.4
+  - pillow>=10.2
+  - psutil>=5.9.8
+  - pygments>=2.17
+  - python-dateutil>=2.9
+  - sqlalchemy>=2.0.25
+  - tqdm>=4.66
+  - traitlets>=5.14
+  - python-tzdata>=2024.1
   - pip
   - pip:
       - --editable .

@@ -9,9 +9,10 @@ from typing import Any
 
 from . import session, texts
 from .capture import Capture
+from .causes import Cause, Kind
 from .diagnosis import from_error, from_result
 from .excerpts import cut, first_differences, shown
-from .outcome import Failure, Kind
+from .outcome import Failure
 from .values import close, is_changed, is_equal, is_number, plain, plain_type, same
 
 # Given the result and the printed output, what is wrong with them.
@@ -73,7 +74,7 @@ class Case:
                 return None
             value = plain(result)
             if plain_type(value) is plain_type(expected) and is_equal(value, expected):
-                return Failure(Kind.WRONG_TYPE, texts.WRONG_INNER_TYPE, result=shown(result))
+                return Failure(Kind.WRONG_TYPE, Cause.WRONG_INNER_TYPE, result=shown(result))
             failure = from_result(result, plain_type(expected), output.getvalue())
             if any_order or others:
                 return failure
@@ -94,7 +95,7 @@ class Case:
             if close(plain(result), expected, within):
                 return None
             if is_number(result) and is_number(expected):
-                return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE, result=shown(result))
+                return Failure(Kind.WRONG_VALUE, Cause.WRONG_VALUE, result=shown(result))
             return from_result(result, plain_type(expected), output.getvalue())
 
         self.type = plain_type(expected)
@@ -111,10 +112,10 @@ class Case:
             if printed == wanted:
                 return None
             if printed:
-                failure = Failure(Kind.WRONG_VALUE, texts.WRONG_OUTPUT, result=shown(printed))
+                failure = Failure(Kind.WRONG_VALUE, Cause.WRONG_OUTPUT, result=shown(printed))
                 return _narrowed(failure, wanted, printed)
-            message = "Je code drukt niets af." if result is None else texts.RETURNED_NOT_PRINTED
-            return Failure(Kind.WRONG_VALUE, message, result=shown(printed))
+            cause = Cause.NOTHING_PRINTED if result is None else Cause.RETURNED_NOT_PRINTED
+            return Failure(Kind.WRONG_VALUE, cause, result=shown(printed))
 
         self._output_limit += 2 * len(expected)
         return self._expect(shown(wanted), judge, hint, note)
@@ -144,8 +145,8 @@ class Case:
         """Expect the last line to raise `error`, with exactly this `message`."""
         self._error_type = error
         self._error_message = message
-        not_raised = texts.NOT_RAISED.format(error=error.__name__)
-        failure = Failure(Kind.WRONG_VALUE, not_raised, result=texts.NO_ERROR)
+        about = {"error": error.__name__}
+        failure = Failure(Kind.WRONG_VALUE, Cause.NOT_RAISED, about, result=texts.NO_ERROR)
         return self._expect(f"{error.__name__}: {message}", lambda *_: failure, hint, note)
 
     def succeeds(self, hint: str = "", note: str = "") -> "Case":
@@ -196,25 +197,26 @@ class Case:
     def _judge_error(self, error: BaseException, printed: str) -> Failure | None:
         failure = from_error(error, printed)
         if type(error) is EOFError and self._typed is not None:
-            return replace(failure, message=texts.NO_MORE_INPUT, result="")
+            return replace(failure, cause=Cause.NO_MORE_INPUT, result="")
         if failure.kind == Kind.NOT_STARTED:  # not this exercise, but one that it calls
             return replace(failure, kind=Kind.BLOCKED)
         in_set_up = hasattr(error, "in_set_up")  # `Test.run` marks an error before the last line
         if in_set_up or not self._error_type or not issubclass(type(error), self._error_type):
             is_refused = type(error) is AssertionError and (in_set_up or not self._error_type)
-            return replace(failure, message=texts.REFUSED) if is_refused else failure
+            return replace(failure, cause=Cause.REFUSED) if is_refused else failure
         with suppress(Exception):  # its `__str__` is the student's
             if same(str(error), self._error_message):
                 return None
-        message = texts.WRONG_MESSAGE.format(error=self._error_type.__name__)
-        return replace(failure, kind=Kind.WRONG_VALUE, message=message, line="")  # it may be right
+        about = {"error": self._error_type.__name__}
+        # Without its line, which may be right.
+        return Failure(Kind.WRONG_VALUE, Cause.WRONG_MESSAGE, about, result=failure.result)
 
     def _described(self, failure: Failure, expectation: _Expectation, output: Capture) -> Failure:
         """A copy of the failure with what a student needs to know of this case."""
         typed = "\n".join(self._typed or ())
         failure = replace(failure, call=self.text, typed=cut(typed))
         failure.expected = failure.expected or expectation.text
-        if not failure.message.startswith(texts.WRONG_OUTPUT):  # there it is the result
+        if failure.cause != Cause.WRONG_OUTPUT:  # there it is the result
             failure.printed = output.excerpt()
         if lines := getattr(self.got, "in_set_up", ""):  # it never came to the case itself
             return replace(failure, call=lines, expected=texts.NO_ERROR)
@@ -230,7 +232,7 @@ def _narrowed(failure: Failure, expected: Any, result: Any) -> Failure:
     """The failure, with only the first differences if the values are long."""
     if excerpts := first_differences(expected, result):
         failure.expected, failure.result = excerpts
-        failure.message += f" {texts.FIRST_DIFFERENCES}"
+        failure.is_excerpt = True
     return failure
 
 

@@ -14,12 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from . import recheck, rules, session, standins, texts
+from . import recheck, render, rules, session, standins, texts
 from .cases import Case
+from .causes import RUNAWAY, Cause, Kind
 from .diagnosis import prints_only, runaway, unavailable
 from .limits import TimeLimit, TimeUp, guards
 from .notebook import brief_stop
-from .outcome import RUNAWAY, Failure, Group, Kind, Outcome
+from .outcome import Failure, Group, Outcome
 from .tracer import Trace
 from .values import plain_type
 
@@ -184,6 +185,10 @@ class Test:
             self._stand_ins = {f"{self._subject}.{key}": item for key, item in methods.items()}
         else:
             self._stand_ins = {self.name: correct}
+        if session.tries_stand_ins:
+            standins.replace_answer(
+                self._subject if isinstance(correct, type) else self.name, correct
+            )
 
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
@@ -198,7 +203,7 @@ class Test:
         session.stand_ins.update(self._stand_ins)
         subject = session.namespace().get(self._subject)
         session.checks[self.name, self.title] = session.Check(self._repeat, outcome, subject)
-        return outcome
+        return render.Shown(**vars(outcome))
 
     def _repeat(self) -> Outcome:
         group = Group(self._visible.group.name, self._visible.group.points)
@@ -224,6 +229,8 @@ class Test:
         """Why no case is run at all."""
         if isinstance(session.verdict, Kind):
             return runaway(session.verdict)
+        if session.tries_stand_ins:  # which need not keep the exercise's rules
+            return unavailable(self.name)
         return unavailable(self.name) or next(rules.broken(self.name, self._rules), None)
 
     def _generate(self, plans: list[_Plan]) -> None:
@@ -246,7 +253,7 @@ class Test:
                 with _as_grader_fault(waiting[0].group):
                     stood_in += self._run_group(waiting[0], choices, limit)
                 if _is_runaway(waiting.pop(0).group.failure):
-                    untried = Failure(Kind.BLOCKED, texts.NOT_TRIED)
+                    untried = Failure(Kind.BLOCKED, Cause.NOT_TRIED)
                     break
         for plan in waiting:
             plan.group.failure = untried
@@ -292,15 +299,15 @@ class Test:
             content = Path(name).read_bytes() if Path(name).is_file() else b""
             # Without its blank space, which editors differ on.
             if name in case.text and zlib.crc32(b"".join(content.split())) != checksum:
-                return Failure(Kind.BLOCKED, texts.FILE_CHANGED.format(name=name))
+                return Failure(Kind.BLOCKED, Cause.FILE_CHANGED, {"name": name})
         # A function may give two types, each right for other input.
         other_types = {other.type for other in self.cases if "." not in self.name} - {case.type}
         if failure.kind == Kind.PRINTED and not prints_only(self.name):
             failure.kind = Kind.WRONG_TYPE
-            failure.message = texts.NOTHING_RETURNED
+            failure.cause = Cause.NOTHING_RETURNED
         elif failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in other_types:
             failure.kind = Kind.WRONG_VALUE
-            failure.message = texts.WRONG_VALUE
+            failure.cause = Cause.WRONG_VALUE
         for text, when in self._hints:
             with suppress(Exception):  # a result of a shape that this hint is not about
                 if when(case.got, *case.args):
@@ -319,7 +326,7 @@ class Test:
         if len(self._plans) == 1 and not group.failure and is_slow():
             self._run_groups([visible])  # once may be an import, or Python tidying its memory
             if is_slow():
-                group.failure = Failure(Kind.TIMEOUT, texts.TOO_SLOW)
+                group.failure = Failure(Kind.TIMEOUT, Cause.TOO_SLOW)
         if cases and group.failure and group.failure.kind == Kind.TIMEOUT:
             slowest = max(cases, key=lambda case: case.seconds)
             group.failure.call = slowest.text
@@ -336,4 +343,4 @@ def _as_grader_fault(group: Group) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        group.failure = Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT, result=repr(error))
+        group.failure = Failure(Kind.GRADER_FAULT, Cause.GRADER_FAULT, result=repr(error))

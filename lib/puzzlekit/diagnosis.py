@@ -1,17 +1,17 @@
 """Names the kind of mistake behind a missing function, a wrong result or an exception."""
 
 import ast
-import re
 import traceback
 from dataclasses import replace
 from types import CodeType, ModuleType
 from typing import Any
 
-from . import notebook, session, syntax, texts
+from . import notebook, session, syntax
+from .causes import Cause, Kind
 from .excerpts import cut, shown
 from .limits import TimeUp
-from .names import explained, lookalike
-from .outcome import Failure, Kind
+from .name_errors import explained, lookalike
+from .outcome import Failure, Line
 from .syntax import is_blank, is_skeleton, places_of, quoted_line, reachable, used_names
 from .values import plain_type
 
@@ -31,10 +31,11 @@ def unavailable(name: str) -> Failure | None:
     subject, _, _ = name.partition(".")
     # The kernel may have another version of it, or of a helper, than the notebook.
     for used in [subject, *used_names(subject)] if notebook.is_live() else []:
-        if reason := notebook.outdated(used):
-            return Failure(Kind.OLD_CODE if used in session.namespace() else Kind.MISSING, reason)
-    if failure and failure.kind != Kind.WRONG_TYPE and (reason := misplaced(name)):
-        return Failure(Kind.MISSING, reason)
+        if cause := notebook.outdated(used):
+            kind = Kind.OLD_CODE if used in session.namespace() else Kind.MISSING
+            return Failure(kind, cause, {"name": used})
+    if failure and failure.kind != Kind.WRONG_TYPE:
+        return misplaced(name) or failure
     return failure
 
 
@@ -45,7 +46,7 @@ def _absent(name: str) -> Failure | None:
         if part not in names or is_skeleton(item):
             return _unwritten(part, names)
         if not callable(item):
-            return Failure(Kind.WRONG_TYPE, texts.NAME_TAKEN.format(name=part))
+            return Failure(Kind.WRONG_TYPE, Cause.NAME_TAKEN, {"name": part})
         names = {attribute: getattr(item, attribute, None) for attribute in dir(item)}
     return None
 
@@ -54,14 +55,14 @@ def _unwritten(name: str, defined: dict[str, Any]) -> Failure:
     own = [key for key, item in defined.items() if getattr(item, "__module__", "") == "__main__"]
     written = [key for key in own if callable(defined[key]) and not is_skeleton(defined[key])]
     if other := lookalike(name, [key for key in written if key not in session.tests()]):
-        text = texts.MISSPELT_BESIDE if name in defined else texts.MISSPELT
-        return Failure(Kind.MISSPELT, text.format(name=name, found=other))
+        cause = Cause.MISSPELT_BESIDE if name in defined else Cause.MISSPELT
+        return Failure(Kind.MISSPELT, cause, {"name": name, "found": other})
     if name in defined:
-        return Failure(Kind.NOT_STARTED, texts.NOT_STARTED.format(name=name))
-    return Failure(Kind.MISSING, texts.MISSING.format(name=name))
+        return Failure(Kind.NOT_STARTED, Cause.NOT_STARTED, {"name": name})
+    return Failure(Kind.MISSING, Cause.MISSING, {"name": name})
 
 
-def misplaced(name: str) -> str:
+def misplaced(name: str) -> Failure | None:
     """Why Python passes over a definition of this function or `Class.method`, if it does."""
     owner, _, name = name.rpartition(".")
     cells = [syntax.parse(source) for source in notebook.sources() if f"def {name}(" in source]
@@ -72,17 +73,17 @@ def misplaced(name: str) -> str:
     found = [pair for cell in dict.fromkeys(cells) for pair in syntax.definitions_of(name, cell)]
     at_home = [node for block, node in found if getattr(block, "name", "") == owner]
     if not all(map(is_blank, at_home)):
-        return texts.TWICE.format(name=name) if len(at_home) > 1 else ""
+        return Failure(Kind.MISSING, Cause.TWICE, {"name": name}) if len(at_home) > 1 else None
     for block in [block for block, node in found if not is_blank(node)]:
         if isinstance(block, ast.Module):
-            return texts.OUTSIDE_CLASS.format(name=name, owner=owner)
+            return Failure(Kind.MISSING, Cause.OUTSIDE_CLASS, {"name": name, "owner": owner})
         if isinstance(block, ast.FunctionDef):
-            return texts.INSIDE_FUNCTION.format(name=name, other=block.name)
-    return ""
+            return Failure(Kind.MISSING, Cause.INSIDE_FUNCTION, {"name": name, "other": block.name})
+    return None
 
 
-def runaway(kind: Kind, line: str = "") -> Failure:
-    return Failure(kind, texts.LIMIT_REACHED[kind], line)
+def runaway(kind: Kind, line: Line | None = None) -> Failure:
+    return Failure(kind, Cause[kind.name], line=line)
 
 
 def from_error(error: BaseException, printed: str = "", supplied_file: str = "") -> Failure:
@@ -91,7 +92,7 @@ def from_error(error: BaseException, printed: str = "", supplied_file: str = "")
     places = [(code, number) for code, number in places if code.co_filename != supplied_file]
     # The last line in the first cell: a call of a supplied function says more than its inside.
     first_cell = [place for place in places if place[0].co_filename == places[0][0].co_filename]
-    line = quoted_line(*first_cell[-1]) if places else ""
+    line = quoted_line(*first_cell[-1]) if places else None
     for error_type, kind in _LIMIT_ERRORS.items():
         if isinstance(error, error_type):
             return runaway(kind, line)
@@ -104,21 +105,23 @@ def from_error(error: BaseException, printed: str = "", supplied_file: str = "")
         if notebook.is_live():  # a grader has run every cell
             return failure
     if printed and "returned non-string (type NoneType)" in text:  # `__str__` prints
-        return Failure(Kind.PRINTED, texts.PRINTED)
-    meanings = [meaning for pattern, meaning in texts.ERRORS.items() if re.search(pattern, text)]
-    message = " ".join([texts.EXCEPTION.format(error=type(error).__name__), *meanings[:1]])
+        return Failure(Kind.PRINTED, Cause.PRINTED)
+    about = {"error": type(error).__name__}
     if isinstance(error, AttributeError) and (meant := lookalike(error.name or "", dir(error.obj))):
-        message += " " + texts.MEANT.format(name=meant)
+        about["meant"] = meant
     lacks, name = _lacking(error)
-    return Failure(Kind.EXCEPTION, message, line, result=text, lacks=lacks, lacks_name=name)
+    return Failure(
+        Kind.EXCEPTION, Cause.EXCEPTION, about, line, result=text, lacks=lacks, lacks_name=name
+    )
 
 
 def _unfinished(error: NotImplementedError, code: CodeType, number: int) -> Failure:
     """The failure for a skeleton's `raise`, which stands alone or was left beside an answer."""
+    about = {"name": code.co_qualname}
     if code.co_name == "<module>" or is_skeleton(code):
-        return Failure(Kind.NOT_STARTED, texts.UNFINISHED.format(name=code.co_qualname))
-    message = texts.LEFTOVER_RAISE.format(name=code.co_qualname)
-    return Failure(Kind.EXCEPTION, message, quoted_line(code, number), result=type(error).__name__)
+        return Failure(Kind.NOT_STARTED, Cause.UNFINISHED, about)
+    line = quoted_line(code, number)
+    return Failure(Kind.EXCEPTION, Cause.LEFTOVER_RAISE, about, line, result=type(error).__name__)
 
 
 def _lacking(error: BaseException) -> tuple[str, str]:
@@ -139,15 +142,14 @@ def from_result(result: object, wanted: type, printed: str) -> Failure:
     """The failure for a result that is known to be wrong."""
     text = shown(result)
     if result is None and printed.strip():
-        return Failure(Kind.PRINTED, texts.PRINTED, result=text)
+        return Failure(Kind.PRINTED, Cause.PRINTED, result=text)
     if result is None:
-        return Failure(Kind.WRONG_TYPE, texts.NOTHING_RETURNED, result=text)
+        return Failure(Kind.WRONG_TYPE, Cause.NOTHING_RETURNED, result=text)
     given = plain_type(result)
     if given is not wanted:
-        found, right = (texts.TYPES.get(kind, kind.__name__) for kind in (given, wanted))
-        message = texts.WRONG_TYPE.format(found=found, wanted=right)
-        return Failure(Kind.WRONG_TYPE, message, result=text)
-    return Failure(Kind.WRONG_VALUE, texts.WRONG_VALUE, result=text)
+        about = {"found": given.__name__, "wanted": wanted.__name__}
+        return Failure(Kind.WRONG_TYPE, Cause.WRONG_TYPE, about, result=text)
+    return Failure(Kind.WRONG_VALUE, Cause.WRONG_VALUE, result=text)
 
 
 def prints_only(name: str) -> bool:

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from . import names, session, texts
+from . import name_errors, session
+from .causes import Cause
 from .syntax import bound_names, parse, places_of
 
 
@@ -47,20 +48,20 @@ def sources() -> list[str]:
     return [run.source for run in _present().values() if run.cell != run.source]
 
 
-def outdated(name: str) -> str:
+def outdated(name: str) -> Cause | None:
     """Why the kernel's `name` is not the one that the notebook now defines, if it is not."""
     present = _present()
     for run in reversed(_runs):
         now = present[run.cell]
         if name in run.made and name in session.namespace():
             if run is now or any(run.made[name] == one.made.get(name) for one in present.values()):
-                return ""
-            reason = texts.NO_LONGER_WRITTEN if now.source else texts.CELL_REMOVED
-            return (texts.CELL_FAILED if now.failed else reason).format(name=name)
+                return None
+            cause = Cause.NO_LONGER_WRITTEN if now.source else Cause.CELL_REMOVED
+            return Cause.CELL_FAILED if now.failed else cause
         # A pattern and not a parser, since the cell may have a syntax error.
         if run is now and run.failed and re.search(rf"^(def|class) +{name}\b", run.source, re.M):
-            return texts.CELL_FAILED.format(name=name)
-    return ""
+            return Cause.CELL_FAILED
+    return None
 
 
 def _present() -> dict[str, _Run]:
@@ -94,7 +95,7 @@ def _after_cell(shell: Any, result: Any) -> None:
     _runs.append(_Run(cell or source, source, made, bool(error), is_restored=cell in deleted))
     blank_top = re.findall(r"\A\s*\n", result.info.raw_cell)
     session.blank_lines[source.strip()] = "".join(blank_top).count("\n")
-    if error and (failure := names.explained(error)):
+    if error and (failure := name_errors.explained(error)):
         print(failure.message.replace("`", "'"))
 
 

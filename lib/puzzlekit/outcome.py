@@ -1,52 +1,56 @@
-"""The result of a test cell, as data. Reports read this, never the Dutch text."""
+"""The result of a test cell, as data. Decisions read this, and never the words made from it."""
 
-import os
-from dataclasses import asdict, dataclass, field
-from enum import StrEnum
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from . import texts
+from .causes import Cause, Kind
 
 MIME_TYPE = "application/vnd.puzzlekit.outcome.v1+json"
 
 
-class Kind(StrEnum):
-    NOT_STARTED = "not_started"
-    MISSING = "missing"
-    MISSPELT = "misspelt"
-    OLD_CODE = "old_code"
-    PRINTED = "printed"
-    WRONG_TYPE = "wrong_type"
-    WRONG_VALUE = "wrong_value"
-    EXCEPTION = "exception"
-    RECURSION = "recursion"
-    TIMEOUT = "timeout"
-    MEMORY = "memory"
-    EXIT = "exit"
-    RULE = "rule"
-    BLOCKED = "blocked"
-    GRADER_FAULT = "grader_fault"
+class Line(NamedTuple):
+    """A line of the student's code, with its number in their cell."""
 
+    number: int
+    code: str
 
-# Code that failed in one of these ways is not run again.
-RUNAWAY = {Kind.TIMEOUT, Kind.MEMORY, Kind.EXIT}
+    def __str__(self) -> str:
+        return texts.LINE.format(number=self.number, code=self.code) if self.number else self.code
 
 
 @dataclass
 class Failure:
     kind: Kind
-    message: str
-    line: str = ""
+    cause: Cause
+    about: dict[str, str] = field(default_factory=dict)  # the names that go with its cause
+    line: Line | None = None
     hint: str = ""
     # These would give a hidden test away, so a student sees them for visible checks only.
     call: str = ""
     expected: str = ""
     result: str = ""
     printed: str = ""
+    note: str = ""  # what the case is about
+    typed: str = ""  # its answers to `input()`
+    is_excerpt: bool = False  # `expected` and `result` have only their first differences
     # What the code asked for and this computer lacks: a "module", a "feature" or a "file".
     lacks: str = ""
     lacks_name: str = ""
-    # For visible checks only, too: what the case is about, and its answers to `input()`.
-    note: str = ""
-    typed: str = ""
+
+    @property
+    def message(self) -> str:
+        return texts.message(self.cause, self.about, self.result)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Failure":
+        data = data | {"kind": Kind(data["kind"])}
+        if "message" in data:  # as the releases up to 1.3.0 stored it
+            data |= {"cause": Cause.STORED, "about": {"message": data.pop("message")}}
+            data["line"] = data["line"] and (0, data["line"])
+        data["cause"] = Cause(data["cause"])
+        data["line"] = Line(*data["line"]) if data["line"] else None
+        return cls(**data)
 
 
 @dataclass
@@ -56,9 +60,14 @@ class Group:
     hidden: bool = False
     reason: str = ""  # what a hidden group is about, shown in place of its cases
     failure: Failure | None = None
-    excused: int = 0  # this and `helped` are set only in outcomes that 1.2.0 or earlier stored
-    helped: bool = False
     because: list[str] = field(default_factory=list)  # earlier steps that it may have paid for
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Group":
+        """Earlier releases stored fields that are gone."""
+        kept = {known.name: data[known.name] for known in fields(cls) if known.name in data}
+        kept["failure"] = data["failure"] and Failure.from_data(data["failure"])
+        return cls(**kept)
 
 
 @dataclass
@@ -82,19 +91,5 @@ class Outcome:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Outcome":
-        groups = []
-        for group in data["groups"]:
-            if failure := group["failure"]:
-                failure = Failure(**{**failure, "kind": Kind(failure["kind"])})
-            groups.append(Group(**{**group, "failure": failure}))
-        return cls(**{**data, "groups": groups})
-
-    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        from .render import outcome_html  # which imports this module
-
-        # nbgrader reads the plain text as the cell's score.
-        plain = f"{self.score:g}"
-        if os.environ.get("NBGRADER_EXECUTION") == "validate":
-            # Validate wants the cell's full points, whatever they are now: a word earns those.
-            plain = "geslaagd" if self.passed else "0"
-        return {"text/plain": plain, "text/html": outcome_html(self), MIME_TYPE: asdict(self)}
+        groups = list(map(Group.from_data, data["groups"]))
+        return cls(data["name"], data["title"], groups, data["remarks"])

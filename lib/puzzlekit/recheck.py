@@ -3,8 +3,9 @@
 import re
 
 from . import notebook, session, texts
+from .causes import Kind
 from .diagnosis import misplaced
-from .outcome import Failure, Kind, Outcome
+from .outcome import Failure, Outcome
 from .syntax import reachable, used_names
 
 
@@ -30,11 +31,11 @@ def passed_over(outcome: Outcome) -> list[str]:
     if not notebook.is_live():
         return []
     failure = first_failure([outcome])
-    message = failure.message if failure else ""
+    unknown = failure.about.get("name") if failure else None
     used = used_names(outcome.name.partition(".")[0])
-    helpers = [name for name in used if name in session.namespace() or f"`{name}`" in message]
-    remarks = map(misplaced, dict.fromkeys([outcome.name, *helpers]))
-    return [remark for remark in remarks if remark not in ("", message)]
+    helpers = [name for name in used if name in session.namespace() or name == unknown]
+    found = map(misplaced, dict.fromkeys([outcome.name, *helpers]))
+    return [other.message for other in found if other and other != failure]
 
 
 def earlier_mistake(outcome: Outcome) -> list[str]:

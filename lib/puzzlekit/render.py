@@ -1,11 +1,15 @@
 """Outcomes as HTML. Every text passes through `escape`, so a student's markup stays text."""
 
 import difflib
+import os
 import re
+from dataclasses import asdict, dataclass
 from html import escape
+from typing import Any
 
 from . import texts
-from .outcome import Failure, Group, Kind, Outcome
+from .causes import Cause, Kind
+from .outcome import MIME_TYPE, Failure, Group, Outcome
 
 # A symbol as well as a colour, which not everyone can tell apart. The tints suit dark themes too.
 Look = tuple[str, str]
@@ -21,6 +25,29 @@ _ITEM = re.compile(
     r"|.",  # what lies between the items
     re.DOTALL,
 )
+
+
+class Shown(Outcome):
+    """What a test cell ends with. Jupyter shows its feedback, and nbgrader reads its score."""
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        plain = f"{self.score:g}"
+        if os.environ.get("NBGRADER_EXECUTION") == "validate":
+            # Validate wants the cell's full points, whatever they are now: a word earns those.
+            plain = "geslaagd" if self.passed else "0"
+        return {"text/plain": plain, "text/html": outcome_html(self), MIME_TYPE: asdict(self)}
+
+
+@dataclass
+class Html:
+    html: str
+    text: str
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+    def __repr__(self) -> str:
+        return self.text
 
 
 def prose(text: str) -> str:
@@ -73,9 +100,9 @@ def failure_html(failure: Failure, with_case: bool = True) -> str:
     """The message above a table of details. Without the case, these give no hidden test away."""
     shows_case = with_case and failure.kind != Kind.NOT_STARTED
     fields = texts.LABELS if shows_case else ["line", "hint"]
-    if not shows_case and failure.message == texts.REFUSED:  # an earlier call may be the cause
+    if not shows_case and failure.cause == Cause.REFUSED:  # an earlier call may be the cause
         fields = ["hint"]
-    code = {field: escape(getattr(failure, field)) for field in fields}
+    code = {field: escape(str(getattr(failure, field) or "")) for field in fields}
     if shows_case and failure.kind == Kind.WRONG_VALUE:
         code["expected"], code["result"] = _differences(failure.expected, failure.result)
     cells = {field: f'<pre style="{_PRE}">{html}</pre>' for field, html in code.items() if html}
@@ -86,8 +113,10 @@ def failure_html(failure: Failure, with_case: bool = True) -> str:
     grid = "".join(f"<div>{texts.LABELS[field]}</div>{cell}" for field, cell in cells.items())
     layout = "display:grid;grid-template-columns:6em 1fr;gap:.2em .5em;align-items:baseline"
     message = failure.message
-    if not with_case:  # these point at values that are not shown
-        message = message.removeprefix(texts.WRONG_VALUE).removesuffix(texts.FIRST_DIFFERENCES)
+    if with_case and failure.is_excerpt:
+        message += f" {texts.FIRST_DIFFERENCES}"
+    elif not with_case and failure.cause == Cause.WRONG_VALUE:  # it points at what is not shown
+        message = ""
     return f'<div>{prose(message)}</div><div style="{layout}">{grid}</div>'
 
 

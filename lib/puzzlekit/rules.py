@@ -6,8 +6,9 @@ import linecache
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from . import notebook, recheck, session, texts
-from .outcome import Failure, Group, Kind, Outcome
+from . import notebook, recheck, render, session, texts
+from .causes import Cause, Kind
+from .outcome import Failure, Group, Outcome
 from .syntax import Function, filled, parts, reachable
 
 READY_MADE_SORTS = frozenset(
@@ -71,7 +72,7 @@ class Rules:
             outcome = self._outcome()
         check = session.Check(self._outcome, outcome, is_rules=True)
         session.checks[self.name, outcome.title] = check
-        return outcome
+        return render.Shown(**vars(outcome))
 
     def _outcome(self) -> Outcome:
         obstacle = self._not_ready()
@@ -86,10 +87,10 @@ class Rules:
         test = session.tests().get(self.name)
         is_replaced = test and test.subject is not session.namespace().get(self.name)
         if not test or (is_replaced and not notebook.is_live()):
-            return Failure(Kind.BLOCKED, texts.RUN_TEST_FIRST.format(name=self.name))
+            return Failure(Kind.BLOCKED, Cause.RUN_TEST_FIRST, {"name": self.name})
         if failure := recheck.now(self.name)[-1].groups[0].failure:
             kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
-            return Failure(kind, texts.EXAMPLES_FIRST.format(name=self.name))
+            return Failure(kind, Cause.EXAMPLES_FIRST, {"name": self.name})
         return None
 
 
@@ -100,7 +101,7 @@ def broken(name: str, rules: list[Rule]) -> Iterator[Failure]:
     if functions:
         yield from filter(None, (rule(name, functions) for rule in rules))
     elif rules:
-        yield Failure(Kind.RULE, texts.NO_SOURCE.format(name=name))
+        yield Failure(Kind.RULE, Cause.NO_SOURCE, {"name": name})
 
 
 def forbidden_use(banned: Collection[str], name: str, _: list[Function]) -> Failure | None:
@@ -115,8 +116,7 @@ def forbidden_use(banned: Collection[str], name: str, _: list[Function]) -> Fail
         for node in ast.walk(function.node):
             for used in _names_behind(node, function):
                 if used in banned:
-                    message = texts.FORBIDDEN.format(used=used)
-                    return Failure(Kind.RULE, message, function.line(node))
+                    return Failure(Kind.RULE, Cause.FORBIDDEN, {"used": used}, function.line(node))
     return None
 
 
@@ -143,7 +143,7 @@ def loop(name: str, functions: list[Function]) -> Failure | None:
             if isinstance(node, ast.For | ast.AsyncFor | ast.While):
                 is_elsewhere = function.cell is not functions[0].cell and notebook.is_live()
                 hint = texts.LOOP_ELSEWHERE.format(name=function.name) if is_elsewhere else ""
-                return Failure(Kind.RULE, texts.LOOP, function.line(node), hint)
+                return Failure(Kind.RULE, Cause.LOOP, line=function.line(node), hint=hint)
     return None
 
 
@@ -156,7 +156,7 @@ def _missing_docstring(name: str, functions: list[Function]) -> Failure | None:
     node = _main(name, functions).node
     if not isinstance(node, ast.Lambda) and (ast.get_docstring(node) or "").strip():
         return None
-    return Failure(Kind.RULE, texts.NO_DOCSTRING.format(name=name))
+    return Failure(Kind.RULE, Cause.NO_DOCSTRING, {"name": name})
 
 
 def missing_recursion(name: str, functions: list[Function]) -> Failure | None:
@@ -172,7 +172,7 @@ def missing_recursion(name: str, functions: list[Function]) -> Failure | None:
     except graphlib.CycleError:
         return None
     main = _main(name, functions)
-    return Failure(Kind.RULE, texts.NOT_RECURSIVE.format(name=name), main.line(main.node))
+    return Failure(Kind.RULE, Cause.NOT_RECURSIVE, {"name": name}, main.line(main.node))
 
 
 def _callees(tree: ast.AST, function: Function) -> Iterator[str]:
@@ -194,7 +194,7 @@ def _missing_comment(name: str, functions: list[Function]) -> Failure | None:
     comments = [line.strip(" #\t\n") for line in above if line.lstrip().startswith("#")]
     if any(map(_is_prose, comments)):
         return None
-    return Failure(Kind.RULE, texts.NO_COMMENT.format(name=name))
+    return Failure(Kind.RULE, Cause.NO_COMMENT, {"name": name})
 
 
 def _is_prose(comment: str) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from .outcome import Kind, Outcome
+from .causes import Kind
+from .outcome import Outcome
 
 
 class Check(NamedTuple):
@@ -30,6 +31,8 @@ blank_lines: dict[str, int] = {}
 # Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
 # The cell then runs for its definitions and its stand-in, and leaves the student's code alone.
 verdict: Outcome | Kind | None = None
+# Set by `coursepack check`: each stand-in takes the place of its answer, and so is tested.
+tries_stand_ins = False
 
 
 def tests() -> dict[str, Check]:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from . import session
 from .capture import Capture
-from .outcome import RUNAWAY, Outcome
+from .causes import RUNAWAY
+from .outcome import Outcome
 from .syntax import reachable, used_names
 
 
@@ -90,6 +91,15 @@ def _failures(name: str) -> list[Outcome]:
 
 def _ran_away(name: str) -> bool:
     return any(RUNAWAY.intersection(outcome.kinds) for outcome in _failures(name))
+
+
+def replace_answer(name: str, correct: object) -> None:
+    """Put a stand-in where the function, class or `Class.method` of this name is, for good."""
+    owner, _, method = name.partition(".")
+    if method:
+        setattr(session.namespace()[owner], method, correct)
+    else:
+        session.namespace()[owner] = correct
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from types import CodeType, FrameType, FunctionType, MethodType
 
-from . import texts
+from .outcome import Line
 from .session import blank_lines, namespace
 
 DEEPEST_FRAME = 500
@@ -38,16 +38,16 @@ class Function:
     def cell(self) -> ast.Module:
         return _cell(self.code)
 
-    def line(self, node: ast.AST) -> str:
+    def line(self, node: ast.AST) -> Line:
         return quoted_line(self.code, getattr(node, "lineno", None))
 
 
-def quoted_line(code: CodeType, number: int | None) -> str:
+def quoted_line(code: CodeType, number: int | None) -> Line:
     """A line of the student's cell with its number; without a number, the first of `code`."""
     number = number or code.co_firstlineno
     text = linecache.getline(code.co_filename, number).strip()
     cell = "".join(linecache.getlines(code.co_filename)).strip()
-    return texts.LINE.format(number=number + blank_lines.get(cell, 0), code=text)
+    return Line(number + blank_lines.get(cell, 0), text)
 
 
 def reachable(start: object, skip: Collection[object] = ()) -> list[Function]:

@@ -1,6 +1,8 @@
 """The Dutch of the checks. Figures have their own, and a short phrase stands where it is used."""
 
-from .outcome import Kind
+import re
+
+from .causes import Cause, Kind
 
 # The result of a check
 LINE = "regel {number}:  {code}"
@@ -37,72 +39,140 @@ PROGRESS_NOTE = (
     "Bij het nakijken komen er verborgen tests bij."
 )
 
-# Code that is not there to be tested
-NOT_STARTED = "Schrijf je code voor `{name}`, voer die cel uit en daarna deze controle."
-UNFINISHED = "Hiervoor is `{name}` nodig, en daar staat nog geen code in. Schrijf die eerst."
-LEFTOVER_RAISE = "In `{name}` staat nog `raise NotImplementedError`. Haal die regel weg."
-CELL_FAILED = (
-    "Een cel met `{name}` gaf een foutmelding, dus je nieuwe code is niet ingelezen. "
-    "Verbeter die fout en voer die cel opnieuw uit."
-)
 _REMEMBERED = (
     ", maar Python onthoudt de oude versie. Voer een cel met `{name}` uit, onder precies die naam. "
     "Hoort die naam er niet meer bij? Herstart dan de kernel."
 )
-NO_LONGER_WRITTEN = "`{name}` staat niet meer in de cel waar het stond" + _REMEMBERED
-CELL_REMOVED = "De cel waarin `{name}` stond is weggehaald of leeggemaakt" + _REMEMBERED
-TWICE = (
-    "`{name}` staat er twee keer, en Python kent alleen de versie die het als laatste heeft "
-    "gelezen. Haal er één weg of geef die een andere naam, en voer je cellen opnieuw uit. "
-    "Al gedaan? Herstart dan de kernel."
-)
-OUTSIDE_CLASS = (
-    "`{name}` staat buiten de klasse. Zet de methode in de cel met `class {owner}`, "
-    "met vier spaties vóór `def`, en voer die cel opnieuw uit."
-)
-INSIDE_FUNCTION = (
-    "`{name}` staat binnen `{other}`, en bestaat daardoor alleen daar. "
-    "Laat beide regels met `def` even ver inspringen, en voer de cel opnieuw uit."
-)
-MEANT = "Bedoel je `{name}`?"
-NO_VALUE = "Geef die eerst een waarde, of voer de cel uit die dat doet of die hem importeert."
-RUN_ABOVE = (
-    "Komt die uit een andere cel? Voer dan eerst alle cellen hierboven uit; na een herstart moet "
-    "dat opnieuw. Kijk anders hoe je de naam hebt geschreven."
-)
-FILE_CHANGED = (
-    "Het bestand `{name}` is weg, leeg of veranderd. Zet het origineel weer naast dit notebook. "
-    "Kreeg je alleen een notebook? Haal het bestand dan weg en voer alle cellen hierboven uit."
-)
-MISSING = "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
-MISSPELT = "`{name}` bestaat niet, `{found}` wel. Gebruik precies de naam uit de opgave."
-MISSPELT_BESIDE = "`{name}` is nog leeg, `{found}` niet. Gebruik precies de naam uit de opgave."
-NAME_TAKEN = (
-    "`{name}` is geen functie meer: een variabele heeft die naam gekregen. Hernoem die variabele. "
-    "Voer dan één keer `del {name}` uit, en daarna de cel met de functie, als die er is."
-)
-LOCAL_NAME = (
-    "Je gebruikt `{name}` in deze functie ook als variabele, en dan kan Python er de functie "
-    "`{name}` niet aanroepen. Geef de variabele een andere naam."
-)
-
-# A wrong result
-PRINTED = "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
-NOTHING_RETURNED = "Je code geeft hier `None` terug. Heeft elk geval een `return` met een waarde?"
-WRONG_TYPE = "Je code geeft een {found} terug, maar hier hoort een {wanted} uit te komen."
-TYPES: dict[type, str] = {str: "string", list: "lijst", dict: "dictionary", set: "verzameling"}
-WRONG_INNER_TYPE = "De waarden kloppen, maar hun type niet: `0` is geen `0.0` en geen `False`."
-WRONG_VALUE = "De uitkomst is niet wat de opgave vraagt."
+MESSAGES = {
+    # Code that is not there to be tested
+    Cause.NOT_STARTED: "Schrijf je code voor `{name}`, voer die cel uit en daarna deze controle.",
+    Cause.UNFINISHED: (
+        "Hiervoor is `{name}` nodig, en daar staat nog geen code in. Schrijf die eerst."
+    ),
+    Cause.LEFTOVER_RAISE: "In `{name}` staat nog `raise NotImplementedError`. Haal die regel weg.",
+    Cause.CELL_FAILED: (
+        "Een cel met `{name}` gaf een foutmelding, dus je nieuwe code is niet ingelezen. "
+        "Verbeter die fout en voer die cel opnieuw uit."
+    ),
+    Cause.NO_LONGER_WRITTEN: "`{name}` staat niet meer in de cel waar het stond" + _REMEMBERED,
+    Cause.CELL_REMOVED: "De cel waarin `{name}` stond is weggehaald of leeggemaakt" + _REMEMBERED,
+    Cause.TWICE: (
+        "`{name}` staat er twee keer, en Python kent alleen de versie die het als laatste heeft "
+        "gelezen. Haal er één weg of geef die een andere naam, en voer je cellen opnieuw uit. "
+        "Al gedaan? Herstart dan de kernel."
+    ),
+    Cause.OUTSIDE_CLASS: (
+        "`{name}` staat buiten de klasse. Zet de methode in de cel met `class {owner}`, "
+        "met vier spaties vóór `def`, en voer die cel opnieuw uit."
+    ),
+    Cause.INSIDE_FUNCTION: (
+        "`{name}` staat binnen `{other}`, en bestaat daardoor alleen daar. "
+        "Laat beide regels met `def` even ver inspringen, en voer de cel opnieuw uit."
+    ),
+    Cause.FILE_CHANGED: (
+        "Het bestand `{name}` is weg, leeg of veranderd. "
+        "Zet het origineel weer naast dit notebook. "
+        "Kreeg je alleen een notebook? Haal het bestand dan weg en voer alle cellen hierboven uit."
+    ),
+    Cause.MISSING: (
+        "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
+    ),
+    Cause.MISSPELT: "`{name}` bestaat niet, `{found}` wel. Gebruik precies de naam uit de opgave.",
+    Cause.MISSPELT_BESIDE: (
+        "`{name}` is nog leeg, `{found}` niet. Gebruik precies de naam uit de opgave."
+    ),
+    # A mistake with a name
+    Cause.NAME_TAKEN: (
+        "`{name}` is geen functie meer: een variabele heeft die naam gekregen. "
+        "Hernoem die variabele. "
+        "Voer dan één keer `del {name}` uit, en daarna de cel met de functie, als die er is."
+    ),
+    Cause.LOCAL_NAME: (
+        "Je gebruikt `{name}` in deze functie ook als variabele, en dan kan Python er de functie "
+        "`{name}` niet aanroepen. Geef de variabele een andere naam."
+    ),
+    Cause.NAME_MISSPELT: "Python kent de naam `{name}` niet.",
+    Cause.NAME_FROM_ABOVE: (
+        "Python kent de naam `{name}` niet. Komt die uit een andere cel? Voer dan eerst alle "
+        "cellen hierboven uit; na een herstart moet dat opnieuw. "
+        "Kijk anders hoe je de naam hebt geschreven."
+    ),
+    Cause.NAME_WITHOUT_VALUE: (
+        "Python kent de naam `{name}` niet. "
+        "Geef die eerst een waarde, of voer de cel uit die dat doet of die hem importeert."
+    ),
+    # A wrong result
+    Cause.PRINTED: (
+        "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
+    ),
+    Cause.NOTHING_RETURNED: (
+        "Je code geeft hier `None` terug. Heeft elk geval een `return` met een waarde?"
+    ),
+    Cause.WRONG_TYPE: "Je code geeft een {found} terug, maar hier hoort een {wanted} uit te komen.",
+    Cause.WRONG_INNER_TYPE: (
+        "De waarden kloppen, maar hun type niet: `0` is geen `0.0` en geen `False`."
+    ),
+    Cause.WRONG_VALUE: "De uitkomst is niet wat de opgave vraagt.",
+    Cause.WRONG_OUTPUT: "Je code drukt iets anders af dan de opgave vraagt.",
+    Cause.NOTHING_PRINTED: "Je code drukt niets af.",
+    Cause.RETURNED_NOT_PRINTED: (
+        "Je code geeft iets terug, maar drukt niets af. Gebruik hier `print`."
+    ),
+    Cause.NO_MORE_INPUT: "Je code vraagt met `input` om meer invoer dan er in dit geval is.",
+    Cause.NOT_RAISED: "Je code gaat gewoon door, maar moet hier een `{error}` geven.",
+    Cause.REFUSED: "Je code weigert een geldige aanroep. Kijk de voorwaarden van je `assert`s na.",
+    Cause.WRONG_MESSAGE: "Je code geeft een `{error}`, maar met een andere melding.",
+    # Code that does not run to its end
+    Cause.EXCEPTION: "Je code stopt met een `{error}`.",
+    Cause.RECURSION: (
+        "Je functie roept zichzelf duizenden keren aan. Is er een basisgeval, "
+        "en komt elke aanroep daar dichterbij? Zo ja, dan is de invoer te lang voor recursie."
+    ),
+    Cause.TIMEOUT: (
+        "Je code was te lang bezig en is gestopt. Zoek een lus die nooit eindigt, "
+        "of een recursieve aanroep die je herhaalt in plaats van de uitkomst te bewaren."
+    ),
+    Cause.MEMORY: ("Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?"),
+    Cause.EXIT: ("Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`."),
+    Cause.TOO_SLOW: (
+        "De uitkomsten kloppen, maar je code is waarschijnlijk te traag voor de verborgen tests. "
+        "Reken niets dubbel uit, en haal elke `print` weg die je niet meer nodig hebt."
+    ),
+    Cause.NOT_TRIED: "Niet meer geprobeerd, omdat je code al eerder vastliep.",
+    Cause.GRADER_FAULT: "Dit ligt niet aan jou: de controle zelf ging mis. Meld het aan je docent.",
+    # Rules
+    Cause.RUN_TEST_FIRST: "Voer eerst de controle van `{name}` hierboven uit.",
+    Cause.EXAMPLES_FIRST: (
+        "De spelregels tellen pas mee als `{name}` de zichtbare controle doorstaat."
+    ),
+    Cause.NO_SOURCE: (
+        "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
+    ),
+    Cause.LOOP: (
+        "Een `for`- of `while`-lus mag hier niet. Gebruik recursie of een list comprehension."
+    ),
+    Cause.FORBIDDEN: "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie.",
+    Cause.NOT_RECURSIVE: (
+        "`{name}` moet recursief zijn: de functie of een hulpfunctie roept zichzelf aan."
+    ),
+    Cause.NO_DOCSTRING: (
+        'Geef `{name}` een docstring: een zin tussen `"""` direct onder de regel met `def`.'
+    ),
+    Cause.NO_COMMENT: (
+        "Beschrijf je strategie in een commentaar (`# ...`) boven `{name}`, in dezelfde cel."
+    ),
+    # A test cell with plain asserts
+    Cause.ASSERT_FAILS: "Deze `assert` klopt niet voor jouw code.",
+    Cause.HIDDEN_ASSERT_FAILS: "Je code slaagt niet voor een verborgen test.",
+    Cause.PARTLY_RIGHT: "Je code verdient bij deze test niet alle punten.",
+    # Figures
+    Cause.CANNOT_DRAW: "{message}",
+    Cause.FIGURE_MISFIT: "De invoer van de figuur en de functie passen niet bij elkaar.",
+    Cause.STORED: "{message}",
+}
+TYPES = {"str": "string", "list": "lijst", "dict": "dictionary", "set": "verzameling"}
 FIRST_DIFFERENCES = "Je ziet alleen de eerste verschillen."
-WRONG_OUTPUT = "Je code drukt iets anders af dan de opgave vraagt."
-RETURNED_NOT_PRINTED = "Je code geeft iets terug, maar drukt niets af. Gebruik hier `print`."
-NO_MORE_INPUT = "Je code vraagt met `input` om meer invoer dan er in dit geval is."
-NOT_RAISED = "Je code gaat gewoon door, maar moet hier een `{error}` geven."
-REFUSED = "Je code weigert een geldige aanroep. Kijk de voorwaarden van je `assert`s na."
-WRONG_MESSAGE = "Je code geeft een `{error}`, maar met een andere melding."
-
-# Code that does not run to its end
-EXCEPTION = "Je code stopt met een `{error}`."
+MEANT = "Bedoel je `{name}`?"
 # What Python's commonest complaints mean, by a pattern in their English text. The first match
 # counts. Each says only what the complaint proves, and guesses at no cause.
 ERRORS = {
@@ -125,24 +195,13 @@ ERRORS = {
     r"(min|max)\(\).*empty": "Een lege lijst heeft geen kleinste of grootste element.",
     "^FileNotFound": "Er is geen bestand met die naam in de map van het notebook.",
 }
-LIMIT_REACHED = {
-    Kind.RECURSION: "Je functie roept zichzelf duizenden keren aan. Is er een basisgeval, "
-    "en komt elke aanroep daar dichterbij? Zo ja, dan is de invoer te lang voor recursie.",
-    Kind.TIMEOUT: "Je code was te lang bezig en is gestopt. Zoek een lus die nooit eindigt, "
-    "of een recursieve aanroep die je herhaalt in plaats van de uitkomst te bewaren.",
-    Kind.MEMORY: "Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?",
-    Kind.EXIT: "Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`.",
-}
-TOO_SLOW = (
-    "De uitkomsten kloppen, maar je code is waarschijnlijk te traag voor de verborgen tests. "
-    "Reken niets dubbel uit, en haal elke `print` weg die je niet meer nodig hebt."
-)
+
+# Tips
 COMPUTED_AGAIN = (
     "`{caller}` rekent `{call}` meer dan eens uit. "
     "Doe dat één keer, en bewaar de uitkomst in een variabele of een lijst."
 )
-NOT_TRIED = "Niet meer geprobeerd, omdat je code al eerder vastliep."
-GRADER_FAULT = "Dit ligt niet aan jou: de controle zelf ging mis. Meld het aan je docent."
+LOOP_ELSEWHERE = "De lus staat in `{name}`. Is dat een opgave? Voer dan eerst die controle uit."
 
 # Remarks, which cost no points
 CHANGED_ARGUMENT = (
@@ -154,13 +213,16 @@ STAND_IN = "Dit is getest met een goede versie van `{name}`: een fout daarin tel
 
 # Rules
 RULES = "spelregels"
-RUN_TEST_FIRST = "Voer eerst de controle van `{name}` hierboven uit."
-EXAMPLES_FIRST = "De spelregels tellen pas mee als `{name}` de zichtbare controle doorstaat."
-NO_SOURCE = "De code van `{name}` is niet te lezen. Schrijf een gewone `def` in een gewone cel."
-LOOP = "Een `for`- of `while`-lus mag hier niet. Gebruik recursie of een list comprehension."
-LOOP_ELSEWHERE = "De lus staat in `{name}`. Is dat een opgave? Voer dan eerst die controle uit."
-FORBIDDEN = "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie."
-NOT_RECURSIVE = "`{name}` moet recursief zijn: de functie of een hulpfunctie roept zichzelf aan."
-NO_DOCSTRING = 'Geef `{name}` een docstring: een zin tussen `"""` direct onder de regel met `def`.'
-NO_COMMENT = "Beschrijf je strategie in een commentaar (`# ...`) boven `{name}`, in dezelfde cel."
 CODE_STUB = "Schrijf hier je code"  # how the comment in a skeleton starts
+
+
+def message(cause: Cause, about: dict[str, str], complaint: str = "") -> str:
+    """A failure in words. `complaint` is Python's own text, if there was an exception."""
+    if cause == Cause.WRONG_TYPE:
+        about = {role: TYPES.get(name, name) for role, name in about.items()}
+    sentences = [MESSAGES[cause].format_map(about)]
+    if cause == Cause.EXCEPTION:
+        sentences += [text for pattern, text in ERRORS.items() if re.search(pattern, complaint)][:1]
+    if "meant" in about:
+        sentences.append(MEANT.format(name=about["meant"]))
+    return " ".join(sentences)

@@ -99,8 +99,7 @@ def demo(folder: Path | None) -> Summary:
 @argument("student", required=False)
 def status(assignment: str | None, student: str | None) -> Summary:
     """Show where the course, an assignment or a student stands. It changes nothing."""
-    from .status import assignment_status, course_status
-    from .status.complaint import student_status
+    from .status import assignment_status, course_status, student_status
 
     if assignment and student:
         return student_status(_course(), assignment, student)
@@ -165,7 +164,6 @@ def export(assignment: str, **options: Any) -> Summary:
 
 @commands.command()
 @argument("assignment")
-@option("--jobs", hidden=True, expose_value=False)  # it runs no code, but scripts may give this
 def review(assignment: str) -> Summary:
     """Prepare three questions for each student about their own code, and list obvious copies."""
     from .review import review

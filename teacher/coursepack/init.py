@@ -3,28 +3,13 @@
 import shutil
 from pathlib import Path
 
-from .course import Course, settings, template_folder
+from .course import Course, settings
 from .course.errors import CourseError
 from .course.files import files_in, write_whole
+from .course.gitignore import write_gitignore
+from .course.template import template_folder
 from .release import release
 
-_IGNORED = """
-# Student work is personal data
-/submitted
-/autograded
-/feedback
-/exchange
-/fetched
-/export
-/grades.csv
-/gradebook.db*
-/.coursepack.lock
-/students.csv
-/course.toml
-
-# Made by `coursepack release`
-/release/*.ipynb
-"""
 _PYTEST_SETTINGS = """[pytest]
 # pytest would run students' code without isolation.
 testpaths = source
@@ -45,8 +30,7 @@ def init(folder: Path) -> Course:
     shutil.copy(template / "nbgrader_config.py", folder)
     write_whole(folder / settings.FILE, settings.TEMPLATE.encode())
     write_whole(folder / "pytest.ini", _PYTEST_SETTINGS.encode())
-    with (folder / ".gitignore").open("a") as ignored:
-        ignored.write(_IGNORED)
+    write_gitignore(folder)
     course = Course.open(folder)
     for assignment in course.assignments():
         release(course, assignment, checked=False)  # the package's own tests prove these

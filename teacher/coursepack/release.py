@@ -10,7 +10,7 @@ from .check.panel import panel_slips
 from .course import Course
 from .course.errors import CourseError
 from .course.files import TOUR, Files, write_together, zipped
-from .course.ignored import warn_of_ignored_settings
+from .course.ignored_settings import warn_of_ignored_settings
 from .course.messages import Summary, log
 from .master.assignment import Assignment
 from .master.leaks import leaks

@@ -295,3 +295,10 @@ def test_a_folder_with_brackets_makes_a_whole_course(tmp_path, pristine):
     assert (course.root / "source/conftest.py").is_file()
     assert list(released(course).values()) and len(released(course)) == len(released(pristine))
     assert Course.open(course.root).assignments() == list(POINTS)
+
+
+def test_a_method_with_a_name_like_one_of_our_rules_is_left_alone(small, said):
+    helper = "class _Kluis:\n    def require_pin(self, x):\n        return 2 * x\n"
+    stand_in = f"{helper}_kluis = _Kluis()\ntest.stand_in(lambda x: _kluis.require_pin(x))\n### END"
+    tiny.edit(small, tiny.replace("dubbel-test", "### END", stand_in))
+    assert said("check som")[0] == 0

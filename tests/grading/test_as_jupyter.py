@@ -333,7 +333,7 @@ def test_an_untidy_hand_in_gets_its_points_and_the_teacher_the_cause(graded, stu
 
 
 def test_a_hand_in_that_lacks_a_package_is_tried_again(graded):
-    with patch.object(grading, "_Job", wraps=grading._Job) as job:
+    with patch.object(grading.command, "Job", wraps=grading.command.Job) as job:
         grade(graded[0], "caesar")
     assert job.call_count == sum(student.startswith("package-") for student in CASES)
 

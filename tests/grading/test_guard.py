@@ -86,7 +86,7 @@ def graded(copy_course, outside, server):
     model = demo.model_answers(course, "mendeleev")["symbolen"]
     logs = model.replace("):\n", "):\n    open(OUTSIDE + '/log.txt', 'w')\n", 1)
     hand_in("in-an-answer", [start], symbolen=logs)
-    with patch.object(sandbox, "_try_bubblewrap", return_value=([], "this test says so")):
+    with patch.object(sandbox.rooms, "try_bubblewrap", return_value=([], "this test says so")):
         results = {result.student: result for result in grade(course, "mendeleev")}
     return SimpleNamespace(course=course, results=results)
 

@@ -33,7 +33,7 @@ def edit_master(course, change):
 
 
 def graded_count(course, **options):
-    with patch.object(grading, "_Job", wraps=grading._Job) as job:
+    with patch.object(grading.command, "Job", wraps=grading.command.Job) as job:
         grade(course, "som", **options)
     return job.call_count
 
@@ -163,7 +163,7 @@ def test_a_copy_of_the_master_is_never_handed_out(course):
 
 def test_the_model_is_graded_once_and_only_if_someone_fails(small):
     tiny.hand_in(small, "student-01")
-    with patch.object(grading, "_grade_model", wraps=grading._grade_model) as trial:
+    with patch.object(grading.command, "_grade_model", wraps=grading.command._grade_model) as trial:
         grade(small, "som")
         assert trial.call_count == 0
         for student in ("student-02", "student-03"):
@@ -204,7 +204,7 @@ def test_a_run_that_dies_at_any_write_is_finished_by_the_next(small, monkeypatch
 
         with monkeypatch.context() as patch:
             patch.setattr(os, "replace", mortal(os.replace))
-            patch.setattr(grading.AssignmentGradebook, "save", mortal(AssignmentGradebook.save))
+            patch.setattr(AssignmentGradebook, "save", mortal(AssignmentGradebook.save))
             try:
                 grade(small, "som")
                 break

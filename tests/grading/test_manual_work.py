@@ -200,7 +200,7 @@ def test_without_bubblewrap_the_kernel_has_the_guard(small, tmp_path):
     reads = f"print(open({str(tmp_path / 'cijfers.csv')!r}).read())"
     below(notebook, "taak", *map(new_code_cell, [reads, ANSWERS["plot"][0]]))
     submit(small, ME, notebook, "som")
-    with patch.object(sandbox, "_try_bubblewrap", return_value=([], "this test says so")):
+    with patch.object(sandbox.rooms, "try_bubblewrap", return_value=([], "this test says so")):
         (result,) = grade(small, "som")
     page = tiny.page(small, ME)
     assert "4,5" not in page and "mag je code dit niet" in page and len(pictures_in(page)) == 1

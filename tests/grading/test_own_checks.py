@@ -5,7 +5,7 @@ from nbformat.v4 import new_code_cell
 
 import tiny
 from coursepack.grading import grade
-from coursepack.master.optional import graded_part
+from coursepack.master.optional_section import graded_part
 from coursepack.release import release
 from coursepack.results.report import graded_cells
 from support import POINTS, cell, solved, submit

@@ -49,7 +49,11 @@ def test_code_that_python_runs_but_cannot_write_back_is_graded(small):
 
 @pytest.mark.parametrize(
     "step",
-    ["grading.rebuild", "grading.marked_work", "results.gradebook.AssignmentGradebook.remember"],
+    [
+        "grading.job.rebuild",
+        "grading.job.marked_work",
+        "results.gradebook.AssignmentGradebook.remember",
+    ],
 )
 def test_a_fault_in_grading_is_named_and_loses_no_manual_score(graded_class, monkeypatch, step):
     tiny.mark(graded_class, "s1", score=3)

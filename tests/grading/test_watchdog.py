@@ -9,7 +9,7 @@ import pytest
 from coursepack.grading import limits
 from coursepack.grading.sandbox import Room
 from coursepack.grading.sandbox.watchdog import Watchdog
-from puzzlekit.outcome import Kind
+from puzzlekit.causes import Kind
 
 pytestmark = pytest.mark.quick
 

@@ -128,9 +128,9 @@ def test_the_picture_is_as_wide_as_its_texts(draw):
 
 def test_in_a_kernel_stubborn_code_ends_and_no_tracer_stays(pristine):
     sources = [
-        f"import sys\nfrom puzzlekit import drawing, figures, illustrations\n{LCS}{STUBBORN}",
+        f"import sys\nfrom puzzlekit import drawing, figures, drawings\n{LCS}{STUBBORN}",
         "with drawing('lcs'):\n    display(figures.call_tree(lcs, '$a', '<b>'))",
-        "illustrations.FIGURE_SECONDS = 1",
+        "drawings.FIGURE_SECONDS = 1",
         "with drawing('f'):\n    display(figures.call_tree(f, 1))",
         "assert sys.gettrace() is None and sys.getprofile() is None",
     ]

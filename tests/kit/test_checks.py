@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from puzzlekit.outcome import MIME_TYPE, Failure, Kind, Outcome
+from puzzlekit.causes import Cause, Kind
+from puzzlekit.outcome import MIME_TYPE, Failure, Outcome
 from puzzlekit.render import failure_html
 from support import run_in_kernel
 
@@ -138,5 +139,7 @@ def test_feedback_names_the_kind_of_mistake(answers, name):
     ],
 )
 def test_differences_are_marked(expected, result, marked):
-    html = failure_html(Failure(Kind.WRONG_VALUE, "", expected=expected, result=result))
+    html = failure_html(
+        Failure(Kind.WRONG_VALUE, Cause.WRONG_VALUE, expected=expected, result=result)
+    )
     assert [part.split(">", 1)[1].split("</mark")[0] for part in html.split("<mark")[1:]] == marked

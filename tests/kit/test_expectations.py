@@ -8,7 +8,8 @@ from types import ModuleType
 import pytest
 
 from puzzlekit import Test, progress, session
-from puzzlekit.outcome import Failure, Group, Kind, Outcome
+from puzzlekit.causes import Cause, Kind
+from puzzlekit.outcome import Failure, Group, Outcome
 from puzzlekit.render import failure_html, outcome_html
 
 pytestmark = pytest.mark.quick
@@ -126,5 +127,5 @@ def test_a_case_hint_and_a_note(attempt):
 
 
 def test_scaled_points_are_rounded():
-    groups = [Group("a", 4 / 3, hidden=True), Group("b", 1, failure=Failure(Kind.EXIT, ""))]
+    groups = [Group("a", 4 / 3, hidden=True), Group("b", 1, failure=Failure(Kind.EXIT, Cause.EXIT))]
     assert "(1,33/1,33)" in outcome_html(Outcome("f", "f", groups))

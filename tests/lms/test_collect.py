@@ -10,7 +10,7 @@ import pytest
 from coursepack.course.errors import CourseError
 from coursepack.lms.collect import archive, collect
 from coursepack.master.assignment import Assignment
-from coursepack.students.roster import Roster
+from coursepack.students.collected import Collected
 from platforms import FIRST_TIME, PLATFORMS, Student, bare_course, download, zipped
 
 pytestmark = pytest.mark.quick
@@ -80,7 +80,7 @@ def test_an_untidy_class_is_placed(course, tmp_path, capsys, platform, form):
         assert collect(course, "caesar", tmp_path / "in").show() == 0
 
     assert f"({platform}): 7 new" in capsys.readouterr().out
-    records = Roster(Assignment.load(course, "caesar")).records
+    records = Collected(Assignment.load(course, "caesar")).records
     ids = {records[s].id.partition("-")[0]: work for s, work in notebooks(course).items()}
     assert ids == {
         s.username if platform == "Blackboard" else str(s.id): str(s.number).encode()
@@ -167,10 +167,18 @@ def test_a_student_cannot_set_the_time(course):
 
 def test_other_spellings_of_the_formats(course, capsys):
     run(course, {"nulstudent_LATE_12_34_caesar.ipynb": b"1", "een_13_text.html": b"text"})
-    run(course, {"Stud├⌐nt 02_2_assignsubmission_file_caesar.ipynb": b"2"})
+    run(course, {"Studént 02_2_assignsubmission_file_caesar.ipynb": b"2"})
     assert notebooks(course) == {"nulstudent-12": b"1", "een-13": None, "student-02-2": b"2"}
     out = capsys.readouterr().out
     assert "een-13 (een): no notebook" in out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zip_that_does_not_say_how_its_names_are_written(tmp_path, encoding):
+    name = "Studént.ipynb".encode(encoding)
+    content = zipped({"x" * len(name): b"1"}).replace(b"x" * len(name), name)
+    (tmp_path / "download.zip").write_bytes(content)
+    assert archive.Download(tmp_path / "download.zip").files == {"Studént.ipynb": b"1"}
 
 
 def test_a_plain_folder(course):
@@ -182,7 +190,7 @@ def test_a_plain_folder(course):
         "klas/nul.ipynb": b"5",
     }
     assert run(course, files) == 0
-    records = Roster(Assignment.load(course, "caesar")).records
+    records = Collected(Assignment.load(course, "caesar")).records
     assert {records[student].id: work for student, work in notebooks(course).items()} == {
         "student-01": b"1",
         "student 01": b"2",
@@ -207,7 +215,7 @@ def test_a_mailed_notebook_joins_the_platforms_student(course, tmp_path, platfor
     assert collect(course, "caesar", tmp_path / f"{student}.ipynb").show() == 0
     run(course, files)
     assert notebooks(course) == {student: b"mailed"}
-    assert Roster(Assignment.load(course, "caesar")).records[student].platform == platform
+    assert Collected(Assignment.load(course, "caesar")).records[student].platform == platform
 
 
 def test_what_cannot_be_placed_is_listed_and_the_rest_is_done(course, capsys):
@@ -346,7 +354,7 @@ def test_work_that_names_no_student_is_placed_and_listed(course, capsys):
     assert notebooks(course) == {"default-group": b"1", "anon_aB3dE": b"2"}
     out = capsys.readouterr().out
     assert "without a group" in out and "(Canvas)" in out
-    assert Roster(Assignment.load(course, "caesar")).records["anon_aB3dE"].late
+    assert Collected(Assignment.load(course, "caesar")).records["anon_aB3dE"].late
 
 
 def test_a_name_that_blackboard_cut_short_is_listed(course, capsys):

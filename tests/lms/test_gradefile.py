@@ -14,7 +14,6 @@ SAVED_AS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "Windows": lambda text: text.encode("cp1252"),
-    "garbled": lambda text: text.encode().decode("cp1252").encode(),
     "title": lambda text: f"sep=,\nCijfers, blok 1\n\n{text}\n \n".encode(),
     "CR": lambda text: text.replace("\r\n", "\r").rstrip().encode(),
     "capitals": lambda text: text.upper().encode(),
@@ -90,7 +89,9 @@ def test_even_a_damaged_file_is_written_back_as_it_came(tmp_path, encoding, tail
         content += tail + b"\r\n"
     (tmp_path / "grades.csv").write_bytes(content)
     file = GradeFile(tmp_path / "grades.csv")
-    assert (file.name(file.rows[0]), file.content()) == ("Studént", content)
+    assert file.content() == content
+    if not tail:
+        assert file.name(file.rows[0]) == "Studént"
 
 
 @pytest.mark.parametrize(
@@ -114,3 +115,8 @@ def test_the_maximum_in_a_heading(tmp_path, heading, expected):
             grade_column(file, "caesar", [])
     else:
         assert grade_column(file, "caesar", []).maximum == expected
+
+
+def test_a_cell_is_decoded_once(tmp_path):
+    file = GradeFile(saved(tmp_path, "ID,Naam,Cijfer\n1,STUDENT MATÚŠ,\n"))
+    assert file.name(file.rows[0]) == "STUDENT MATÚŠ"

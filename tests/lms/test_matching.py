@@ -13,7 +13,7 @@ from coursepack.lms.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, PLAIN, Pla
 from coursepack.master.assignment import Assignment
 from coursepack.results import Result
 from coursepack.results.scale import column_scale
-from coursepack.students.roster import Record, Roster
+from coursepack.students.collected import Collected, Record
 from platforms import PLATFORMS, Student, bare_course, download, grade_file, saved, zipped
 from support import under
 
@@ -40,7 +40,7 @@ def filled(course, tmp_path):
     def run(names, text):
         (tmp_path / "in.zip").write_bytes(zipped(dict.fromkeys(names, b"{}")))
         assert not collect(course, "caesar", tmp_path / "in.zip").status
-        records = Roster(Assignment.load(course, "caesar")).records
+        records = Collected(Assignment.load(course, "caesar")).records
         results = {student: Result(student, 80, 80) for student in records}
         file = GradeFile(saved(tmp_path, text))
         column = grade_column(file, "caesar", [])
@@ -67,7 +67,7 @@ def test_collected_students_find_their_own_row(course, tmp_path, platform):
     students = [Student(n, work, last="Dubbel" if n > 2 else "") for n in range(1, 5)]
     (tmp_path / "in.zip").write_bytes(zipped(download(platform, students)))
     collect(course, "mendeleev", tmp_path / "in.zip")
-    records = Roster(Assignment.load(course, "mendeleev")).records
+    records = Collected(Assignment.load(course, "mendeleev")).records
     file = GradeFile(saved(tmp_path, grade_file(platform, students[::-1])))
     rows, unmatched = match(file, records)
     places = [

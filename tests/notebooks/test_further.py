@@ -11,7 +11,7 @@ from coursepack.check import check_master
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.master.assignment import Assignment
-from coursepack.master.optional import graded_part
+from coursepack.master.optional_section import graded_part
 from coursepack.review import review
 from programs import run
 from student import Student, start_kernel

@@ -11,7 +11,7 @@ from collections import Counter
 
 import pytest
 
-from puzzlekit import illustrations
+from puzzlekit import drawings
 from puzzlekit.outcome import MIME_TYPE, Outcome
 from student import EDITORS, Student, start_kernel, words
 
@@ -83,7 +83,7 @@ class Sequence:
             cell: student.cells[cell].replace("test.score()", "test.seconds = 0.3\ntest.score()")
             for cell in self.order
         }
-        self.code["setup"] += "\nimport puzzlekit\npuzzlekit.illustrations.FIGURE_SECONDS = 2"
+        self.code["setup"] += "\nimport puzzlekit\npuzzlekit.drawings.FIGURE_SECONDS = 2"
         self.edits = dict.fromkeys(self.answers, "skeleton")
         self.has_run = {"supplied"}
         self.known_by_text = {}  # the answers that last ran before the set-up cell, with their edit
@@ -210,7 +210,7 @@ def statements(outputs):
         elif "image/png" in data:
             said["picture"] = data["image/png"]
         else:
-            for box in BOX.findall(data["text/html"].replace(f" {illustrations.CHECK_INPUT}", "")):
+            for box in BOX.findall(data["text/html"].replace(f" {drawings.CHECK_INPUT}", "")):
                 said[words(box.partition("</b>")[0])[2:]] = words(box)
     return said
 

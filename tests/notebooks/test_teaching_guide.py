@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from coursepack.code.kit_use import kit_calls
 from coursepack.course import Course
 from coursepack.master.assignment import Assignment
 from coursepack.master.cells import is_test
-from coursepack.master.kit import kit_calls
 from support import POINTS, ROOT
 
 GUIDE = (ROOT / "docs/teaching.md").read_text("utf-8")

@@ -107,7 +107,7 @@ def scores(course):
 @pytest.mark.parametrize("isolation", ["bubblewrap", "guard"])
 def test_nbgraders_kernel_reaches_only_its_own_folder(small, isolation, monkeypatch):
     if isolation == "guard":
-        monkeypatch.setattr(sandbox, "_try_bubblewrap", lambda _: ([], "this test says so"))
+        monkeypatch.setattr(sandbox.rooms, "try_bubblewrap", lambda _: ([], "this test says so"))
     add_plain(small)
     (small.source("ps1") / "data.txt").write_text("1")
     course = tiny.configure(small, "c.Execute.timeout = 3")

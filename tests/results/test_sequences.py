@@ -29,7 +29,7 @@ from coursepack.master.assignment import Assignment
 from coursepack.release import release
 from coursepack.results import cell_points
 from coursepack.results.report import graded_cells
-from coursepack.status import status_of
+from coursepack.status.progress import status_of
 from graded_class import table
 from support import blank, cell, solved
 

@@ -180,7 +180,7 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
     submit(course, "master", course.master("caesar").read_bytes())
     (course.root / "course.toml").write_text('[caesar.together]\npair-1 = ["pair-2", "pair-3"]')
     monkeypatch.chdir(course.root)
-    assert main(["review", "caesar", "--jobs", "2"]) == 0
+    assert main(["review", "caesar"]) == 0
     said = capsys.readouterr().out
     assert said.partition("a reason to talk but no proof (4):\n")[2].splitlines() == [
         "  master: contains hidden tests of the master",

@@ -14,7 +14,7 @@ from coursepack.lms.export import export
 from coursepack.results import results
 from coursepack.status import course_status
 from coursepack.status.complaint import student_status
-from coursepack.students.table import Table
+from coursepack.students.csv_table import Table
 from graded_class import table
 from platforms import PLATFORMS, Student, download, grade_file, saved, zipped
 from programs import run

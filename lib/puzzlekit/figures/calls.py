@@ -151,5 +151,5 @@ def _error_notes(error: BaseException | None, origin: Call | None) -> Iterator[s
     elif error and origin:
         yield f"De fout ontstaat in {short(origin.text, 70)}, op"
         frame, number = places_of(error)[-1]
-        yield quoted_line(frame.f_code, number)
+        yield str(quoted_line(frame.f_code, number))
         yield traceback.format_exception_only(error)[-1].strip()

@@ -6,9 +6,9 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_task
 
 from ..code import Code
+from ..code.kit_use import kit_calls
 from ..master.assignment import Assignment
 from ..master.cells import cell_name, grade_id, is_test
-from ..master.kit import kit_calls
 
 
 def panel_slips(assignment: Assignment) -> Iterator[str]:

@@ -7,7 +7,7 @@ import pytest
 
 from ..course import Course
 from ..master.assignment import Assignment
-from . import check_master
+from .verdict import check_master
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:

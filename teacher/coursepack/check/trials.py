@@ -1,29 +1,117 @@
-"""A made-up submission that tries the stand-ins."""
+"""Grades made-up submissions: the model solution, the blank handout and the stand-ins."""
 
-import copy
-import re
+import ast
+from collections.abc import Iterator
 
+from nbformat import NotebookNode
+
+from puzzlekit.causes import Kind
+
+from ..code import Code
+from ..code.kit_use import kit_calls, method_calls
+from ..course.messages import counted
+from ..grading import findings
 from ..grading.execution import Execution, with_model_answers
+from ..grading.sandbox import open_sandbox
+from ..grading.sandbox.pool import run_all
 from ..master.assignment import Assignment
-from ..master.cells import grade_id, is_test
-from ..master.kit import method_calls
-
-# What `test.stand_in(` becomes in the trial of the stand-ins. A class replaces the class.
-IN_PLACE_OF_ANSWER = "exec('import __main__; __main__.%s = correct'"
-_PLACE = r"(\1.name.split('.')[0] if isinstance(correct, type) else \1.name)"
-_PUT_IN_PLACE = f"(lambda correct, fits=None: {IN_PLACE_OF_ANSWER} % {_PLACE}, locals()))("
+from ..master.cells import cell_name, grade_id, is_test
 
 
-def stand_in_trial(assignment: Assignment) -> Execution:
+def failed_trials(assignment: Assignment) -> list[str]:
+    """A line for each way in which the tests give a wrong grade."""
+    model = with_model_answers(assignment.master, assignment.model)
+    # Under the visible checks alone, as a student has them. `## Verder` runs too.
+    handout = with_model_answers(assignment.handout, assignment.model)
+    blank = with_model_answers(assignment.master, assignment.master)
+    stand_ins = _stand_in_trial(assignment)
+    with open_sandbox(assignment.course, assignment.data) as sandbox:
+        list(run_all(sandbox, [model, handout, blank, stand_ins]))  # each keeps its own outcomes
+    if problems := _not_installed(model) or _missed(assignment, model):
+        return problems
+    problems = _missed(assignment, handout, "without the hidden tests, ")
+    return [*problems, *_blank_problems(blank), *_wrong_stand_ins(stand_ins)]
+
+
+def _not_installed(model: Execution) -> list[str]:
+    failures = [failure for found in findings.cell_errors(model).values() for failure in found]
+    for outcome in model.outcomes.values():
+        failures += [group.failure for group in outcome.groups if group.failure]
+    names = {failure.lacks_name for failure in failures if failure.lacks == "module"}
+    advice = "Install it where coursepack is installed"
+    return [f"it imports {name}, which is not installed. {advice}" for name in sorted(names)]
+
+
+def _missed(assignment: Assignment, execution: Execution, how: str = "") -> list[str]:
+    """Why the model solution misses points, if it does. `how` opens the cause of a failed test.
+
+    Only the first run counts, since that is how the teacher and nbval run the master.
+    """
+    outcomes = execution.as_written.outcomes()
+    missed = {cell: outcome for cell, outcome in outcomes.items() if not outcome.passed}
+    if not missed:
+        return []
+    problems = []
+    names = {cell.source: cell_name(cell) for cell in assignment.model.cells}
+    for index, (failure, *_) in findings.cell_errors(execution).items():
+        source = execution.notebook.cells[index].source
+        name = grade_id(execution.notebook.cells[index]) or names.get(source)
+        line = f"at line {failure.line.number}:  {failure.line.code}" if failure.line else ""
+        problems.append(f"cell {name}: {failure.result or failure.message} {line}".strip())
+    for cell, outcome in missed.items():
+        is_broken = Kind.GRADER_FAULT in outcome.kinds
+        what = "the test breaks" if is_broken else "the model solution fails"
+        problems.append(f"cell {cell}: {how}{what}: {findings.cause_of(outcome)}")
+    return problems
+
+
+def _wrong_stand_ins(trial: Execution) -> Iterator[str]:
+    """A problem for each exercise whose stand-in fails its tests."""
+    outcomes = trial.as_written.outcomes()
+    stood_in = set()
+    for cell in filter(is_test, trial.notebook.cells):
+        outcome = outcomes[grade_id(cell)]
+        subject, _, _ = outcome.name.partition(".")
+        if _gives_stand_in(cell):
+            stood_in.add(subject)
+        is_rules = any(check.is_rules for check in kit_calls(cell.source))
+        if subject in stood_in and not is_rules and not outcome.passed:
+            yield (
+                f"cell {grade_id(cell)}: the stand-in fails: {findings.cause_of(outcome)}. "
+                "It must be a correct solution that uses nothing from the answer cell"
+            )
+
+
+def _blank_problems(blank: Execution) -> Iterator[str]:
+    """A problem for each test that gives the blank handout points, or that breaks on it."""
+    for cell, outcome in blank.outcomes.items():
+        if outcome.score:
+            earned = counted(round(outcome.score, 2), "point")
+            advice = (
+                "Put the solution between BEGIN and END SOLUTION, and make the test depend on it"
+            )
+            yield f"cell {cell}: the blank handout earns {earned}. {advice}"
+        elif Kind.GRADER_FAULT in outcome.kinds:
+            yield f"cell {cell}: the test breaks on the blank handout: {findings.cause_of(outcome)}"
+
+
+def _stand_in_trial(assignment: Assignment) -> Execution:
     """The model, except that each stand-in is tested. A function that has one is left blank."""
-    master = copy.deepcopy(assignment.master)
-    owners = {name: exercise.name for exercise in assignment.exercises for name in exercise.points}
-    left_blank = set()
-    for cell in filter(is_test, master.cells):
-        # A stand-in need not keep the exercise's rules.
-        cell.source = re.sub(r"\w+\.(forbid|require)_\w+\(", "(lambda *_: None)(", cell.source)
-        if method_calls(cell.source, "stand_in"):
-            cell.source = re.sub(r"(\w+)\.stand_in\(", _PUT_IN_PLACE, cell.source)
-            left_blank.add(owners[grade_id(cell)])
-    classes = re.findall(r"^class (\w+)", "\n".join(assignment.skeletons.values()), re.M)
-    return with_model_answers(master, assignment.model, but=left_blank.difference(classes))
+    with_stand_in = {grade_id(cell) for cell in assignment.master.cells if _gives_stand_in(cell)}
+    left_blank = [
+        exercise.name
+        for exercise in assignment.exercises
+        if with_stand_in & exercise.points.keys()
+        and not _has_class(assignment.skeletons.get(exercise.name, ""))
+    ]
+    trial = with_model_answers(assignment.master, assignment.model, but=left_blank)
+    trial.as_written.tries_stand_ins = True
+    return trial
+
+
+def _gives_stand_in(cell: NotebookNode) -> bool:
+    return is_test(cell) and bool(method_calls(cell.source, "stand_in"))
+
+
+def _has_class(source: str) -> bool:
+    return any(isinstance(node, ast.ClassDef) for node in Code.of(source).statements)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from puzzlekit.syntax import filled, first_line
 
-from . import ANYTHING, Code
+from .analysis import ANYTHING, Code
 
 
 @dataclass(frozen=True)

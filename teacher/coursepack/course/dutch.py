@@ -1,14 +1,8 @@
-"""All the Dutch that coursepack shows to a student. That of the checks is in puzzlekit.texts."""
-
-import re
-from typing import NamedTuple
+"""The Dutch of grading, the feedback page and the handouts. The checks' is in puzzlekit.texts."""
 
 from markupsafe import Markup
 
 # Grading
-ASSERT_FAILS = "Deze `assert` klopt niet voor jouw code."
-PARTLY_RIGHT = "Je code verdient bij deze test niet alle punten."
-HIDDEN_ASSERT_FAILS = "Je code slaagt niet voor een verborgen test."
 NOT_SHOWN = "[Hier staat iets wat niet getoond kan worden: {what}.]"
 PICTURE = "afbeelding"
 CUT_OFF = "De rest van de uitvoer is weggelaten, want die is te lang."
@@ -63,67 +57,6 @@ YOUR_ANSWER = "Jouw antwoord"
 YOUR_CODE = "Jouw code"
 SHOWN_BY_OURS = "Een cel van de opdracht toont met jouw code:"
 
-# A review's sheet
-REVIEW_TITLE = "Gesprekken over {assignment}"
-REVIEW_USE = (
-    "Kies een student en draai het scherm: wat een goed antwoord bevat, is ingeklapt. "
-    "Op papier krijgt elke student een eigen blad, en staat die toelichting achteraan. "
-    "De code is niet uitgevoerd en kan fout zijn. "
-    "Wie dat zelf ontdekt, geeft ook een goed antwoord."
-)
-SUBMITTED_BY = "Samen gemaakt. Dit is de code die {name} heeft ingeleverd."
-ALL_YOUR_CODE = "Al je code"
-GOOD_ANSWERS = "Wat een goed antwoord bevat, voor de docent"
-UNREADABLE = "Deze inlevering is niet te lezen, dus er zijn geen vragen."
-NO_OWN_CODE = "In deze inlevering staat geen eigen code om naar te vragen."
-
-
-class OpenQuestion(NamedTuple):
-    asked: str
-    good_answer: str
-
-
-QUESTIONS = {
-    "base case": OpenQuestion(
-        "Leg uit welk geval je op regel {line} afhandelt. Wat gaat er mis zonder die regel?",
-        "Een invoer waarbij de recursie hier stopt, waarom de uitkomst dan meteen vaststaat, "
-        "en wat er anders met die invoer gebeurt.",
-    ),
-    "recursion": OpenQuestion(
-        "Leg de recursieve aanroep op regel {line} uit. Wat gaat er mis zonder die aanroep?",
-        "Welk kleiner probleem de aanroep oplost, wat er met de uitkomst gebeurt, "
-        "en waarom de recursie een keer stopt.",
-    ),
-    "condition": OpenQuestion(
-        "Leg de voorwaarde op regel {line} uit. Wat gaat er mis zonder die voorwaarde?",
-        "Een voorbeeld waarin de voorwaarde waar is, een waarin ze niet waar is, "
-        "en welk van de twee anders verkeerd afloopt.",
-    ),
-    "loop": OpenQuestion(
-        "Leg de herhaling op regel {line} uit. Wat gaat er mis als je één ronde overslaat?",
-        "Wat er in één ronde gebeurt, wat er per ronde verandert, en wanneer het stopt.",
-    ),
-    "attribute": OpenQuestion(
-        "Leg uit wat je op regel {line} in het object bewaart. Wat gaat er mis zonder die regel?",
-        "Wat er in het attribuut staat, welke code het later gebruikt, "
-        "en waarom een gewone variabele niet volstaat.",
-    ),
-    "purpose": OpenQuestion(
-        "Leg regel {line} uit. Wat gaat er mis zonder die regel?",
-        "Het doel van de regel in eigen woorden, dus meer dan voorlezen, "
-        "en wat er anders ontbreekt of misgaat.",
-    ),
-    "example": OpenQuestion(
-        "Leg regel {line} uit met een klein voorbeeld. Bij welke waarden gaat die regel mis?",
-        "Een eigen voorbeeld met kloppende waarden en types, "
-        "en een geval waarvoor de regel niet is gemaakt.",
-    ),
-    "alternative": OpenQuestion(
-        "Leg uit waarom je regel {line} zo hebt geschreven. Hoe kan het ook?",
-        "Wat elk deel van de regel bijdraagt, en een andere aanpak met hetzelfde resultaat.",
-    ),
-}
-
 # Why a name can't be hidden in a puzzle, for the debriefing
 CANNOT_HIDE = {
     "empty": "er staan geen letters in",
@@ -136,35 +69,6 @@ CANNOT_HIDE = {
 # The one-file handout
 ONLY_CHECKS = "de controles (puzzlekit)"
 CHECKS_AND_DATA = "de controles (puzzlekit) en de bestanden van de opdracht"
-UNPACKING_CODE = '''\
-# Voer deze cel als eerste uit: hij pakt {contents} uit.
-def _pak_puzzlekit_uit(pakket):
-    """Zet puzzlekit in een tijdelijke map, en de rest in je werkmap. Overschrijft niets."""
-    import atexit, base64, io, pathlib, shutil, sys, tempfile, zipfile
-
-    tijdelijk = tempfile.mkdtemp()
-    atexit.register(shutil.rmtree, tijdelijk, ignore_errors=True)
-    archief = zipfile.ZipFile(io.BytesIO(base64.b64decode(pakket)))
-    archief.extractall(tijdelijk)
-    sys.path.insert(0, tijdelijk)
-    for naam in archief.namelist():
-        if naam.startswith("puzzlekit/"):
-            continue
-        pad, inhoud = pathlib.Path(naam), archief.read(naam)
-        try:
-            if not pad.exists():
-                pad.parent.mkdir(parents=True, exist_ok=True)
-                pad.write_bytes(inhoud)
-            elif pad.read_bytes() != inhoud:
-                print(f"Je hebt al een andere {{naam}}; die blijft staan.")
-                print("Wil je die van de opdracht? Hernoem de jouwe en voer deze cel opnieuw uit.")
-        except OSError:
-            print(f"{{naam}} kan hier niet worden neergezet. Open dit notebook in een eigen map.")
-
-
-_pak_puzzlekit_uit("{payload}")
-
-'''
 HANDING_IN = """\
 ## Downloaden en inleveren
 
@@ -175,12 +79,3 @@ Je levert alleen dit notebook in, als `.ipynb`-bestand. Voer eerst alles nog é�
 | Google Colab | **Runtime → Restart session and run all** | **File → Download → Download .ipynb** |
 | VS Code | **Restart**, en dan **Run All** | Sla op; het staat waar je het opende. |
 | JupyterLab | **Kernel → Restart Kernel and Run All Cells…** | Sla op; **File → Download**. |"""
-
-# Finds UNPACKING_CODE in a submission, also that of an earlier release. It goes by lines and not
-# by parsing, since a formatter or a slip of the hand may have been at it.
-UNPACKING_PATTERN = re.compile(
-    r"^# Voer deze cel als eerste uit: hij pakt .*\n?"
-    r"|^def _pak_puzzlekit_uit\(.*\n(?:[ \t].*\n|\n)*"
-    r"""|^(?:# *)?_pak_puzzlekit_uit\(\s*["'].*(?:\n\))?\n*""",
-    re.M,
-)

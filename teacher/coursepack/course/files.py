@@ -56,12 +56,15 @@ def zipped(files: Files) -> bytes:
     return buffer.getvalue()
 
 
-def text_of(content: bytes) -> str:
-    """The text, read by its byte order mark, or else as UTF-8, or else as Windows saves it."""
+def decoded(content: bytes, otherwise: str = "windows-1252") -> UnicodeDammit:
+    """Text, read by its byte order mark, or else as UTF-8, or else in the `otherwise` encoding."""
+    return UnicodeDammit(content, user_encodings=["utf-8", otherwise, "latin-1"])
+
+
+def text_of(content: bytes, otherwise: str = "windows-1252") -> str:
     if not content:
         return ""
-    known = ["utf-8", "windows-1252", "latin-1"]
-    return UnicodeDammit(content, user_encodings=known).unicode_markup or ""
+    return decoded(content, otherwise).unicode_markup or ""
 
 
 def write_whole(path: Path, content: bytes) -> None:

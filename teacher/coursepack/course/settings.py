@@ -9,9 +9,9 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from . import Course
 from .errors import CourseError
 from .files import text_of
+from .folder import Course
 from .messages import counted
 
 FILE = "course.toml"

@@ -18,10 +18,10 @@ from puzzlekit.outcome import Outcome
 from puzzlekit.render import outcome_html
 
 from ..code import Code
+from ..code.kit_use import has_kit_call
 from ..course import dutch
 from ..master.assignment import Assignment
 from ..master.cells import Exercise, grade_id, is_added, is_graded_manually, is_own_code
-from ..master.kit import has_kit_call
 from ..results import Result
 from ..results.report import graded_cells, outcome_of
 from ..submission.inert import PLAIN_TEXT

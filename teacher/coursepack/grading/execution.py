@@ -16,7 +16,8 @@ from collections.abc import Collection
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
-from puzzlekit.outcome import Kind, Outcome
+from puzzlekit.causes import Kind
+from puzzlekit.outcome import Outcome
 
 from ..code import ANYTHING, Code
 from ..code.dependencies import needed

@@ -6,8 +6,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from puzzlekit import texts
-from puzzlekit.outcome import Failure, Kind, Outcome
+from puzzlekit.causes import Cause, Kind
+from puzzlekit.outcome import Failure, Line, Outcome
 
 from ..course.messages import listed
 from ..master.cells import Exercise, grade_id, is_test
@@ -39,9 +39,9 @@ def cell_errors(execution: Execution) -> dict[int, list[Failure]]:
 
 
 def _syntax_failure(error: SyntaxError) -> Failure:
-    message = texts.EXCEPTION.format(error=type(error).__name__)
-    line = texts.LINE.format(number=error.lineno, code=(error.text or "").strip())
-    return Failure(Kind.EXCEPTION, message, line, result=f"SyntaxError: {error.msg}")
+    about = {"error": type(error).__name__}
+    line = Line(error.lineno or 0, (error.text or "").strip())
+    return Failure(Kind.EXCEPTION, Cause.EXCEPTION, about, line, result=f"SyntaxError: {error.msg}")
 
 
 def notes(execution: Execution) -> Iterator[str]:
@@ -139,7 +139,7 @@ def _doubtful_losses(execution: Execution, exercises: list[Exercise]) -> Iterato
         for failure in _failures_in(_outcomes_of(execution, [exercise])):
             if failure.kind == Kind.MISSING and exercise.name in unparsable:
                 exercises_by_cause["a syntax error"].append(exercise.name)
-            elif failure.result == NotImplementedError.__name__:
+            elif failure.cause == Cause.LEFTOVER_RAISE:
                 exercises_by_cause["a leftover `raise NotImplementedError`"].append(exercise.name)
             elif failure.kind in _DOUBTFUL:
                 exercises_by_cause[_DOUBTFUL[failure.kind]].append(exercise.name)
@@ -215,7 +215,7 @@ def _what_happened(failure: Failure) -> str:
     if failure.result:
         return f"stops with {_one_line(failure.result)}"
     kind = failure.kind.replace("_", " ")
-    return f"({kind}) {failure.message} {failure.line}".strip()
+    return f"({kind}) {failure.message} {failure.line or ''}".strip()
 
 
 def _one_line(text: str) -> str:

@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.utils import is_solution
 
-from puzzlekit.texts import LIMIT_REACHED
+from puzzlekit.diagnosis import runaway
 
 from ..course import dutch
 from ..course.errors import NotGraded
@@ -92,7 +92,7 @@ def _run(sources: dict[int, str], sandbox: Sandbox, cancel: threading.Event) -> 
                 try:
                     client.execute_cell(cell, number)
                 except DeadKernelError:
-                    cell.outputs.append(inert.remark(LIMIT_REACHED[watchdog.cause]))
+                    cell.outputs.append(inert.remark(runaway(watchdog.cause).message))
                     del sources[index]
                 if client.size > REPLY_BYTES:
                     cell.outputs.append(inert.remark(dutch.CUT_OFF))

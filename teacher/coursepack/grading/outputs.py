@@ -56,8 +56,8 @@ def _first_error(failures: list[Failure]) -> list[Output]:
         {
             "output_type": "error",
             "ename": failure.kind,
-            "evalue": storable(f"{failure.message}\n{failure.line}"),
-            "traceback": [storable(f"{failure.result or failure.message}\n{failure.line}")],
+            "evalue": storable(f"{failure.message}\n{failure.line or ''}"),
+            "traceback": [storable(f"{failure.result or failure.message}\n{failure.line or ''}")],
         }
         for failure in failures[:1]
     ]

@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from puzzlekit import texts
-from puzzlekit.outcome import RUNAWAY, Failure, Kind, Outcome
+from puzzlekit.causes import RUNAWAY, Cause, Kind
+from puzzlekit.outcome import Failure, Outcome
 from puzzlekit.syntax import filled, is_blank
 
 from ..code import Code
+from ..code.kit_use import kit_names, uses_kit
 from ..course.errors import NotGraded
 from ..master.cells import answer_names, grade_id, is_graded_manually, is_supplied, is_test
-from ..master.kit import has_kit_call
-from . import scoring, test_cells
+from . import scoring
+from .compiled_tests import compiled
 from .limits import IMPORT_SECONDS, NOTEBOOK_SECONDS, SCRATCH_BYTES, STATEMENT_SECONDS
 from .sandbox import Sandbox, process
 from .sandbox.inside.protocol import Plan, Reply, Request, Role
@@ -55,9 +56,10 @@ class Run:
         self._sources: dict[int, str] = {}
         self._tests: dict[int, bytes] = {}
         ours = [cell.source for cell in self._cells if is_test(cell) or is_supplied(cell)]
-        self._kit_names = test_cells.kit_names(frozenset(ours)) - self._answers
+        self._kit_names = kit_names(frozenset(ours)) - self._answers
         self._error_ends_cell = error_ends_cell
         self._own_names = own_names
+        self.tries_stand_ins = False  # whether they take the place of their answers
         self._written: set[str] = set()  # what the student has defined in the steps so far
         self.steps: list[Step] = []
         for index, code in codes.items():
@@ -66,9 +68,9 @@ class Run:
     def _steps_of(self, index: int, code: Code) -> Iterator[Step]:
         cell = self._cells[index]
         if is_test(cell):
-            self._tests[index] = test_cells.compiled(cell.source)
-            uses_kit = has_kit_call(cell) or test_cells.uses_kit(cell.source, self._kit_names)
-            yield Step(Request(Role.CHECK if uses_kit else Role.PLAIN_TEST, index))
+            self._tests[index] = compiled(cell.source)
+            is_check = uses_kit(cell.source, self._kit_names)
+            yield Step(Request(Role.CHECK if is_check else Role.PLAIN_TEST, index))
             return
         self._sources[index] = code.python
         if is_supplied(cell):
@@ -120,6 +122,7 @@ class Run:
                 error_ends_cell=self._error_ends_cell,
                 own_names=self._own_names,
                 answers=sorted(self._answers),
+                tries_stand_ins=self.tries_stand_ins,
                 scratch_bytes=SCRATCH_BYTES,
             )
             with closing(process.replies(sandbox, plan, cancel)) as replies:
@@ -131,7 +134,7 @@ class Run:
         for step in self.steps:
             if step.request.role in (Role.CHECK, Role.PLAIN_TEST):
                 cell = self._cells[step.request.cell]
-                no_reply = Reply(failure=Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT))
+                no_reply = Reply(failure=Failure(Kind.GRADER_FAULT, Cause.GRADER_FAULT))
                 outcomes[grade_id(cell)] = scoring.scored(cell, step.reply or no_reply)
         return outcomes
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 from nbformat import NotebookNode
 
-from puzzlekit import texts
-from puzzlekit.outcome import RUNAWAY, Failure, Group, Kind, Outcome
+from puzzlekit.causes import RUNAWAY, Cause, Kind
+from puzzlekit.outcome import Failure, Group, Outcome
 
 from ..code import Code
-from ..course import dutch
+from ..code.kit_use import has_kit_call
 from ..master.cells import grade_id
-from ..master.kit import has_kit_call
 from .sandbox.inside.protocol import Reply
 
 
@@ -57,7 +56,7 @@ def _plain(cell: NotebookNode, reply: Reply) -> Outcome:
         return _broken(cell, f"it gives {points:g} points, but is worth {worth:g}")
     groups = [Group(name, points)]
     if points < worth:
-        missed = Failure(Kind.WRONG_VALUE, dutch.PARTLY_RIGHT)
+        missed = Failure(Kind.WRONG_VALUE, Cause.PARTLY_RIGHT)
         groups.append(Group(name, worth - points, "HIDDEN TESTS" in cell.source, failure=missed))
     return Outcome(name, title=name, groups=groups)
 
@@ -67,13 +66,13 @@ def _raised(cell: NotebookNode, failure: Failure, line: int) -> Outcome:
     above = "\n".join(cell.source.split("\n")[:line])
     is_hidden = above.count("BEGIN HIDDEN TESTS") > above.count("END HIDDEN TESTS")
     call = _statement_at(cell, line)
-    error, _, message = failure.result.partition(": ")
+    _, _, message = failure.result.partition(": ")
     is_the_tests_own = call.startswith("assert") or (is_hidden and not failure.line)
-    if error == "AssertionError" and is_the_tests_own:
+    if failure.about.get("error") == AssertionError.__name__ and is_the_tests_own:
         if is_hidden:
-            failure = Failure(Kind.WRONG_VALUE, dutch.HIDDEN_ASSERT_FAILS, line=failure.line)
+            failure = Failure(Kind.WRONG_VALUE, Cause.HIDDEN_ASSERT_FAILS, line=failure.line)
         else:
-            failure = Failure(Kind.WRONG_VALUE, dutch.ASSERT_FAILS, line=failure.line, hint=message)
+            failure = Failure(Kind.WRONG_VALUE, Cause.ASSERT_FAILS, line=failure.line, hint=message)
     return _failed(cell, replace(failure, call=call), hidden=is_hidden)
 
 
@@ -92,7 +91,7 @@ def _statement_at(cell: NotebookNode, line: int) -> str:
 
 def _broken(cell: NotebookNode, cause: str, call: str = "") -> Outcome:
     """The outcome of a test that is itself at fault."""
-    return _failed(cell, Failure(Kind.GRADER_FAULT, texts.GRADER_FAULT, call=call, result=cause))
+    return _failed(cell, Failure(Kind.GRADER_FAULT, Cause.GRADER_FAULT, call=call, result=cause))
 
 
 def _failed(cell: NotebookNode, failure: Failure, hidden: bool = True) -> Outcome:

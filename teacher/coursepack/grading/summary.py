@@ -3,7 +3,7 @@
 from ..course import Course
 from ..course.messages import Summary
 from ..results import Result, Standing
-from ..results.one_student import untimed
+from ..results.result import untimed
 
 LOOK = "These submissions need a look from you"
 

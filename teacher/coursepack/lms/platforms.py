@@ -6,7 +6,7 @@ in English and Dutch, and match in any case.
 
 from dataclasses import dataclass
 
-from ..students.table import NUMBERED
+from ..students.csv_table import NUMBERED
 
 ANONYMOUS = "anon_"  # starts the id of a student whom Canvas hides
 DEFAULT_GROUP = "default-group"  # the id that we give Moodle's folder for students without a group

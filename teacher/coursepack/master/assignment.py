@@ -12,8 +12,7 @@ from nbgrader.utils import is_solution
 from ..course import Course, settings
 from ..course.errors import CourseError
 from ..course.files import Files
-from . import cells, versions
-from . import optional as further
+from . import cells, optional_section, versions
 
 # What `coursepack puzzle` writes. Students get it, but no test reads it.
 _FRESH_PUZZLE = re.compile(r"puzzel-[0-9a-f]{6}\.(txt|png)")
@@ -44,7 +43,7 @@ class Assignment:
     @cached_property
     def master(self) -> NotebookNode:
         """The master for grading, which ends before the section `## Verder`."""
-        return further.graded_part(self.unsolved)
+        return optional_section.graded_part(self.unsolved)
 
     @cached_property
     def handout(self) -> NotebookNode:
@@ -54,7 +53,7 @@ class Assignment:
     @cached_property
     def released(self) -> NotebookNode:
         """The student version as it is written."""
-        return further.unlabelled(self.handout)
+        return optional_section.unlabelled(self.handout)
 
     @cached_property
     def companions(self) -> Files:

@@ -14,6 +14,7 @@ from nbgrader.utils import compute_checksum
 from ..course import dutch
 from ..course.files import Files, zipped
 from .cells import grade_id, is_supplied
+from .unpacking import UNPACKING_CODE, UNPACKING_PATTERN
 
 _PICTURE = re.compile(
     r"""
@@ -89,7 +90,7 @@ def _add_unpacking(notebook: NotebookNode, files: Files) -> None:
     """
     has_data = not all(name.startswith("puzzlekit/") for name in files)
     contents = dutch.CHECKS_AND_DATA if has_data else dutch.ONLY_CHECKS
-    code = dutch.UNPACKING_CODE.format(contents=contents, payload=_base64(zipped(files)))
+    code = UNPACKING_CODE.format(contents=contents, payload=_base64(zipped(files)))
     cell_types = [cell.cell_type for cell in notebook.cells]
     place = cell_types.index("code") if "code" in cell_types else 0
     if not _is_set_up(notebook.cells[place]):
@@ -109,7 +110,7 @@ def _base64(content: bytes) -> str:
 
 def without_payload(source: str, is_code: bool = False) -> str:
     """A cell of a submission without what `one_file` put in, and its text without picture data."""
-    source = dutch.UNPACKING_PATTERN.sub("", source)
+    source = UNPACKING_PATTERN.sub("", source)
     source = source.replace(dutch.HANDING_IN, "")
     return source if is_code else _DATA_URI.sub("…", source)
 

@@ -6,7 +6,7 @@ import re
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade
 
-from .kit import KitCall, kit_calls
+from ..code.kit_use import KitCall, kit_calls
 
 _EMPTY_CALL = re.compile(r"^progress\(\)$", re.M)
 

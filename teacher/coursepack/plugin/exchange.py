@@ -1,23 +1,19 @@
 """Lets nbgrader's Collect pass over the untouched handout, as `coursepack collect` does."""
 
-import glob
 from pathlib import Path
 from typing import Any
 
-from nbgrader.exchange.default import ExchangeCollect
-
+from .. import patches
 from ..course import Course
 from ..course.settings import Settings
 from ..master.assignment import Assignment
 from ..submission.folder import real_files
 from ..submission.work import has_work
 
-_nbgraders_own = ExchangeCollect.init_src
-
 
 def choose_attempts(app: Any) -> None:
     """Replaces `ExchangeCollect.init_src`, which takes each student's last attempt."""
-    _nbgraders_own(app)
+    patches.CHOOSE_ATTEMPTS.original(app)
     course = Course(app.coursedir, app.config)
     name = app.coursedir.assignment_id
     if "Coursepack" in app.config and name in course.assignments():
@@ -29,8 +25,7 @@ def choose_attempts(app: Any) -> None:
 def _with_work(app: Any, assignment: Assignment, last: dict[str, Any]) -> dict[str, Any] | None:
     """The student's last attempt with work in it. None if that has been collected already."""
     student = last["username"]
-    paths = Path(app.inbound_path).glob(glob.escape(f"{student}+{assignment.name}+") + "*")
-    attempts = app._sort_by_timestamp([app._path_to_record(str(path)) for path in paths])
+    attempts = patches.attempts_in_exchange(app, student, assignment.name)
     for attempt in attempts[attempts.index(last) :]:
         if has_work(assignment, real_files(Path(app.inbound_path, attempt["filename"]))):
             if attempt != last:

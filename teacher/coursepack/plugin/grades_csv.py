@@ -19,8 +19,8 @@ from ..master.assignment import Assignment
 from ..results import Standing
 from ..results.scale import rounded
 from ..results.sync import sync
-from ..students.names import Person
-from ..students.roster import Roster
+from ..students.collected import Collected
+from ..students.person import Person
 
 PERSON = ["last_name", "first_name", "email"]
 COLUMNS = [
@@ -97,13 +97,13 @@ def _person(student: api.Student) -> Fields:
 
 
 def _scores_from_results(assignment: Assignment, summary: Summary) -> dict[str, Fields]:
-    roster = Roster(assignment)
+    collected = Collected(assignment)
     scores = {}
     for result in sync(assignment, summary=summary):
         submitter = result.shares or result.student
         is_readable = result.standing != Standing.UNKNOWN
         fields: Fields = {"not_graded": result.held, ENTRY: Entry.of(assignment, result)}
-        fields["timestamp"] = roster.time_of(submitter) if is_readable else None
+        fields["timestamp"] = collected.time_of(submitter) if is_readable else None
         if result.name:
             fields |= {"first_name": result.person.first_name, "last_name": result.person.last_name}
         if not result.held and result.decision.points is not None:

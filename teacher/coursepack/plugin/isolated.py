@@ -6,18 +6,17 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partialmethod
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from jupyter_client import KernelManager
-from nbconvert.preprocessors import ExecutePreprocessor
 from nbformat import NotebookNode
 from nbgrader.preprocessors import Execute, OverwriteCells
 from nbgrader.utils import determine_grade
 
-from ..course import Course, dutch
+from .. import patches
+from ..course import Course
 from ..course.errors import CourseError
 from ..course.messages import listed, log, quiet
 from ..grading.sandbox import Sandbox, open_sandbox
@@ -30,7 +29,6 @@ _STOPPED = (
     "and no network. Put what it needs in that folder. To run students' code with your own "
     'permissions instead, add `c.Coursepack.unisolated = ["{assignment}"]` to nbgrader_config.py.'
 )
-_nbgraders_own = ExecutePreprocessor.preprocess
 
 
 @contextmanager
@@ -41,12 +39,13 @@ def isolated(course: Course, assignment: str) -> Iterator[None]:
         yield
         return
     with open_sandbox(course, {}) as sandbox:
-        ExecutePreprocessor.preprocess = partialmethod(_execute, sandbox)  # type: ignore
-        try:
+
+        def preprocess(execute: Any, notebook: NotebookNode, resources: Any) -> Any:
+            return _execute(execute, sandbox, notebook, resources)
+
+        with patches.EXECUTE.replaced_by(preprocess):
             _try_model(course, assignment)
             yield
-        finally:
-            ExecutePreprocessor.preprocess = _nbgraders_own  # type: ignore[method-assign]
 
 
 def _execute(execute: Any, sandbox: Sandbox, notebook: NotebookNode, resources: Any) -> Any:
@@ -56,13 +55,13 @@ def _execute(execute: Any, sandbox: Sandbox, notebook: NotebookNode, resources: 
     with sandbox.room(shutil.which(spec.argv[0]) or sys.executable, home) as room:
         kernel = SandboxedKernel(room, kernel_name=name, config=execute.config, log=quiet)
         execute.shutdown_kernel = "immediate"
-        execute.create_kernel_manager = lambda: kernel
+        patches.use_kernel(execute, kernel)
         try:
-            executed = _nbgraders_own(execute, notebook, resources)
+            executed = patches.EXECUTE.original(execute, notebook, resources)
         finally:
             _remove_links(home)
-    if dutch.GUARD_REFUSES in str(notebook):
-        log.warning("The guard refused something in %s, which may have cost points.", home)
+        if refused := listed(room.refusals()):
+            log.warning("In %s the guard refused to %s, which may have cost points.", home, refused)
     return executed
 
 

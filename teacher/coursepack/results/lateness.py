@@ -16,7 +16,7 @@ from ..course.errors import CourseError
 from ..course.messages import counted
 from ..course.settings import FILE
 from ..students.arrangements import Arrangements
-from ..students.roster import Roster
+from ..students.collected import Collected
 from .gradebook import AssignmentGradebook
 from .gradebook.schema import ASSIGNMENTS, SUBMISSIONS, Memos
 
@@ -47,9 +47,11 @@ class Lateness:
 class Deadlines:
     """All times are UTC without a zone, as in nbgrader."""
 
-    def __init__(self, roster: Roster, gradebook: AssignmentGradebook, arranged: Arrangements):
-        self._assignment = assignment = roster.assignment
-        self._roster = roster
+    def __init__(
+        self, collected: Collected, gradebook: AssignmentGradebook, arranged: Arrangements
+    ):
+        self._assignment = assignment = collected.assignment
+        self._collected = collected
         self._gradebook = gradebook
         self._extensions = arranged.extensions
         self._days_late = arranged.days_late
@@ -92,10 +94,10 @@ class Deadlines:
         if student in self._days_late:
             return Lateness(self._days_late[student] * DAY_SECONDS)
         deadline = self.of(student)
-        submitted_at = self._roster.time_of(student)
+        submitted_at = self._collected.time_of(student)
         if submitted_at and deadline:
             return Lateness(max(0, (submitted_at - deadline).total_seconds()))
-        seconds = self._roster.record_of(student).seconds_late
+        seconds = self._collected.record_of(student).seconds_late
         if seconds and deadline and self.due:
             return Lateness(max(0, seconds - (deadline - self.due).total_seconds()))
         if student in self._extensions or self._nbgraders_own(student):
@@ -103,7 +105,7 @@ class Deadlines:
         if seconds:
             return Lateness(seconds)
         doubt = "" if submitted_at else self._why_maybe_late(student, deadline)
-        if self._roster.record_of(student).late:
+        if self._collected.record_of(student).late:
             doubt = "the platform marks it late, but doesn't say how late"
         return Lateness(
             is_unknown=self.has_penalty and bool(doubt or not submitted_at), doubt=doubt
@@ -111,14 +113,14 @@ class Deadlines:
 
     def _why_maybe_late(self, student: str, deadline: datetime | None) -> str:
         """For a submission without a time: what sets it apart from those that never have one."""
-        record = self._roster.record_of(student)
+        record = self._collected.record_of(student)
         if not deadline and not self.has_penalty:
             return ""
         if (self._assignment.submitted(student) / "timestamp.txt").exists():
             return "it may be late, since the time or the zone in its timestamp.txt can't be read"
         if record.mailed and deadline and datetime.fromisoformat(record.mailed) <= deadline:
             return ""
-        if record.mailed or any(self._roster.earlier_times(student).values()):
+        if record.mailed or any(self._collected.earlier_times(student).values()):
             return "it may be late, since a file without a time replaced the submission"
         return ""
 
@@ -131,11 +133,11 @@ class Deadlines:
         return bool(percent) if percent is not None else method != "none" or has_own_plugin
 
     def had_attempt_on_time(self, student: str) -> bool:
-        record = self._roster.record_of(student)
+        record = self._collected.record_of(student)
         if record.late:
             return any(not earlier["late"] for earlier in record.earlier.values())
         deadline = self.of(student)
-        times = self._roster.earlier_times(student).values()
+        times = self._collected.earlier_times(student).values()
         return any(time and deadline and time <= deadline for time in times)
 
     def penalty(self, student: str, score: float, lateness: Lateness) -> float:

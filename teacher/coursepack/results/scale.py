@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from ..course.settings import USUAL_PASS_MARK
-from .one_student import Result
+from .result import Result
 
 LOWEST_GRADE = {10: 1, 20: 0}  # by the highest
 

@@ -3,11 +3,11 @@
 from ..course.errors import StudentErrors
 from ..course.messages import Summary, log
 from ..master.assignment import Assignment
+from .class_results import ClassResults
 from .gradebook import AssignmentGradebook, Marks
 from .gradebook.manual import MarkedWork, marked_work
-from .one_student import Result
 from .report import Report, Standing, graded_cells, remove_notebook
-from .rule import ClassResults
+from .result import Result
 
 UNUSED = "These settings have no effect, so a grade may be wrong"
 

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from ..code import Code
 from ..code.dependencies import Statement
 from ..master.assignment import Assignment
-from ..master.optional import graded_part
+from ..master.optional_section import graded_part
 from ..submission.parsing import Submission
 from .listing import Listing
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from puzzlekit.syntax import is_blank
 
-from ..course import dutch
+from . import texts
 from .listing import Block, Listing
 
 QUESTIONS = 3
 # The first of these are the best to talk about. The last three fit any line.
-TOPICS = list(dutch.QUESTIONS)
+TOPICS = list(texts.QUESTIONS)
 _FOR_ANY_LINE = TOPICS[-3:]
 _LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _WORK = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)

@@ -12,9 +12,9 @@ from ..grading.findings import cause_of
 from ..lms.export.history import History
 from ..master.assignment import Assignment
 from ..results import Result, Standing, outcomes
-from ..results.rule import class_results, people_of
+from ..results.class_results import class_results, people_of
 from ..students.arrangements import Arrangements
-from ..students.roster import Roster
+from ..students.collected import Collected
 
 
 def student_status(course: Course, name: str, word: str) -> Summary:
@@ -32,7 +32,7 @@ def student_status(course: Course, name: str, word: str) -> Summary:
     submitter = arranged.shares.get(student, student)
 
     summary = Summary()
-    summary.note("Attempts", *_attempts(people.roster, submitter))
+    summary.note("Attempts", *_attempts(people.collected, submitter))
     result = Result(student, None, 0, held=Standing.NEW.value)
     deadline = arranged.extensions.get(submitter, assignment.settings.due)
     if everyone:
@@ -60,17 +60,17 @@ def _local(assignment: Assignment, time: datetime | None) -> str:
     return f"{time.replace(tzinfo=UTC).astimezone(assignment.settings.timezone):%Y-%m-%d %H:%M:%S}"
 
 
-def _attempts(roster: Roster, student: str) -> Iterator[str]:
-    assignment = roster.assignment
-    times = roster.earlier_times(student)
+def _attempts(collected: Collected, student: str) -> Iterator[str]:
+    assignment = collected.assignment
+    times = collected.earlier_times(student)
     for folder in sorted(times, key=lambda folder: times[folder] or datetime.min):
         path = os.path.relpath(folder, assignment.course.root).replace(os.sep, "/")
         command = shlex.join(["coursepack", "collect", assignment.name, path])
-        is_late = roster.record_of(student).earlier.get(folder.name, {}).get("late")
+        is_late = collected.record_of(student).earlier.get(folder.name, {}).get("late")
         when = _local(assignment, times[folder]) + (", marked late" if is_late else "")
         yield f"{when}: to count this one, run {command}"
     if assignment.submitted(student).is_dir():
-        yield f"{_local(assignment, roster.time_of(student))}: this one counts"
+        yield f"{_local(assignment, collected.time_of(student))}: this one counts"
 
 
 def _losses(assignment: Assignment, result: Result) -> Iterator[str]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from ..course.errors import NotGraded
 from ..course.messages import listed
 from ..course.settings import CLASS_LIST, FILE, Decision
-from .people import People
+from .lookup import People
 
 
 class Arrangements:
@@ -14,7 +14,7 @@ class Arrangements:
 
     def __init__(self, people: People) -> None:
         self._people = people
-        self._assignment = people.roster.assignment
+        self._assignment = people.collected.assignment
         self.unused: list[str] = []  # a line for each setting that reaches nobody
         self.cautions: list[str] = []
         self.shares: dict[str, str] = {}  # for each partner, whose submission counts

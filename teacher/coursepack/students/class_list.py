@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from ..master.assignment import Assignment
-from .names import Index, Person, names_agree
-from .roster import Record
-from .table import NUMBERED, USERNAME, Table
+from .collected import Record
+from .csv_table import NUMBERED, USERNAME, Table
+from .name_matching import Index, names_agree
+from .person import Person
 
 
 def last_grade_file(assignment: Assignment) -> Path:

@@ -13,8 +13,8 @@ from bs4 import BeautifulSoup, NavigableString, Tag
 from nbconvert.filters import markdown2html_mistune, strip_ansi
 from nbformat import NotebookNode
 
-from puzzlekit.outcome import Kind
-from puzzlekit.texts import LIMIT_REACHED
+from puzzlekit.causes import Kind
+from puzzlekit.diagnosis import runaway
 
 from ..course import dutch
 
@@ -52,7 +52,7 @@ def outputs(raw: list[NotebookNode]) -> list[NotebookNode]:
 def _output(output: NotebookNode) -> NotebookNode:
     if output.output_type == "error":
         if output.ename == "KeyboardInterrupt":
-            return remark(LIMIT_REACHED[Kind.TIMEOUT])
+            return remark(runaway(Kind.TIMEOUT).message)
         error = storable(f"{output.ename}: {output.evalue}")
         traceback = storable("\n".join(output.traceback)) or error
         return NotebookNode(output_type="error", ename="Error", evalue=error, traceback=[traceback])

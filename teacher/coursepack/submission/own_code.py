@@ -14,9 +14,9 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_locked, is_solution
 
 from ..code import Code
+from ..code.kit_use import kit_calls
 from ..course.messages import listed
 from ..master.cells import answer_names, grade_id, is_illustration, is_supplied, is_test
-from ..master.kit import kit_calls
 from ..master.one_file import in_both_handouts
 from .parsing import Cell, Submission
 

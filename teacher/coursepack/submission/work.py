@@ -12,9 +12,9 @@ from ..course.messages import listed
 from ..master.assignment import Assignment
 from ..master.cells import is_graded_manually
 from .folder import EXCHANGE_FILES, real_files
+from .optional_work import without_optional_work
 from .own_code import find_origins
 from .parsing import Submission, content_of, is_script, parse
-from .ungraded import without_further
 
 MAX_NOTEBOOKS = 20
 UNTOUCHED = "no answer is filled in: it looks like the untouched handout"
@@ -113,7 +113,7 @@ def _read_all(
         except NotGraded as problem:
             damage.append(f"{name} {problem}")
             continue
-        submission = without_further(submission, assignment.handout)
+        submission = without_optional_work(submission, assignment.handout)
         if _has_exercises(submission, skeletons):
             candidates.append(_Candidate(name, submission, _started(submission, skeletons)))
         else:

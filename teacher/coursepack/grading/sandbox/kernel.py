@@ -8,11 +8,11 @@ from typing import Any
 import psutil
 from jupyter_client import AsyncKernelManager
 
-from . import Room
+from .rooms import Room
 
 # The kernel confines itself as it starts, and does not start if that fails.
 _CONFINE = [
-    "--IPKernelApp.extra_extensions=_inside",
+    "--IPKernelApp.extra_extensions=_inside.confinement",
     "--IPKernelApp.reraise_ipython_extension_failures=True",
 ]
 

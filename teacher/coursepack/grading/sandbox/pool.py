@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from itertools import islice
 from typing import Protocol, TypeVar
 
-from . import Sandbox
+from .rooms import Sandbox
 
 
 class Job(Protocol):

@@ -8,12 +8,12 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from puzzlekit.diagnosis import runaway
-from puzzlekit.render import outcome_html
+from puzzlekit.render import failure_html, outcome_html
 
 from ...course.errors import NotGraded
 from ..limits import REPLY_BYTES
-from . import Sandbox
 from .inside.protocol import Plan, Reply
+from .rooms import Sandbox
 from .watchdog import Watchdog
 
 # The imports leave no garbage, so the collector need not search them, then or later.
@@ -48,8 +48,11 @@ def _decoded(line: bytes) -> Reply | None:
     """None if the line is cut short or garbled, which only the student's code can have caused."""
     try:
         reply = Reply.decode(line)
+        # These raise unless every field can be shown.
         if reply.outcome:
-            outcome_html(reply.outcome, reveal=True)  # raises unless every field has its type
+            outcome_html(reply.outcome, reveal=True)
+        if reply.failure:
+            failure_html(reply.failure)
     except Exception:
         return None
     return reply

@@ -11,12 +11,12 @@ from contextlib import suppress
 
 import psutil
 
+from puzzlekit.causes import Kind
 from puzzlekit.limits import ASLEEP, CLOCK_FACTOR
-from puzzlekit.outcome import Kind
 
 from .. import limits
-from . import Room
 from .inside.data import bytes_in
+from .rooms import Room
 
 TICK_SECONDS = 0.25
 

@@ -9,8 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from ...course.errors import CourseError, NotGraded, StudentErrors
-from ...course.files import Files, is_junk
-from ...students.names import legible
+from ...course.files import Files, is_junk, text_of
+from ...students.name_matching import legible
 from .attempts import unused
 
 # The limits for the whole download, unpacked.
@@ -21,6 +21,7 @@ MAX_INNER_MB = 100
 MAX_INNER_FILES = 5000
 MAX_DEPTH = 3
 
+_NAME_IS_UTF8 = 0x800  # a flag of a zip's entry
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -59,7 +60,7 @@ class Download:
                 self._unpack(archive, folder="", depth=0)
 
     def _read_from_disk(self, file: Path, name: str) -> None:
-        name = legible(os.fsencode(name).decode(errors="replace"))
+        name = legible(text_of(os.fsencode(name)))
         if _has_junk(name):
             self._add_folder_above_junk(name)
         elif file.is_symlink():
@@ -76,7 +77,7 @@ class Download:
         self._size += _unpacked_size(archive)
         self._check_limits()
         for entry in archive.infolist():
-            path = legible(entry.filename).replace("\\", "/")
+            path = legible(_name_of(entry)).replace("\\", "/")
             name = folder + "/".join(part for part in path.split("/") if part.strip("."))
             if _has_junk(name):
                 self._add_folder_above_junk(name)
@@ -130,6 +131,13 @@ class Download:
                 f"The download unpacks to more than {MAX_MB} MB or {MAX_FILES} files. "
                 "Download the class in parts, and collect each."
             )
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """Many programs write UTF-8 without saying so, which zipfile then reads as DOS would."""
+    if entry.flag_bits & _NAME_IS_UTF8:
+        return entry.filename
+    return text_of(entry.filename.encode("cp437"), otherwise="cp437")
 
 
 def _has_junk(path: str) -> bool:

@@ -4,7 +4,7 @@ import os
 import re
 
 from ...course.files import text_of
-from ...students.names import legible
+from ...students.name_matching import legible
 from .attempts import RECEIPT, Attempt
 
 # A receipt's first line, such as "Name: Student One (s0001)".

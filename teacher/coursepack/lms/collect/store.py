@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...course.files import Files
-from ...students.roster import Roster
+from ...students.collected import Collected
 from ...submission.folder import real_files
 from ...submission.work import has_work
 from ..platforms import ANONYMOUS, PLAIN, Platform
@@ -25,17 +25,17 @@ class Store:
     Each change saves the record last, so that an interrupted run does this student again.
     """
 
-    def __init__(self, roster: Roster, student: str) -> None:
-        self._roster = roster
+    def __init__(self, collected: Collected, student: str) -> None:
+        self._collected = collected
         self.student = student
-        self.record = roster.records[student]
-        self.folder = roster.assignment.submitted(student)
-        self._earlier = roster.assignment.earlier(student)
+        self.record = collected.records[student]
+        self.folder = collected.assignment.submitted(student)
+        self._earlier = collected.assignment.earlier(student)
         self.has_work = False  # known once attempts have been placed
 
     def place(self, attempts: list[Attempt]) -> str:
         """Store attempts, given newest first, and give the change. The newest with work counts."""
-        had_work = has_work(self._roster.assignment, real_files(self.folder))
+        had_work = has_work(self._collected.assignment, real_files(self.folder))
         record = self.record
         if not self.folder.is_dir():  # a new student, or the teacher starts afresh for them
             record.order = 0
@@ -148,14 +148,14 @@ class Store:
         record.late = late
         record.seconds_late = 0
         record.mailed = ""
-        record.timezone = self._roster.zone_name
+        record.timezone = self._collected.zone_name
         return changed
 
     def _with_timestamp(self, files: Files, clock: str) -> Files:
         """The files, and the one from which nbgrader reads their time if that is known."""
         if not clock:
             return files
-        time = self._roster.in_utc(clock)
+        time = self._collected.in_utc(clock)
         return files | {TIMESTAMP: f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()}
 
     def _write(self, folder: Path, files: Files) -> str:
@@ -181,7 +181,7 @@ class Store:
         return name
 
     def _save_record(self) -> None:
-        self._roster.save(self.student, self.record)
+        self._collected.save(self.student, self.record)
 
 
 def content_in(folder: Path) -> Files:

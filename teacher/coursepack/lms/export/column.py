@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...course.errors import CourseError
-from ...students.table import PERSON, Row
+from ...students.csv_table import PERSON, Row
 from ..platforms import CANVAS, MOODLE
 from .gradefile import GradeFile
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from ...students.table import Row, Table
+from ...students.csv_table import Row, Table
 from ..platforms import GRADE_FILE_ORDER, LIST, MOODLE, Platform
 
 GROUP = "group|groep"

@@ -3,9 +3,10 @@
 from collections import defaultdict
 
 from ...students.class_list import ClassList
-from ...students.names import Index, Person, same_name
-from ...students.roster import Record
-from ...students.table import Row
+from ...students.collected import Record
+from ...students.csv_table import Row
+from ...students.name_matching import Index, same_name
+from ...students.person import Person
 from ..platforms import ANONYMOUS, CANVAS, DEFAULT_GROUP, MOODLE
 from .gradefile import GROUP, GradeFile
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from ...results import Result
 from ...results.scale import Scale, rounded
-from ...students.roster import Record
+from ...students.collected import Record
 
 # Control characters, those that break or reverse a line, and what UTF-8 can't encode.
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

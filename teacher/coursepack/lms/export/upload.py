@@ -7,9 +7,9 @@ from ...course.messages import Summary
 from ...results import Result
 from ...results.scale import Scale
 from ...students.class_list import last_grade_file
-from ...students.names import letters, same_name, words
-from ...students.roster import Record, Roster
-from ...students.table import Row
+from ...students.collected import Collected, Record
+from ...students.csv_table import Row
+from ...students.name_matching import letters, same_name, words
 from ..platforms import CANVAS, MOODLE
 from .column import EXCUSED, GradeColumn
 from .gradefile import GROUP, GradeFile
@@ -25,18 +25,18 @@ LOCKED = "Moodle would skip these locked or overridden grades. Undo that, and do
 UNMATCHED = "Not matched to a row of the grade file, so enter these on the platform yourself"
 
 
-def take_in(file: GradeFile, roster: Roster) -> None:
+def take_in(file: GradeFile, collected: Collected) -> None:
     """Keep who is in the class and, from Moodle, whose work is late."""
-    write_whole(last_grade_file(roster.assignment), file.data)
+    write_whole(last_grade_file(collected.assignment), file.data)
     if file.platform is not MOODLE or not file.columns("status"):
         return
-    for row, student in Matching(file, roster.records, shares={}).owners.items():
-        record = roster.records[student]
+    for row, student in Matching(file, collected.records, shares={}).owners.items():
+        record = collected.records[student]
         seconds = file.seconds_late(row)
         if record.platform == MOODLE.name and not record.mailed:
             record.late = seconds is None
             record.seconds_late = seconds or 0
-            roster.save(student, record)
+            collected.save(student, record)
 
 
 def fill(

@@ -23,7 +23,8 @@ def save_master(book: api.Gradebook, assignment: str, master: NotebookNode) -> N
     """Make the gradebook's cells match the master's, also when there are submissions."""
     notebook = _notebook(book, assignment)
     notebook.kernelspec = json.dumps(master.metadata.get("kernelspec", {}))
-    rows = [*notebook._base_cells, *notebook.source_cells]
+    rows = [*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells]
+    rows += notebook.source_cells
     unused = {(type(row), row.name): row for row in rows}
     reweighed = Reweighed(book.db, assignment)
     for cell in filter(grade_id, master.cells):

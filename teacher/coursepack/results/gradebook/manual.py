@@ -16,8 +16,8 @@ from sqlalchemy.orm import Session
 
 from ...code import Code
 from ...code.dependencies import needed
+from ...code.kit_use import has_kit_call
 from ...master.cells import Exercise, grade_id, is_added, is_own_code
-from ...master.kit import has_kit_call
 from .schema import GRADES, NOTEBOOKS, SUBMISSIONS, Memos
 
 

@@ -3,7 +3,7 @@
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
-from ...students.names import Person
+from ...students.person import Person
 from .schema import STUDENTS, Memos
 
 

@@ -10,7 +10,8 @@ import pickle
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from puzzlekit.outcome import Failure, Kind, Outcome
+from puzzlekit.causes import Kind
+from puzzlekit.outcome import Failure, Outcome
 
 TEST_FILE = "<test>"  # the file name in a test's code
 # Made once, since a student's code may replace what is in `json`.
@@ -49,6 +50,7 @@ class Plan:
     error_ends_cell: bool = False
     own_names: set[str] | None = None  # see `Run`
     answers: list[str] = field(default_factory=list)  # the names of all exercises
+    tries_stand_ins: bool = False  # see `Run`
     scratch_bytes: int = 0  # the room for files, which only bubblewrap bounds by itself
 
     def encode(self) -> bytes:
@@ -79,9 +81,7 @@ class Reply:
             taken=[str(name) for name in data["taken"]],
         )
         if data["failure"]:
-            fields = {key: str(text) for key, text in data["failure"].items()}
-            kind = Kind(fields.pop("kind"))
-            reply.failure = Failure(kind, **fields)
+            reply.failure = Failure.from_data(data["failure"])
         if data["outcome"]:
             reply.outcome = Outcome.from_data(data["outcome"])
         if data["points"] is not None:

@@ -19,16 +19,17 @@ from typing import Any, TextIO
 
 from puzzlekit import Rules, Test, session
 from puzzlekit.capture import Capture
+from puzzlekit.causes import Kind
 from puzzlekit.diagnosis import from_error, runaway
 from puzzlekit.limits import TimeLimit
-from puzzlekit.outcome import Kind, Outcome
+from puzzlekit.render import Shown
 
-from . import confine
 from .apart import OwnModules, builtins_for_notebook
+from .confinement import confine
 from .data import bytes_in, restore_data, set_temporary_folder
 from .protocol import TEST_FILE, Plan, Reply, Request, Role
 
-_OUTCOME = (Outcome.__module__, Outcome.__name__)
+_OUTCOME = (Shown.__module__, Shown.__name__)
 
 Names = dict[str, Any]
 
@@ -51,6 +52,7 @@ class Runner:
         sys.path.append(self.folder)  # for a module that the notebook itself writes
 
         session.exercises.update(plan.answers)
+        session.tries_stand_ins = plan.tries_stand_ins
         self.own_modules = OwnModules()
         student_builtins = builtins_for_notebook()
         self.original_builtins = dict(vars(builtins))

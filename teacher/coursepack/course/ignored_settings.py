@@ -1,6 +1,6 @@
 """nbgrader's settings that do nothing here, since coursepack takes over their steps."""
 
-from . import Course
+from .folder import Course
 from .messages import listed
 
 # Of these classes, no setting is used.

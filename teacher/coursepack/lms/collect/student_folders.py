@@ -6,9 +6,9 @@ from collections import defaultdict
 
 from ...course.errors import NotGraded
 from ...course.settings import CLASS_LIST
-from ...students.names import same_name, without_accents
-from ...students.people import People
-from ...students.roster import Record
+from ...students.collected import Record
+from ...students.lookup import People
+from ...students.name_matching import same_name, without_accents
 from ..platforms import ANONYMOUS, BRIGHTSPACE, CANVAS, DEFAULT_GROUP, PLAIN, Platform
 from .attempts import Attempt, portable
 
@@ -18,12 +18,12 @@ class Folders:
 
     def __init__(self, people: People, platform: Platform, attempts: list[Attempt]) -> None:
         self._people = people
-        self._roster = people.roster
+        self._collected = people.collected
         self._platform = platform
         self._ids_in_download = {attempt.id for attempt in attempts}
         self._taken: set[str] = set()
         self._by_clue: dict[object, list[str]] = defaultdict(list)
-        for student, record in self._roster.records.items():
+        for student, record in self._collected.records.items():
             self._know(student, record)
 
     def _know(self, student: str, record: Record) -> None:
@@ -38,11 +38,11 @@ class Folders:
         new.username = attempt.username
         same_file = self._by_clue[attempt.order] if self._platform is CANVAS else []
         for student in self._by_clue[new.person_id] + same_file:
-            if _is_same_person(self._roster.records[student], attempt):
+            if _is_same_person(self._collected.records[student], attempt):
                 return student
         student = self._by_word(new) if self._platform is PLAIN else self._by_class_list(new)
-        if student not in self._roster.records:
-            self._roster.save(student, new)
+        if student not in self._collected.records:
+            self._collected.save(student, new)
             self._know(student, new)
         return student
 
@@ -53,7 +53,7 @@ class Folders:
             raise NotGraded(f"matches nobody in {CLASS_LIST}")
         if not person:
             return self._new_folder(new)
-        owner = self._roster.record_of(person.folder)
+        owner = self._collected.record_of(person.folder)
         is_in_download_too = owner.platform == PLAIN.name and owner.id in self._ids_in_download
         if is_in_download_too and not self._people.has_list:
             return self._new_folder(new)
@@ -62,7 +62,7 @@ class Folders:
     def _by_class_list(self, new: Record) -> str:
         """A student's first file from the platform joins the one that they mailed."""
         person = self._people.class_list.person_of(new)
-        if person and self._roster.record_of(person.folder).platform == PLAIN.name:
+        if person and self._collected.record_of(person.folder).platform == PLAIN.name:
             return person.folder
         return self._new_folder(new)
 

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 _CONTROL_CHARACTER = r"[\x00-\x1f\x7f-\x9f]"
@@ -16,30 +14,6 @@ _IN_THOUSANDS = r"[1-9]\d{0,2}([., ]\d{3})+"  # 500.001
 _WORD_WITH_LOST_LETTER = r"\S*[?\ufffd]\S*"
 
 Item = TypeVar("Item")
-
-
-@dataclass(eq=False)
-class Person:
-    ids: list[str] = field(default_factory=list)  # student numbers, usernames, e-mail addresses
-    first_name: str = ""
-    last_name: str = ""
-    folder: str = ""  # by which the course knows them, if it does
-
-    @classmethod
-    def named(cls, name: str, ids: list[str]) -> "Person":
-        """From "Student de Nul" or "de Nul, Student". One word is a last name."""
-        last, comma, first = name.partition(",")
-        if not comma and " " in name:
-            first, last = name.split(" ", 1)
-        return cls(ids, first.strip(), last.strip())
-
-    @property
-    def name(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip()
-
-    def title(self, student: str) -> str:
-        """How a listing names them."""
-        return f"{student} ({self.name})" if self.name else student
 
 
 class Index(Generic[Item]):
@@ -68,10 +42,7 @@ class Index(Generic[Item]):
 
 
 def legible(text: str) -> str:
-    """Undo UTF-8 that was read in a DOS or Windows code page, and macOS's loose accents."""
-    for code_page in ("cp437", "cp1252"):
-        with suppress(UnicodeError):
-            text = text.encode(code_page).decode()
+    """The text without control characters, and with macOS's loose accents on their letters."""
     return re.sub(_CONTROL_CHARACTER, " ", unicodedata.normalize("NFC", text))
 
 

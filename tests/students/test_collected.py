@@ -1,8 +1,8 @@
 import pytest
 
 from coursepack.master.assignment import Assignment
-from coursepack.students.names import Index
-from coursepack.students.roster import Roster
+from coursepack.students.collected import Collected
+from coursepack.students.name_matching import Index
 from platforms import bare_course
 
 pytestmark = pytest.mark.quick
@@ -34,4 +34,4 @@ def test_a_damaged_record_is_named(tmp_path, text):
     course = bare_course(tmp_path)
     (tmp_path / "submitted/a").mkdir(parents=True)
     (tmp_path / "submitted/a/caesar.json").write_text(text)
-    assert "caesar.json is damaged" in Roster(Assignment.load(course, "caesar")).unreadable["a"]
+    assert "caesar.json is damaged" in Collected(Assignment.load(course, "caesar")).unreadable["a"]

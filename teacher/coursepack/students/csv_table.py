@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
-
 from ..course.errors import CourseError
-from .names import Person, legible
+from ..course.files import decoded
+from .name_matching import legible
+from .person import Person
 
 # Headings in English and Dutch, which match in any case.
 USERNAME = "user ?name|gebruikersnaam|sis login id"
@@ -45,10 +45,10 @@ class Table:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.data = _read(path)
-        decoded = UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252", "latin-1"])
-        self._byte_order_mark = self.data.removesuffix(decoded.markup)
-        self._encoding = decoded.original_encoding or "utf-8"
-        self._text = decoded.unicode_markup or ""
+        text = decoded(self.data)
+        self._byte_order_mark = self.data.removesuffix(text.markup)
+        self._encoding = text.original_encoding or "utf-8"
+        self._text = text.unicode_markup or ""
         self.delimiter, header_number = self._find_header()
         self._all_rows = self._split(self.delimiter)
         header = self._all_rows[header_number]

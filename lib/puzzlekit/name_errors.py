@@ -5,8 +5,8 @@ import difflib
 import re
 from collections.abc import Iterable
 
-from . import texts
-from .outcome import Failure, Kind
+from .causes import Cause, Kind
+from .outcome import Failure
 from .syntax import places_of, quoted_line
 
 
@@ -29,24 +29,24 @@ def explained(error: BaseException) -> Failure | None:
         return None
     frame, number = places[-1]
     line = quoted_line(frame.f_code, number)
-    called = re.findall(r"(?<![.\w])(\w+)\(", line)
-    called += re.findall(r"(?:key=|isinstance\(\w+, )(\w+)", line)  # these need a function too
+    called = re.findall(r"(?<![.\w])(\w+)\(", line.code)
+    called += re.findall(r"(?:key=|isinstance\(\w+, )(\w+)", line.code)  # these need a function too
     local_names = frame.f_code.co_varnames + frame.f_code.co_cellvars + frame.f_code.co_freevars
     known = vars(builtins) | frame.f_globals
     for name in filter(known.__contains__, called):
         if name in local_names and not callable(frame.f_locals.get(name)):
-            return Failure(Kind.EXCEPTION, texts.LOCAL_NAME.format(name=name), line)
+            return Failure(Kind.EXCEPTION, Cause.LOCAL_NAME, {"name": name}, line)
         if name not in local_names and not callable(known[name]):
-            return Failure(Kind.EXCEPTION, texts.NAME_TAKEN.format(name=name))
+            return Failure(Kind.EXCEPTION, Cause.NAME_TAKEN, {"name": name})
     name = getattr(error, "name", None)
-    if type(error) is not NameError or not name or name not in line or name in local_names:
+    if type(error) is not NameError or not name or name not in line.code or name in local_names:
         return None
-    message = f"Python kent de naam `{name}` niet. "
+    about = {"name": name}
     own_object = frame.f_locals.get("self")
     if hasattr(own_object, name):
-        return Failure(Kind.EXCEPTION, message + texts.MEANT.format(name=f"self.{name}"), line)
+        return Failure(Kind.EXCEPTION, Cause.NAME_MISSPELT, about | {"meant": f"self.{name}"}, line)
     if meant := lookalike(name, [*local_names, *reversed(known)]):
-        return Failure(Kind.EXCEPTION, message + texts.MEANT.format(name=meant), line)
+        return Failure(Kind.EXCEPTION, Cause.NAME_MISSPELT, about | {"meant": meant}, line)
     if name in called or name[1:].isupper() or frame.f_code.co_name == "<module>":
-        return Failure(Kind.BLOCKED, message + texts.RUN_ABOVE)
-    return Failure(Kind.EXCEPTION, message + texts.NO_VALUE, line)
+        return Failure(Kind.BLOCKED, Cause.NAME_FROM_ABOVE, about)
+    return Failure(Kind.EXCEPTION, Cause.NAME_WITHOUT_VALUE, about, line)

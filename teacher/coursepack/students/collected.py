@@ -1,4 +1,7 @@
-"""Who each folder in submitted/ is on the platform, kept in <student>/<assignment>.json."""
+"""What has been collected of each student, and who they are on the platform.
+
+Each record is kept in submitted/<student>/<assignment>.json.
+"""
 
 import json
 from contextlib import suppress
@@ -61,7 +64,7 @@ class Record:
         return self.name == self.id
 
 
-class Roster:
+class Collected:
     """The records of one assignment, by the name of each student's folder."""
 
     def __init__(self, assignment: Assignment) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..course.messages import counted
 from ..course.settings import USUAL_PASS_MARK, Decision
-from ..students.names import Person
+from ..students.person import Person
 from .gradebook import Marks
 from .lateness import Lateness
 from .report import Standing

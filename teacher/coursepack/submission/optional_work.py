@@ -7,36 +7,36 @@ from nbformat import NotebookNode
 from ..code import Code
 from ..code.dependencies import needed, statements_in
 from ..master.cells import answer_names
-from ..master.optional import graded_part
+from ..master.optional_section import graded_part
 from .own_code import find_origins
 from .parsing import Cell, Submission
 
 
-def without_further(submission: Submission, handout: NotebookNode) -> Submission:
+def without_optional_work(submission: Submission, handout: NotebookNode) -> Submission:
     """The submission without that section's cells, except those that a graded answer needs.
 
     A student may write an answer or its helper at the very end of the notebook.
     """
-    further = _further_cells(submission, handout)
-    others = [cell for cell in submission.cells if cell not in further]
+    optional = _optional_cells(submission, handout)
+    others = [cell for cell in submission.cells if cell not in optional]
     wanted = answer_names(graded_part(handout)) | _open_names(others)
-    parts = set(needed(wanted, [cell.source for cell in further if cell.is_code]))
-    unneeded = [cell for cell in further if parts.isdisjoint(statements_in(cell.source))]
+    parts = set(needed(wanted, [cell.source for cell in optional if cell.is_code]))
+    unneeded = [cell for cell in optional if parts.isdisjoint(statements_in(cell.source))]
     return replace(submission, cells=[cell for cell in submission.cells if cell not in unneeded])
 
 
-def _further_cells(submission: Submission, handout: NotebookNode) -> list[Cell]:
+def _optional_cells(submission: Submission, handout: NotebookNode) -> list[Cell]:
     """The section's own cells wherever they stand, and the new cells that follow one of them."""
     graded = graded_part(handout)
     start = len(graded.cells)
     tasks = answer_names(handout) - answer_names(graded)
     cells = []
-    is_further = False
+    is_optional = False
     for cell, origin in find_origins(handout, submission).items():
         if origin is not None:
-            is_further = origin >= start
+            is_optional = origin >= start
         code = Code.of(cell.source if cell.is_code and origin is None else "")
-        if is_further or tasks & (code.defines | code.started):
+        if is_optional or tasks & (code.defines | code.started):
             cells.append(cell)
     return cells
 

@@ -3,19 +3,19 @@
 import shlex
 from dataclasses import replace
 
-from ..course import settings
+from ..course import Course, settings
 from ..course.errors import StudentErrors
 from ..course.messages import listed
 from ..master.assignment import Assignment
 from ..students.arrangements import Arrangements
-from ..students.people import People
-from ..students.roster import Roster
+from ..students.collected import Collected
+from ..students.lookup import People
 from .gradebook import AssignmentGradebook, Marks, is_in_gradebook
 from .gradebook.manual import MarkedWork
 from .gradebook.registered import Registered
 from .lateness import Deadlines
-from .one_student import Result
 from .report import Report, Standing, standing
+from .result import Result
 
 
 class ClassResults:
@@ -25,11 +25,11 @@ class ClassResults:
         self._assignment = assignment
         self._gradebook = gradebook
         self.registered = Registered(gradebook.db)
-        self._roster = Roster(assignment)
-        self.people = People(self._roster, self.registered.entered)
+        self._collected = Collected(assignment)
+        self.people = People(self._collected, self.registered.entered)
         self._arranged = Arrangements(self.people)
         self.marks = gradebook.marks()
-        self.deadlines = Deadlines(self._roster, gradebook, self._arranged)
+        self.deadlines = Deadlines(self._collected, gradebook, self._arranged)
         self._reveal = assignment.settings.reveal and self.deadlines.have_passed()
         # For each student who was asked about, the result of their own submission.
         self.own: dict[str, Result] = {}
@@ -39,7 +39,7 @@ class ClassResults:
         own = self._assignment.settings
         unused = [*settings.misnamed(self._assignment.course), *self._arranged.unused]
         needs_deadline = (own.late_penalty or own.extension) and not self.deadlines.due
-        if needs_deadline and any(map(self._roster.time_of, self.people.submitters)):
+        if needs_deadline and any(map(self._collected.time_of, self.people.submitters)):
             unused.append(
                 f"course.toml: {self._assignment.name} has a late penalty or an extension but no "
                 "`due`, so nobody is late. Add `due`."
@@ -130,7 +130,7 @@ class ClassResults:
         )
         if student not in self.people.submitters:
             return blank.failed("has no submission")
-        if cause := self._roster.unreadable.get(student):
+        if cause := self._collected.unreadable.get(student):
             return blank.failed(cause)
         errors = StudentErrors()
         with errors.catch(student):
@@ -166,7 +166,7 @@ class ClassResults:
         lost = {cell for cell, score in marks.scores.items() if score < worth[cell]}
         is_seen = marks.by_hand and lost <= marks.by_hand
         concerns = [*([] if is_seen else report.concerns), *self._set_aside(student)]
-        notes = list(filter(None, [self._roster.record_of(student).note, *report.notes]))
+        notes = list(filter(None, [self._collected.record_of(student).note, *report.notes]))
         is_late = ungraded.lateness.seconds or ungraded.lateness.doubt
         if is_late and self.deadlines.has_penalty and self.deadlines.had_attempt_on_time(student):
             command = shlex.join(["coursepack", "status", self._assignment.name, student])
@@ -243,4 +243,16 @@ def class_results(assignment: Assignment) -> ClassResults | None:
 
 def people_of(assignment: Assignment) -> People:
     everyone = class_results(assignment)
-    return everyone.people if everyone else People(Roster(assignment), {})
+    return everyone.people if everyone else People(Collected(assignment), {})
+
+
+def results(course: Course, assignment: str) -> list[Result]:
+    """The result of each student. It changes nothing. Hand out no grade that is `held`."""
+    loaded = Assignment.load(course, assignment)
+    with course.gradebook() as book:
+        return ClassResults(loaded, AssignmentGradebook(course, book, assignment)).results(None)
+
+
+def cell_points(course: Course, assignment: str) -> dict[str, float]:
+    """What each graded cell of the master is worth, by grade_id."""
+    return Assignment.load(course, assignment).points

@@ -1,4 +1,4 @@
-"""Tells a test cell that uses puzzlekit from one with plain asserts."""
+"""Tells a cell that uses puzzlekit from one with plain Python, and reads the checks it makes."""
 
 import ast
 import functools
@@ -7,7 +7,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from ..code import Code
+from .analysis import Code
+from .dependencies import needed
 
 KIT_CLASSES = frozenset({"Test", "Rules"})
 _PARAMETERS = ("name", "points", "title")
@@ -21,6 +22,38 @@ class KitCall:
     line: str  # the line of source on which it starts
     title: str | None  # or else its name
     points: float | None
+
+
+def uses_kit(source: str, names: frozenset[str] = frozenset()) -> bool:
+    """Whether a cell makes a check, imports puzzlekit, or needs one of these `kit_names`."""
+    code = Code.of(source)
+    return bool(kit_calls(source) or _imports_kit(code) or names & (code.uses - code.binds))
+
+
+@functools.lru_cache(maxsize=16)
+def kit_names(sources: frozenset[str]) -> frozenset[str]:
+    """The global names that these cells import from puzzlekit or make with it, such as `test`."""
+    # A master may import the two classes in a cell that is the student's.
+    classes = KIT_CLASSES if any(map(kit_calls, sources)) else frozenset()
+    names = set(classes)
+    for name in {name for source in sources for name in Code.of(source).binds}:
+        parts = needed([name], sources)
+        if any(part.uses & classes or _imports_kit(Code.of(part.text)) for part in parts):
+            names.add(name)
+    return frozenset(names)
+
+
+def _imports_kit(code: Code) -> bool:
+    if "puzzlekit" not in code.python:  # most cells need no search
+        return False
+    modules = []
+    for statement in code.statements:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Import):
+                modules += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                modules.append(node.module or "")
+    return any(module.partition(".")[0] == "puzzlekit" for module in modules)
 
 
 def has_kit_call(cell: NotebookNode) -> bool:

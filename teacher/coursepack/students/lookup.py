@@ -1,4 +1,4 @@
-"""Everyone whom one assignment knows, by any of their ids and names."""
+"""Finds a student by any of their ids and names, among everyone whom one assignment knows."""
 
 from dataclasses import replace
 
@@ -6,27 +6,28 @@ from ..course.errors import NotGraded
 from ..course.messages import listed
 from ..course.settings import CLASS_LIST
 from .class_list import ClassList, last_grade_file
-from .names import Index, Person
-from .roster import Record, Roster
-from .table import Table
+from .collected import Collected, Record
+from .csv_table import Table
+from .name_matching import Index
+from .person import Person
 
 
 class People:
-    def __init__(self, roster: Roster, entered: dict[str, Person]) -> None:
+    def __init__(self, collected: Collected, entered: dict[str, Person]) -> None:
         """`entered` has the gradebook's students, with what the teacher entered about them."""
-        self.roster = roster
-        path = roster.course.root / CLASS_LIST
+        self.collected = collected
+        path = collected.course.root / CLASS_LIST
         self.has_list = path.exists()
-        path = path if self.has_list else last_grade_file(roster.assignment)
+        path = path if self.has_list else last_grade_file(collected.assignment)
         self.class_list = ClassList(Table(path) if path.exists() else None)
-        self.submitters = dict.fromkeys(roster.course.students(roster.assignment.name))
+        self.submitters = dict.fromkeys(collected.course.students(collected.assignment.name))
         self.by_folder: dict[str, Person] = {}
         self.unlisted: list[str] = []  # those with a grade who are not in the class list
         self._entered = entered
         self._index: Index[Person] = Index()  # this assignment's folders, and the class list
         self._others: Index[Person] = Index()  # the rest of the gradebook
-        for folder in self.submitters | roster.records:
-            self._add(folder, roster.record_of(folder))
+        for folder in self.submitters | collected.records:
+            self._add(folder, collected.record_of(folder))
         for person in self.class_list.rows:
             if not person.folder:
                 self._index.add(person, person.ids, [person.name])
@@ -67,7 +68,7 @@ class People:
 
     def _in_full(self, other: Person) -> Person:
         """A student who has a folder only for another assignment, as this one knows them."""
-        record = self.roster.elsewhere(other.folder) or self.roster.record_of(other.folder)
+        record = self.collected.elsewhere(other.folder) or self.collected.record_of(other.folder)
         person, in_list = self._merged(other.folder, record)
         return self.by_folder.get(in_list.folder, in_list) if in_list else person
 

@@ -1,0 +1,143 @@
+"""Where an assignment stands, and what to do next."""
+
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import Enum
+
+import nbformat
+
+from ..course.errors import CourseError
+from ..lms.export.history import Entry, History
+from ..master.assignment import Assignment
+from ..results import Result, Standing
+from ..results.class_results import class_results, people_of
+from ..students.arrangements import Arrangements
+
+
+class NextStep(Enum):
+    """What an assignment needs, the most urgent first."""
+
+    GRADE = "coursepack grade {name}"
+    FIX_SETTINGS = "fix course.toml; then coursepack export {name}"
+    SCORE = "jupyter lab, to enter manual scores for {name} in the Formgrader"
+    DECIDE = "say in course.toml how late the withheld work is; then coursepack export {name}"
+    UPLOAD = "download the grade file again; then coursepack export {name} --into CSV"
+    EXPORT = "coursepack export {name}"
+    FIX_MASTER = "coursepack check {name}, and fix the master"
+    RELEASE = "coursepack release {name}"
+    COLLECT = "coursepack collect {name} PATH"
+    LOOK = "fix the cause of each withheld grade; then coursepack grade {name}"
+    COLLECT_LATER = "coursepack collect {name} PATH, once the submissions are in"
+    WAIT = "nothing, until you change a decision to withhold a grade for {name}"
+    NOTHING = "nothing; every grade has been exported"
+
+
+@dataclass
+class Status:
+    """Where one assignment stands. Each result is graded, waiting or withheld."""
+
+    assignment: str
+    remark: str = ""  # if there is nothing to count: why
+    step: NextStep = NextStep.NOTHING
+    release: str = ""  # "current", "outdated" or "none"
+    due: datetime | None = None  # in the course's time zone
+    graded: list[Result] = field(default_factory=list)  # `export` lets these go out
+    waiting: list[Result] = field(default_factory=list)  # for `grade`
+    withheld: list[Result] = field(default_factory=list)  # for the teacher
+    unexported: int = 0  # graded, and new or changed since the last export
+    changed: list[str] = field(default_factory=list)  # a line for each of those that is not new
+    is_uploaded: bool = False  # an export has filled in a grade file
+    unused: list[str] = field(default_factory=list)  # the settings that reach nobody
+
+    @property
+    def to_look_at(self) -> list[Result]:
+        return [result for result in self.graded if result.concerns]
+
+
+def status_of(assignment: Assignment, history: History) -> Status:
+    course = assignment.course
+    try:
+        status = Status(assignment.name, release=_release(assignment))
+    except CourseError as error:
+        return Status(assignment.name, remark=str(error), step=NextStep.FIX_MASTER)
+    due = assignment.settings.due
+    if everyone := class_results(assignment):
+        results = everyone.results(None)
+        for caution in everyone.cautions():
+            course.warn_once(caution)
+        status.unused = everyone.unused()
+        due = everyone.deadlines.due
+    else:
+        status.unused = Arrangements(people_of(assignment)).unused
+        results = [
+            Result(student, None, 0, held=Standing.NEW.value, standing=Standing.NEW)
+            for student in course.students(assignment.name)
+        ]
+    if due:
+        status.due = due.replace(tzinfo=UTC).astimezone(assignment.settings.timezone)
+    for result in results:
+        if entry := Entry.of(assignment, result):
+            _compare_with_export(status, result, entry, history)
+        if not result.held:
+            status.graded.append(result)
+        elif result.standing in (Standing.CURRENT, Standing.UNKNOWN):
+            status.withheld.append(result)
+        else:
+            status.waiting.append(result)
+    status.step = _next_step(status)
+    return status
+
+
+def _release(assignment: Assignment) -> str:
+    """Whether the release's folder and its zip are what `release` would write now."""
+    name = assignment.name
+    notebook = nbformat.v4.writes(assignment.released) + "\n"
+    files = assignment.companions | {f"{name}.ipynb": notebook.encode()}
+    folder = assignment.course.release(name)
+    zip_path = folder.with_name(f"{name}.zip")
+    if not zip_path.exists():
+        return "none"
+    with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(zip_path) as archive:
+        in_zip = {path: archive.read(f"{name}/{path}") for path in files}
+        in_folder = {path: (folder / path).read_bytes() for path in files}
+        if files == in_zip == in_folder:
+            return "current"
+    return "outdated"
+
+
+def _compare_with_export(status: Status, result: Result, entry: Entry, history: History) -> None:
+    """Count a grade that differs from the last export, or from the last filled-in grade file."""
+    earlier = history.of(entry.assignment, entry.student)
+    uploads = [one for one in earlier if one.uploaded and not result.held]
+    outdated = [last for last in earlier[-1:] + uploads[-1:] if last.state != entry.state]
+    status.is_uploaded |= bool(uploads)
+    status.unexported += bool(outdated or not earlier)
+    if outdated:
+        status.changed.append(f"{result.title}: {entry.compared_with(outdated[0])}")
+
+
+def _next_step(status: Status) -> NextStep:
+    has_submissions = status.graded or status.waiting or status.withheld
+    is_still_open = status.due and status.due > datetime.now(UTC)
+    if status.waiting:
+        return NextStep.GRADE
+    if any(result.broken for result in status.withheld):
+        return NextStep.FIX_MASTER
+    if status.unused and has_submissions:
+        return NextStep.FIX_SETTINGS
+    undecided = [result for result in status.withheld if not result.decision.withhold]
+    if any(result.marks.to_review or result.marks.in_doubt for result in undecided):
+        return NextStep.SCORE
+    if any(result.points is not None for result in undecided):
+        return NextStep.DECIDE
+    if status.unexported:
+        return NextStep.UPLOAD if status.is_uploaded else NextStep.EXPORT
+    if status.release != "current":
+        return NextStep.RELEASE
+    if not has_submissions:
+        return NextStep.COLLECT if status.due and not is_still_open else NextStep.COLLECT_LATER
+    if undecided:
+        return NextStep.LOOK
+    return NextStep.WAIT if status.withheld else NextStep.NOTHING
