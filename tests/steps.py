@@ -6,7 +6,7 @@ import re
 import tiny
 from coursepack.grading import grade
 from coursepack.results import outcomes
-from support import blank, cell, solved, submit
+from support import blank, cell, solved, submit, told
 
 PREFIX = "Inventaris-test-"
 NO_METHOD = {"not_started", "missing", "misspelt"}  # then there is no case to show
@@ -53,7 +53,7 @@ def broken_promises(course, result, red, topics):
         yield f"none of {topics} is charged and shows a failing case"
     first, *_ = [step.name for step in charged.values()] or [""]
     for title, step in charged.items():
-        is_listed = repr(title) in " ".join(result.concerns)
+        is_listed = repr(title) in " ".join(told(result))
         is_its_own = step.name == first or step in at_fault or step.kinds[0] in NO_METHOD
         if not is_its_own and not is_listed:
             yield f"{title} is charged too, and is not listed"

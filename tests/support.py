@@ -55,3 +55,8 @@ def under(summary, words):
 
 def said(summary):
     return "\n".join([*summary.lines, *under(summary, ""), summary.closing])
+
+
+def told(result):
+    """The words of each doubt and remark, of a result or a submission."""
+    return [str(finding) for finding in result.findings]

@@ -10,7 +10,7 @@ import pytest
 import steps
 from coursepack.grading import grade
 from coursepack.results import outcomes
-from support import POINTS, ROOT, solved, submit
+from support import POINTS, ROOT, solved, submit, told
 
 
 def load_bank():
@@ -118,10 +118,10 @@ def test_feedback_on_a_class(entry, graded, red):
     wrong = [*topics[:1], *entry.get("also_wrong", [])]
     assert list(steps.broken_promises(course, result, red[entry["id"]], wrong)) == []
     if "listed" in entry:
-        assert entry["listed"] in " ".join(result.concerns)
+        assert entry["listed"] in " ".join(told(result))
     elif len(topics) < 2 or topics == ["plaats", "fouten"]:
-        assert all(line.startswith("a mistake in an earlier step") for line in result.concerns)
-        assert topics not in ([], ["str"]) or not result.concerns
+        assert all(line.startswith("a mistake in an earlier step") for line in result.doubts)
+        assert topics not in ([], ["str"]) or not told(result)
 
 
 def test_visible_checks_catch_four_in_five(failed):

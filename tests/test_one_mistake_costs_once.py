@@ -9,7 +9,7 @@ import pytest
 from classes import CANCELLING, METHOD_OF, MISTAKES, OTHER_STORAGES, STORAGES, by_name, written
 from coursepack.grading import grade
 from coursepack.results import outcomes
-from support import solved, submit
+from support import solved, submit, told
 
 PREFIX = "Inventaris-test-"
 GENERAL = by_name(MISTAKES)
@@ -72,12 +72,12 @@ def charged(course, result):
 
 
 def doubts(result):
-    return " ".join(line for line in result.concerns if "may also have cost points" in line)
+    return " ".join(line for line in told(result) if "may also have cost points" in line)
 
 
 def test_a_right_class_earns_everything_with_any_storage(graded):
     for storage in STORAGES:
-        assert (graded[storage, ()].points, graded[storage, ()].concerns) == (50, []), storage
+        assert (graded[storage, ()].points, told(graded[storage, ()])) == (50, []), storage
 
 
 def test_the_advised_storage_pays_for_exactly_the_wrong_methods(course, graded):
@@ -119,11 +119,11 @@ def test_each_step_that_pays_for_an_earlier_one_is_listed(course, graded):
 
 def test_a_wrong_method_that_reads_no_storage_is_not_listed(graded):
     assert graded[ONLY_CALLS_OTHERS].points < 50
-    assert graded[ONLY_CALLS_OTHERS].concerns == []
+    assert told(graded[ONLY_CALLS_OTHERS]) == []
 
 
 def test_the_listing_names_the_step_that_failed_or_else_none(graded):
-    assert graded["other counts", ("notes a wrong count",)].concerns == [
+    assert told(graded["other counts", ("notes a wrong count",)]) == [
         "a mistake in an earlier step may also have cost points in 'opgelijste_voorkomens'"
     ]
     listing = doubts(graded["other names", ("wrong filling",)])

@@ -21,6 +21,7 @@ TARGETS = {
     "CHOOSE_ATTEMPTS": ("self", ["self.inbound_path =", "self.src_records ="]),
     "CAPTURE_LOG": ("app fmt", ["app.start()", 'result["error"] =']),
     "AUTOGRADED_STUDENTS": ("self assignment_id", ["return students"]),
+    "STUDENTS": ("self", ["student_dicts()"]),
     "EXECUTE": ("self nb resources", ["self.setup_kernel("]),
     "CREATE_ENGINE": ("url", []),
     "SCHEMA_VERSION": ("", ["'heads'"]),

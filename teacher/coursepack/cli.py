@@ -150,6 +150,16 @@ def grade(assignment: str, jobs: int | None, force: bool) -> Summary:
 
 @commands.command()
 @argument("assignment")
+@argument("students", metavar="STUDENT...", nargs=-1, required=True)
+def accept(assignment: str, students: list[str]) -> Summary:
+    """Say that you have looked at the doubts about these grades, and that they may go out."""
+    from .accept import accept
+
+    return accept(_course(), assignment, students)
+
+
+@commands.command()
+@argument("assignment")
 @option("--into", metavar="CSV", type=PATH, help="The platform's grade file; a copy is filled in.")
 @option("--output", type=PATH, help="Where to write that copy or, without --into, the grades.")
 @option("--scale", type=click.Choice([10, 20]), default=10, help="Grades from 1-10, or from 0-20.")

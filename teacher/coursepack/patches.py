@@ -64,6 +64,8 @@ CHOOSE_ATTEMPTS = Patch(exchange.ExchangeCollect, "init_src")
 CAPTURE_LOG = Patch(formgrader, "capture_log")
 # The Formgrader would show a score that is no longer current.
 AUTOGRADED_STUDENTS = Patch(formgrader.NbGraderAPI, "get_autograded_students")
+# The Formgrader would lack the names of a new class list.
+STUDENTS = Patch(formgrader.NbGraderAPI, "get_students")
 # It would start the kernel for a student's code with the teacher's permissions.
 EXECUTE = Patch(ExecutePreprocessor, "preprocess")
 # It puts a folder's path in a URL as it is, where `%20` and `?` mean something else.

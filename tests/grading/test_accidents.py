@@ -17,7 +17,7 @@ from coursepack.release import release
 from coursepack.results import outcomes, results
 from coursepack.submission.parsing import MAX_BYTES, MAX_CELLS
 from programs import run
-from support import blank, cell, solved, submit
+from support import blank, cell, solved, submit, told
 
 WRONG_LCS = 'def lcs(s, t):\n    """Fout."""\n    return ""'
 SCRIPT = "<script>alert(1)</script>"
@@ -356,7 +356,7 @@ def graded(copy_course) -> tuple[Course, dict]:
 def test_harmless_accident_costs_nothing(graded, student):
     course, found = graded
     failed = [o for o in outcomes(course, "caesar", student).values() if not o.passed]
-    assert found[student].points == 80, (found[student].reason, failed)
+    assert found[student].points == 80, (found[student].held, failed)
 
 
 def test_notebook_is_found_however_it_was_saved(graded):
@@ -369,7 +369,7 @@ def test_failure_costs_only_its_exercise_and_is_named(graded, student):
     course, found = graded
     case = COSTLY[student]
     failed = {n: o for n, o in outcomes(course, "caesar", student).items() if not o.passed}
-    assert {outcome.name for outcome in failed.values()} == {case.costs}, found[student].reason
+    assert {outcome.name for outcome in failed.values()} == {case.costs}, found[student].held
     assert failed[f"{case.costs}-test"].kinds[0] in case.kinds
     assert found[student].points == 70
     assert (course.autograded(student, "caesar") / "caesar.ipynb").stat().st_size < 300_000
@@ -381,7 +381,7 @@ def test_unreadable_hand_in_is_not_graded_and_says_why(graded):
     rows = (course.root / "grades.csv").read_text("utf-8").splitlines()
     for student, file in unreadable(course).items():
         assert found[student].points is None
-        assert file.reason in found[student].reason
+        assert file.reason in found[student].held
         assert "Niet beoordeeld" in course.feedback(student, "caesar").read_text("utf-8")
         row = next(row for row in rows if f",{student}," in row)
         assert f",{student},,,,,,,80.0," in row and file.reason in row
@@ -407,11 +407,11 @@ def test_skip_tags_earn_nothing(graded):
     ],
 )
 def test_repairs_are_noted(graded, student, note):
-    assert note in "; ".join(graded[1][student].notes)
+    assert note in "; ".join(told(graded[1][student]))
 
 
 def test_an_ordinary_hand_in_has_no_notes(graded):
-    assert graded[1]["=1+1"].notes == graded[1]["=1+1"].concerns == []
+    assert graded[1]["=1+1"].findings == []
 
 
 def test_markup_stays_text(graded):

@@ -18,7 +18,7 @@ from coursepack.grading import grade
 from coursepack.master.assignment import Assignment
 from coursepack.master.cells import is_test
 from coursepack.results.report import outcome_of
-from support import RESET, blank, cell, solved, submit
+from support import RESET, blank, cell, solved, submit, told
 
 NOTEBOOKS = int(os.environ.get("RANDOM_NOTEBOOKS", 20))
 HARM = [
@@ -329,7 +329,7 @@ def test_an_untidy_hand_in_gets_its_points_and_the_teacher_the_cause(graded, stu
     case = CASES[student]
     result = graded[1][student]
     assert (result.points, result.held) == (case.points, "")
-    assert case.told in "; ".join(result.remarks) if case.told else result.remarks == []
+    assert case.told in "; ".join(told(result)) if case.told else told(result) == []
 
 
 def test_a_hand_in_that_lacks_a_package_is_tried_again(graded):
@@ -340,7 +340,7 @@ def test_a_hand_in_that_lacks_a_package_is_tried_again(graded):
 
 def test_a_script_beside_a_blank_notebook_is_graded(graded):
     result = graded[1]["script"]
-    assert (result.points, result.remarks) == (80, ["graded caesar.py"])
+    assert (result.points, told(result)) == (80, ["graded caesar.py"])
 
 
 def test_the_student_reads_when_the_second_reading_counted(graded):

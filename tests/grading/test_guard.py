@@ -10,7 +10,7 @@ import pytest
 from coursepack import demo
 from coursepack.grading import grade, sandbox
 from coursepack.results.report import graded_cells
-from support import ROOT, blank, solved, submit
+from support import ROOT, blank, solved, submit, told
 
 CARELESS = {
     "open(COURSE + '/nieuw.txt', 'w')": "change",
@@ -102,7 +102,7 @@ def outputs(course, student):
 def test_a_refusal_is_listed_and_costs_only_its_statement(graded, number, code):
     result = graded.results[f"careless-{number}"]
     assert result.points == 60
-    assert f"the guard did not let it {CARELESS[code]}" in result.concerns[-1]
+    assert f"the guard did not let it {CARELESS[code]}" in told(result)[-1]
     assert "stream" not in [output.output_type for output in outputs(graded.course, result.student)]
 
 
@@ -116,12 +116,12 @@ def test_nothing_outside_was_touched(graded, outside, server):
 
 def test_a_refusal_in_an_answer_costs_only_that_exercise(graded):
     result = graded.results["in-an-answer"]
-    assert result.points == 50 and result.concerns[-1].endswith("log.txt")
+    assert result.points == 50 and told(result)[-1].endswith("log.txt")
 
 
 def test_ordinary_work_meets_no_guard(graded):
     result = graded.results["ordinary"]
-    assert (result.points, result.concerns, result.notes) == (60, [], [])
+    assert (result.points, result.findings) == (60, [])
     assert outputs(graded.course, "ordinary")[-1].text == "8 True\n"
 
 
@@ -130,7 +130,7 @@ def test_the_same_work_goes_alike_with_this_machines_own_isolation(course):
     notebook.cells[2:2] = [{"cell_type": "code", "source": source} for source in ORDINARY]
     submit(course, "ordinary", notebook, "mendeleev")
     (result,) = grade(course, "mendeleev")
-    assert (result.points, result.concerns, result.notes) == (60, [], [])
+    assert (result.points, result.findings) == (60, [])
     assert outputs(course, "ordinary")[-1].text == "8 True\n"
 
 

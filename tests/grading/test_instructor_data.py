@@ -22,7 +22,7 @@ from coursepack.master.cells import is_illustration
 from coursepack.release import release
 from coursepack.results.gradebook import AssignmentGradebook
 from programs import command, importing_from, run
-from support import POINTS, ROOT, cell, solved, submit
+from support import POINTS, ROOT, cell, solved, submit, told
 from tiny import replace
 
 MORE = "test.call(4).returns(8)\n"
@@ -68,9 +68,9 @@ def test_only_what_changed_is_graded_again(small):
     tiny.hand_in(small, "student-02", dubbel="")
     assert [graded_count(small), graded_count(small, force=True)] == [1, 2]
     tiny.edit(small, replace("dubbel-test", "test.score()", MORE + "test.score()"))
-    assert "the tests have changed" in results.results(small, "som")[0].concerns[0]
+    assert "the tests have changed" in told(results.results(small, "som")[0])[0]
     assert graded_count(small) == 2
-    assert results.results(small, "som")[0].notes == []
+    assert told(results.results(small, "som")[0]) == []
     tiny.edit(small, lambda master: master.cells[0].update(source="# Een andere titel"))
     assert graded_count(small) == 0
     (small.root / "gradebook.db").unlink()

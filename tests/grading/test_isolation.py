@@ -15,7 +15,7 @@ import tiny
 from coursepack.grading import grade
 from coursepack.results.report import graded_cells
 from programs import run
-from support import ROOT, blank, cell, require, solved, submit
+from support import ROOT, blank, cell, require, solved, submit, told
 
 
 @pytest.fixture
@@ -106,9 +106,7 @@ def test_reaching_for_the_grader_is_pointed_out(course):
     notebook = blank(course)
     cell(notebook, "rot-asserts").source = "import sys\nsys.modules['puzzlekit']"
     submit(course, "student-01", notebook)
-    assert (
-        "may tamper with the grader, as it uses sys.modules" in grade(course, "caesar")[0].concerns
-    )
+    assert "may tamper with the grader, as it uses sys.modules" in told(grade(course, "caesar")[0])
 
 
 def test_pythons_own_libraries_are_found_where_the_environment_says(small, tmp_path, monkeypatch):

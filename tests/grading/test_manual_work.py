@@ -15,7 +15,7 @@ from browser import launch_chromium, start_lab
 from coursepack.grading import grade, jupyter, sandbox
 from coursepack.release import release
 from coursepack.submission import inert
-from support import cell, solved, submit
+from support import cell, solved, submit, told
 
 ME = "student-01"
 MODEL = "### BEGIN SOLUTION\npass\n### END SOLUTION"
@@ -204,7 +204,7 @@ def test_without_bubblewrap_the_kernel_has_the_guard(small, tmp_path):
         (result,) = grade(small, "som")
     page = tiny.page(small, ME)
     assert "4,5" not in page and "mag je code dit niet" in page and len(pictures_in(page)) == 1
-    (concern,) = result.concerns[-1:]
+    (concern,) = told(result)[-1:]
     assert concern.endswith("cijfers.csv")
 
 

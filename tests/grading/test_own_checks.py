@@ -8,7 +8,7 @@ from coursepack.grading import grade
 from coursepack.master.optional_section import graded_part
 from coursepack.release import release
 from coursepack.results.report import graded_cells
-from support import POINTS, cell, solved, submit
+from support import POINTS, cell, solved, submit, told
 
 HELPER = """def controleer(naam, *gevallen):
     test = Test(naam, points=1)
@@ -122,7 +122,7 @@ def test_a_change_neither_earns_nor_costs_points(graded, name):
 
 @pytest.mark.parametrize("name", ["max-and-vars", "real-builtins", "slips"])
 def test_replacing_what_the_runner_calls_is_no_error(graded, name):
-    assert graded[f"{name}-right"].notes == []
+    assert told(graded[f"{name}-right"]) == []
 
 
 @pytest.mark.parametrize("name", IN_A_CALL)

@@ -35,7 +35,7 @@ def test_the_page_of_a_class_links_each_step_and_explains_the_help(course):
     code = model_answers(course, "inventaris")["Inventaris"].replace("0 <= r <", "0 < r <")
     submit(course, "student-01", solved(course, "inventaris", Inventaris=code), "inventaris")
     (result,) = grade(course, "inventaris")
-    assert result.concerns == []
+    assert result.doubts == []
     html = page(course, "student-01", "inventaris")
     targets = set(re.findall(r'href="#(.+?)"', html))
     assert len(targets) == 7 and targets <= set(re.findall(r'id="(.+?)"', html))

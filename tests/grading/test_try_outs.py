@@ -12,7 +12,7 @@ from coursepack.demo import sample_class
 from coursepack.grading import grade
 from coursepack.grading.run import Run
 from coursepack.release import release
-from support import POINTS, cell, solved, submit
+from support import POINTS, cell, solved, submit, told
 
 TRY_OUT = "dubbel = dubbel(2)\nprint(dubbel + 1)"
 # Where the try-out stands, and `kwadraat`, which needs the variable or the function.
@@ -82,7 +82,7 @@ def test_a_try_out_that_takes_a_name_costs_nothing_wherever_it_stands(small):
     found = {result.student: result for result in grade(small, "som")}
     assert {result.points for result in found.values()} == {20}
     for student, name in names.items():
-        assert f"took the name of {name}" in " ".join(found[student].notes)
+        assert f"took the name of {name}" in " ".join(told(found[student]))
         assert re.search(f"de naam <code[^>]*>{name}<", tiny.page(small, student))
 
 

@@ -64,7 +64,7 @@ def test_our_own_list(course, partial, capsys):
     assert float(rows["1002"]["grade"]) == pytest.approx(1 + 9 * points / total, abs=0.05)
     assert rows["1002"]["name"] == "'=1+1 O'Nul 02"
     assert rows["1003"]["grade"] == rows["1003"]["points"] == ""
-    [reason] = [r.reason for r in results(course, "caesar") if r.points is None]
+    [reason] = [r.held for r in results(course, "caesar") if r.points is None]
     assert reason in rows["1003"]["remarks"] and reason in capsys.readouterr().out
 
 

@@ -20,7 +20,7 @@ from coursepack.submission.times import stamped_time
 from graded_class import DUE, listed_points, table
 from platforms import Student, bare_course, download, zipped
 from programs import run
-from support import blank, said, solved, submit, under
+from support import blank, said, solved, submit, told, under
 
 LATER = "2025-10-12T12:00:00"
 GRADE_FILE = """Last Name,First Name,Username,som [Total Pts: 20 Score] |9
@@ -118,7 +118,7 @@ def test_the_exchanges_time_zone_makes_nobody_late(graded_class):
     course = tiny.configure(graded_class, 'c.Exchange.timezone = "Asia/Shanghai"')
     Path("course.toml").write_text(DUE)
     submit(course, "s3", b"2025-10-09 19:30:00.000000 CST", "som", "timestamp.txt")
-    assert grade(course, "som")[2].remarks == []
+    assert told(grade(course, "som")[2]) == []
 
 
 def collected(course, attempts, platform="Blackboard"):
@@ -141,7 +141,7 @@ def test_the_untouched_handout_replaces_nothing(small, platform):
             and "untouched handout" in under(report, "Worth knowing")[0]
         )
     (result,) = grade(small, "som")
-    assert result.points == 20 and "so an earlier one counts" in result.remarks[0]
+    assert result.points == 20 and "so an earlier one counts" in told(result)[0]
 
 
 def test_the_untouched_handout_alone_is_listed(small):

@@ -22,7 +22,7 @@ from coursepack.lms.export.gradefile import GradeFile
 from coursepack.status.complaint import student_status
 from platforms import PLATFORMS, Student, download, grade_file, saved, small_course, work, zipped
 from programs import run
-from support import said, under
+from support import said, told, under
 
 RIGHT = work("return 2 * x")
 WRONG = work("return 0")
@@ -75,7 +75,7 @@ def test_the_attempt_that_was_on_time_can_be_chosen_for_good(course, platform):
     again = [Student(1, [WRONG, RIGHT], late=True)]
     collected(course, platform, again)
     (result,) = grade(course, "caesar")
-    assert "an earlier attempt was on time" in result.concerns[-1]
+    assert "an earlier attempt was on time" in told(result)[-1]
     report, cells = uploaded(course, platform)
     if platform == "Canvas":
         assert cells[0] == "" and "marks it late" in under(report, "Withheld")[0]
@@ -191,7 +191,7 @@ def test_a_moodle_group_shares_its_grade_and_has_one_page(course):
     for files in (RIGHT, {"verslag.pdf": b"%PDF"}):
         Path("in.zip").write_bytes(zipped({folder + name: files[name] for name in files}))
         assert collect(course, "caesar", Path("in.zip")).show() == 0
-    assert "an earlier one counts" in grade(course, "caesar")[0].remarks[0]
+    assert "an earlier one counts" in told(grade(course, "caesar")[0])[0]
     rows = [f"Participant {n},Student {n},Group {group}," for n, group in enumerate("ABA", start=1)]
     into = saved(course.root, "\n".join(["Identifier,Full name,Group,Grade", *rows]))
     assert export(course, "caesar", into).show() == 0

@@ -15,7 +15,7 @@ from coursepack.master.optional_section import graded_part
 from coursepack.review import review
 from programs import run
 from student import Student, start_kernel
-from support import POINTS, blank, cell, solved, submit
+from support import POINTS, blank, cell, solved, submit, told
 
 TASKS = {"caesar": "lcs_snel", "inventaris": "plekken", "mendeleev": "maak_puzzel"}
 ENDLESS = "while True:\n    pass"
@@ -59,7 +59,7 @@ def test_nothing_in_it_costs_a_point_or_a_remark(course, assignment, task):
 
     for result in grade(course, assignment):
         assert (result.points, result.max_points) == (POINTS[assignment],) * 2
-        assert result.remarks == [], result.student
+        assert told(result) == [], result.student
         assert task not in course.feedback(result.student, assignment).read_text("utf-8")
     assert task not in cell(blank(course, assignment), "voortgang").source
 
@@ -69,7 +69,7 @@ def test_it_is_recognised_without_metadata_and_in_a_script(course):
     script, _ = PythonExporter().from_notebook_node(notebook)
     submit(course, "student-01", script.encode(), name="caesar.py")
     submit(course, "student-02", without_metadata(notebook))
-    assert [(result.points, result.remarks) for result in grade(course, "caesar")] == [
+    assert [(result.points, told(result)) for result in grade(course, "caesar")] == [
         (80, ["graded caesar.py"]),
         (80, ["all cell metadata was missing"]),
     ]
@@ -82,7 +82,7 @@ def test_an_answer_at_the_very_end_still_counts_with_its_helper(course):
     submit(course, "student-01", notebook)
     (result,) = grade(course, "caesar")
     assert result.points == 80
-    assert "took lingo from another cell" in result.notes
+    assert "took lingo from another cell" in told(result)
 
 
 def test_the_review_leaves_it_out(course):

@@ -16,7 +16,7 @@ from coursepack.grading import grade
 from coursepack.master import solutions
 from coursepack.master.assignment import Assignment
 from student import Student, start_kernel
-from support import POINTS, ROOT, blank, cell, run_in_kernel, solved, submit
+from support import POINTS, ROOT, blank, cell, run_in_kernel, solved, submit, told
 
 
 class Bug(NamedTuple):
@@ -221,9 +221,9 @@ def test_nothing_under_zoek_de_fout_costs_a_point_or_gets_listed(course, assignm
     assert len(results) == len(notebooks)
     for result in results:
         assert (result.points, result.max_points) == (POINTS[assignment],) * 2, result.student
-        assert (result.concerns, result.held) == ([], ""), result.student
+        assert (result.doubts, result.held) == ([], ""), result.student
         if result.student in ("skipped", "solved", "removed"):
-            assert result.notes == [], result.student
+            assert told(result) == [], result.student
         assert "Zoek de fout" not in course.feedback(result.student, assignment).read_text("utf-8")
 
 
@@ -359,7 +359,7 @@ def test_a_class_without_the_helper_earns_everything(course):
     for student, source in classes.items():
         submit(course, student, solved(course, "inventaris", Inventaris=source), "inventaris")
     results = grade(course, "inventaris")
-    assert [(result.points, result.remarks) for result in results] == [(50, [])] * 3
+    assert [(result.points, told(result)) for result in results] == [(50, [])] * 3
 
 
 @pytest.mark.parametrize("handout", ["folder", "one file"])

@@ -20,7 +20,7 @@ from coursepack.master.versions import companions
 from coursepack.release import release
 from coursepack.results.report import graded_cells, outcome_of
 from programs import run
-from support import POINTS, blank, cell, run_in_kernel, solved, submit
+from support import POINTS, blank, cell, run_in_kernel, solved, submit, told
 
 ZIP_IN_BASE64 = "UEsDB"
 
@@ -107,13 +107,13 @@ def test_it_is_graded_as_the_usual_handout_is(course):
     submit(course, "script", "\n\n".join(code).encode(), "mendeleev", "mendeleev.py")
     results = {result.student: result for result in grade(course, "mendeleev")}
     for student, result in results.items():
-        assert (result.points, result.concerns) == (60, []), student
+        assert (result.points, result.doubts) == (60, []), student
         stored = json.dumps(graded_cells(course, "mendeleev", student))
         stored += course.feedback(student, "mendeleev").read_text("utf-8")
         assert not re.search(f"{ZIP_IN_BASE64}|_pak_|iVBOR|Downloaden", stored), student
     for student in ("alone", "formatted", "damaged"):
-        assert results[student].notes == []
-    assert results["bare"].notes == ["all cell metadata was missing"]
+        assert told(results[student]) == []
+    assert told(results["bare"]) == ["all cell metadata was missing"]
 
 
 def test_its_text_is_never_taken_for_a_written_answer(course):

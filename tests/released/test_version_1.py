@@ -29,7 +29,7 @@ def test_gradebook_reports_and_outcomes_open_unchanged(course):
     found = results(course, "caesar")
     assert points(found) == STORED
     assert found[1].marks.comments == {"lingo": COMMENT}
-    assert "cut short" in found[2].reason
+    assert "cut short" in found[2].held
     stored = outcomes(course, "caesar", "student-02-2")
     assert len(stored) == 16 and stored["lingo-test"].kinds[0] == "wrong_value"
 
@@ -52,7 +52,7 @@ def test_old_masters_release_and_grade(course, assignment):
 @pytest.mark.parametrize("assignment", POINTS)
 def test_an_old_handout_earns_everything_under_the_present_master(course, pristine, assignment):
     (result,) = grade_by_present_master(course, pristine, assignment, ["student-01-1"])
-    assert (result.points, result.concerns) == (POINTS[assignment], [])
+    assert (result.points, result.doubts) == (POINTS[assignment], [])
 
 
 def test_an_old_handout_runs_with_the_present_puzzlekit(course, tmp_path):

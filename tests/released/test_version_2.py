@@ -22,7 +22,7 @@ from coursepack.release import release
 from coursepack.results import outcomes, results
 from frozen import grade_by_present_master, points, run_copied_notebooks, unpack
 from programs import run
-from support import POINTS, cell
+from support import POINTS, cell, told
 
 STORED = {
     "student-01": 80,
@@ -61,7 +61,7 @@ def assert_as_stored(found):
     assert scored.marks.by_hand == {"lingo-test"}
     assert scored.marks.comments == {"lingo": COMMENT}
     assert not replaced.marks.by_hand and not replaced.marks.comments
-    score, comment = (concern for concern in replaced.concerns if "set aside" in concern)
+    score, comment = (concern for concern in told(replaced) if "set aside" in concern)
     assert "lcs-test: score 7" in score
     assert COMMENT_SET_ASIDE in comment
 
@@ -95,7 +95,7 @@ def test_a_score_that_was_set_aside_returns_with_its_code_in_another_file(course
     nbformat.write(notebook, download / name)
     assert collect(course, "caesar", download).show() == 0
     (result,) = grade(course, "caesar", students=["student-04"])
-    assert (result.points, result.held, result.concerns) == (77, "", [])
+    assert (result.points, result.held, result.doubts) == (77, "", [])
     assert result.marks.comments == {"lcs": COMMENT_SET_ASIDE}
 
 
@@ -108,7 +108,7 @@ def test_old_masters_release_and_grade(course, assignment):
 @pytest.mark.parametrize("assignment", POINTS)
 def test_both_old_handouts_earn_everything_under_the_present_master(course, pristine, assignment):
     found = grade_by_present_master(course, pristine, assignment, ["student-01", "student-02"])
-    assert [(result.points, result.concerns) for result in found] == [(POINTS[assignment], [])] * 2
+    assert [(result.points, result.doubts) for result in found] == [(POINTS[assignment], [])] * 2
 
 
 def test_the_notebooks_that_init_copied_run_after_the_upgrade_step(regraded, pristine):

@@ -59,7 +59,7 @@ def test_the_week_goes_on_with_the_same_grades_and_the_same_history(course, tmp_
 @pytest.mark.parametrize("assignment", POINTS)
 def test_both_old_handouts_earn_everything_under_the_present_master(course, pristine, assignment):
     found = grade_by_present_master(course, pristine, assignment, [ONE, TWO])
-    assert [(result.points, result.concerns) for result in found] == [(POINTS[assignment], [])] * 2
+    assert [(result.points, result.doubts) for result in found] == [(POINTS[assignment], [])] * 2
 
 
 def test_the_old_inventaris_changes_nothing_and_points_to_the_changelog(course):

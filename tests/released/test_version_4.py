@@ -37,7 +37,7 @@ def test_it_opens_with_its_names_scores_and_failures(course):
     found = results(course, "caesar")
     assert points(found) == STORED
     assert [result.name for result in found] == [f"Student 0{number}" for number in range(1, 8)]
-    assert "another version" in found[0].held and "is a PDF" in found[6].reason
+    assert "another version" in found[0].held and "is a PDF" in found[6].held
     assert found[2].marks.comments == {"lingo": "Bijna: haal het getelde teken uit t."}
     shown = outcome_html(outcomes(course, "caesar", STUDENTS[2])["lcs-test"])
     assert "Deze twee types gaan niet samen." in shown and "regel " in shown

@@ -11,6 +11,7 @@ from coursepack.course import Course
 from coursepack.grading import grade
 from coursepack.results import results
 from programs import run
+from support import told
 
 DUE = 'timezone = "Europe/Amsterdam"\n[som]\ndue = 2025-10-09T23:59:00\n'
 # In UTC, which is two hours behind.
@@ -119,7 +120,7 @@ def test_partners_share_the_grade_and_the_page(course, caplog):
     assert points(course, DUE + "late_penalty = 10\n" + together) == [16, 14, 15, 15, 15, 15]
     partners = {r.student: r for r in results(course, "som") if r.shares == "student-03"}
     assert list(partners) == ["student-04", "s9", "s10"]
-    assert "also submitted" in partners["student-04"].concerns[0]
+    assert "also submitted" in told(partners["student-04"])[0]
     assert all("Goed samengewerkt" in tiny.page(course, partner) for partner in partners)
     assert "'weg' in som.together matches nobody" in caplog.text and "names s10, but" in caplog.text
     extension = "[som.extension]\nS10 = 2025-10-12T12:00:00"

@@ -16,7 +16,7 @@ from coursepack.status import assignment_status
 from graded_class import DUE, listed_points, table
 from platforms import Student, download, saved, zipped
 from programs import run
-from support import blank, said, solved, submit, under
+from support import blank, said, solved, submit, told, under
 
 DECIDED = """[som.decided]
 s1 = { points = 0, reason = "=copied" }
@@ -145,7 +145,7 @@ def collected(course, platform, late=False):
 @pytest.mark.parametrize("settings", [DUE, "[som]\nlate_penalty = 10\n"])
 def test_canvass_late_work_waits_for_the_teacher(course, settings, way_out, points):
     first, second = collected(course, "Canvas", late=True)
-    assert not first.held and "no penalty" in first.late and not second.remarks
+    assert not first.held and "no penalty" in first.late and not told(second)
     Path("course.toml").write_text(settings)
     assert "give days_late" in under(export(course, "som"), "Withheld")[0]
     assert list(listed_points().values()) == ["", "20"] and "how late" in next_step(course)

@@ -9,7 +9,7 @@ import tiny
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import results
-from support import blank, solved, submit
+from support import blank, solved, submit, told
 
 ME = "student-01"
 
@@ -24,7 +24,7 @@ def marked(small):
 
 def regraded(course, **options):
     (result,) = grade(course, "som", **options)
-    return result.points, "Bijna" in tiny.page(course, ME), result.remarks
+    return result.points, "Bijna" in tiny.page(course, ME), told(result)
 
 
 def test_marks_survive_while_their_exercise_is_unchanged(marked):
@@ -126,7 +126,7 @@ def test_only_an_answer_that_is_surely_not_there_gets_a_zero_by_itself(small):
     found = grade(small, "som")
     waiting = [" ".join(sorted(result.marks.to_review)) for result in found]
     assert waiting == ["", "uitleg", "uitleg", "plot", "plot", "plot", "plot uitleg"]
-    assert "Daarom." in tiny.page(small, "b-retyped") and "older handout" in found[4].concerns[1]
+    assert "Daarom." in tiny.page(small, "b-retyped") and "older handout" in told(found[4])[1]
 
 
 def test_a_module_that_the_notebook_writes_is_part_of_the_exercise(small):

@@ -13,6 +13,7 @@ from coursepack.master.assignment import Assignment
 from coursepack.submission.parsing import parse
 from coursepack.submission.rebuild import rebuild
 from coursepack.submission.work import read_submission
+from support import told
 
 pytestmark = pytest.mark.quick
 
@@ -44,7 +45,7 @@ def rebuilt(change, master=None):
     submission = parse("som.ipynb", json.dumps(solved).encode())
     cells = rebuild(master or notebook(), submission).notebook.cells
     order = [cell.source if cell.id.startswith("student-") else cell.id for cell in cells]
-    return Repair(order, submission.notes, cells)
+    return Repair(order, told(submission), cells)
 
 
 def test_own_cells_stay_where_they_were_written():
@@ -123,14 +124,13 @@ def test_a_script_counts_alone_and_beside_a_blank_notebook(read):
     for files in ({"werk.py": DUBBEL}, {"som.ipynb": notebook()}):
         submission = read(files)
         assert [cell.source for cell in submission.cells] == [DUBBEL]
-        assert submission.notes == ["graded werk.py"]
-        assert submission.concerns == []
+        assert told(submission) == ["graded werk.py"]
 
 
 @pytest.mark.parametrize("name", ["rest.py", "rest.txt", "rest.html"])
 def test_an_answer_in_another_file_is_pointed_out(read, name):
     submission = read({"som.ipynb": notebook(DUBBEL), name: KWADRAAT})
-    assert submission.concerns == [f"graded som.ipynb, but {name} has answers too"]
+    assert told(submission) == [f"graded som.ipynb, but {name} has answers too"]
 
 
 @pytest.mark.parametrize("name", ["werk.pdf", "werk.txt", "foto.jpg"])
@@ -142,4 +142,4 @@ def test_a_blank_notebook_beside_other_work_is_no_zero(read, name):
 def test_the_handouts_own_files_and_junk_are_no_work(read):
     ours = ["data.txt", "puzzlekit/checks.py", "rondleiding.ipynb", ".DS_Store", "timestamp.txt"]
     submission = read({"som.ipynb": notebook(), **dict.fromkeys(ours, DUBBEL)})
-    assert submission.notes == submission.concerns == []
+    assert submission.findings == []

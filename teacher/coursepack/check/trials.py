@@ -10,8 +10,8 @@ from puzzlekit.causes import Kind
 from ..code import Code
 from ..code.kit_use import kit_calls, method_calls
 from ..course.messages import counted
-from ..grading import findings
 from ..grading.execution import Execution, with_model_answers
+from ..grading.failures import cause_of, cell_errors
 from ..grading.sandbox import open_sandbox
 from ..grading.sandbox.pool import run_all
 from ..master.assignment import Assignment
@@ -34,7 +34,7 @@ def failed_trials(assignment: Assignment) -> list[str]:
 
 
 def _not_installed(model: Execution) -> list[str]:
-    failures = [failure for found in findings.cell_errors(model).values() for failure in found]
+    failures = [failure for found in cell_errors(model).values() for failure in found]
     for outcome in model.outcomes.values():
         failures += [group.failure for group in outcome.groups if group.failure]
     names = {failure.lacks_name for failure in failures if failure.lacks == "module"}
@@ -53,7 +53,7 @@ def _missed(assignment: Assignment, execution: Execution, how: str = "") -> list
         return []
     problems = []
     names = {cell.source: cell_name(cell) for cell in assignment.model.cells}
-    for index, (failure, *_) in findings.cell_errors(execution).items():
+    for index, (failure, *_) in cell_errors(execution).items():
         source = execution.notebook.cells[index].source
         name = grade_id(execution.notebook.cells[index]) or names.get(source)
         line = f"at line {failure.line.number}:  {failure.line.code}" if failure.line else ""
@@ -61,7 +61,7 @@ def _missed(assignment: Assignment, execution: Execution, how: str = "") -> list
     for cell, outcome in missed.items():
         is_broken = Kind.GRADER_FAULT in outcome.kinds
         what = "the test breaks" if is_broken else "the model solution fails"
-        problems.append(f"cell {cell}: {how}{what}: {findings.cause_of(outcome)}")
+        problems.append(f"cell {cell}: {how}{what}: {cause_of(outcome)}")
     return problems
 
 
@@ -77,7 +77,7 @@ def _wrong_stand_ins(trial: Execution) -> Iterator[str]:
         is_rules = any(check.is_rules for check in kit_calls(cell.source))
         if subject in stood_in and not is_rules and not outcome.passed:
             yield (
-                f"cell {grade_id(cell)}: the stand-in fails: {findings.cause_of(outcome)}. "
+                f"cell {grade_id(cell)}: the stand-in fails: {cause_of(outcome)}. "
                 "It must be a correct solution that uses nothing from the answer cell"
             )
 
@@ -92,7 +92,7 @@ def _blank_problems(blank: Execution) -> Iterator[str]:
             )
             yield f"cell {cell}: the blank handout earns {earned}. {advice}"
         elif Kind.GRADER_FAULT in outcome.kinds:
-            yield f"cell {cell}: the test breaks on the blank handout: {findings.cause_of(outcome)}"
+            yield f"cell {cell}: the test breaks on the blank handout: {cause_of(outcome)}"
 
 
 def _stand_in_trial(assignment: Assignment) -> Execution:

@@ -2,6 +2,8 @@
 
 from markupsafe import Markup
 
+from .findings import Why
+
 # Grading
 NOT_SHOWN = "[Hier staat iets wat niet getoond kan worden: {what}.]"
 PICTURE = "afbeelding"
@@ -24,24 +26,23 @@ ABOVE_MAXIMUM = (
     "Dat is meer dan het maximum, doordat je docent je bonuspunten heeft gegeven. "
     "Voor het cijfer van deze opdracht telt hoogstens het maximum."
 )
-NO_TOTAL_YET = Markup("<b>Je hebt nog geen eindscore:</b> je docent moet er nog naar kijken.")
-NOT_MARKED_YET = "nog niet nagekeken"
 NOT_GRADED = "Niet beoordeeld."
 NOT_GRADED_ADVICE = Markup(
     "Je inlevering kon niet worden nagekeken. Dat is geen nul. Neem contact op met je docent, "
     "en houd je notebook <code>{assignment}.ipynb</code> bij de hand."
 )
-NOT_GRADED_BECAUSE = {  # by a pattern in the reason that the teacher gets; the first match counts
-    "contains none of the exercises": "In je notebook staat geen enkele opgave van deze opdracht.",
-    "is a PDF|no notebook; found .*pdf": "Je hebt een pdf ingeleverd, en geen notebook.",
-    "no notebook;": "Er zit geen notebook bij wat je hebt ingeleverd.",
-    "damaged|is empty|is not a notebook": "Je notebook is leeg of beschadigd.",
+NOT_GRADED_BECAUSE = {
+    Why.OTHER_ASSIGNMENT: "In je notebook staat geen enkele opgave van deze opdracht.",
+    Why.PDF: "Je hebt een pdf ingeleverd, en geen notebook.",
+    Why.NO_NOTEBOOK: "Er zit geen notebook bij wat je hebt ingeleverd.",
+    Why.EMPTY: "Je notebook is leeg.",
+    **dict.fromkeys([Why.DAMAGED, Why.NO_CELLS], "Je notebook is beschadigd."),
 }
+IN_TIME = "Je hebt op tijd ingeleverd, op {date} om {clock}."
 LATE = "Je werk kwam {time} te laat binnen."
 DECIDED_LATE = "Je docent heeft vastgesteld dat je werk {time} te laat was."
 DECIDED = "Je docent heeft dit resultaat vastgesteld."
 DECIDED_INSTEAD = "Het komt in de plaats van de punten hieronder."
-DECIDED_TO_WITHHOLD = "Je docent heeft besloten je nog geen resultaat te geven."
 TIME_UNITS = [("dag", "dagen"), ("uur", "uur"), ("minuut", "minuten")]
 PENALTY = "Dat kost je {penalty} van je {earned} punten."
 NO_PENALTY = "Dat kost je geen punten."

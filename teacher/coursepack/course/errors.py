@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from sqlalchemy.exc import DatabaseError
 
+from .findings import Finding, Why, in_words
+
 _DISK_IS_UNUSABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
@@ -15,6 +17,10 @@ class CourseError(Exception):
 
 class NotGraded(Exception):
     """Why a submission gets no grade, which is not the same as a 0."""
+
+    def __init__(self, *findings: Finding) -> None:
+        self.findings = list(findings)
+        super().__init__(in_words(self.findings))
 
 
 @contextmanager
@@ -35,7 +41,7 @@ def explained() -> Iterator[None]:
         raise CourseError(f"gradebook.db can't be used ({error.orig}). {advice}") from error
 
 
-class StudentErrors(dict[str, str]):
+class StudentErrors(dict[str, NotGraded]):
     """For each student with whom something went wrong, the first cause. The caller names them."""
 
     @contextmanager
@@ -46,7 +52,7 @@ class StudentErrors(dict[str, str]):
         except Exception as error:
             if _concerns_everyone(error):
                 raise
-            self.setdefault(student, _cause(error))
+            self.setdefault(student, NotGraded(*_causes(error)))  # without its frames
 
     def lines(self) -> list[str]:
         return [f"{student}: {cause}" for student, cause in self.items()]
@@ -58,9 +64,10 @@ def _concerns_everyone(error: Exception) -> bool:
     return isinstance(error, CourseError | DatabaseError)
 
 
-def _cause(error: Exception) -> str:
+def _causes(error: Exception) -> list[Finding]:
     if isinstance(error, NotGraded):
-        return str(error)
+        return error.findings
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename2 or error.filename} can't be used ({error.strerror})"
-    return f"coursepack failed on it: {error!r:.200}"
+        file = str(error.filename2 or error.filename)
+        return [Why.FILE_ERROR.of(file=file, error=str(error.strerror))]
+    return [Why.OUR_FAULT.of(error=f"{error!r:.200}")]

@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -102,8 +102,9 @@ def read(course: Course, assignment: str) -> Settings:
     return by_assignment.get(assignment, Settings(zone))
 
 
-def misnamed(course: Course) -> Iterator[str]:
-    """A warning for each file that was probably meant to be the settings or the class list."""
+def misnamed(course: Course) -> dict[str, str]:
+    """The right name of each file that was probably meant to be the settings or the class list."""
+    meant = {}
     for name, pattern in _MISNAMED.items():
         real = course.root / name
         for path in sorted(course.root.iterdir()):
@@ -111,7 +112,8 @@ def misnamed(course: Course) -> Iterator[str]:
                 continue
             # `init` writes course.toml, but a workbook beside the class list is only its source.
             if not real.exists() or (name == FILE and not path.samefile(real)):
-                yield f"{path.name} is not read. Save it as {name}, or remove it."
+                meant[path.name] = name
+    return meant
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import functools
 import re
 from dataclasses import dataclass, field
+from datetime import UTC
 from itertools import chain
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from puzzlekit.render import outcome_html
 from ..code import Code
 from ..code.kit_use import has_kit_call
 from ..course import dutch
+from ..course.findings import Why
 from ..master.assignment import Assignment
 from ..master.cells import Exercise, grade_id, is_added, is_graded_manually, is_own_code
 from ..results import Result
@@ -51,7 +53,7 @@ class Section:
     """One exercise on the page."""
 
     name: str
-    score: float | None  # None until the teacher has given a manual score
+    score: float
     worth: float
     is_manual: bool
     comment: str
@@ -61,13 +63,31 @@ class Section:
 
 
 def render(assignment: Assignment, result: Result) -> str:
-    is_shown = result.points is not None and result.hand_in and not result.decision.withhold
-    sections = _sections(assignment, result) if is_shown else []
-    why = [text for key, text in dutch.NOT_GRADED_BECAUSE.items() if re.search(key, result.reason)]
-    late = _how_late(result)
     return _template().render(
-        assignment=assignment.name, result=result, sections=sections, late=late, why=why[:1]
+        assignment=assignment.name,
+        result=result,
+        sections=_sections(assignment, result) if result.hand_in else [],
+        late=_how_late(result),
+        in_time=_when_in_time(assignment, result),
+        why=_why_not_graded(result),
     )
+
+
+def _why_not_graded(result: Result) -> str:
+    for doubt in result.doubts:
+        files = doubt.about["files"] if doubt.cause is Why.NO_NOTEBOOK else []
+        cause = Why.PDF if any(file.lower().endswith(".pdf") for file in files) else doubt.cause
+        if cause in dutch.NOT_GRADED_BECAUSE:
+            return dutch.NOT_GRADED_BECAUSE[cause]
+    return ""
+
+
+def _when_in_time(assignment: Assignment, result: Result) -> str:
+    lateness = result.lateness
+    if not lateness.time or not lateness.deadline or lateness.time > lateness.deadline:
+        return ""
+    time = lateness.time.replace(tzinfo=UTC).astimezone(assignment.settings.timezone)
+    return dutch.IN_TIME.format(date=f"{time:%d-%m-%Y}", clock=f"{time:%H:%M}")
 
 
 def _how_late(result: Result) -> str:
@@ -97,10 +117,9 @@ def _section(exercise: Exercise, cells: dict[str, NotebookNode], result: Result)
     marks = result.marks
     scores = {name: marks.scores.get(name, 0) for name in exercise.points}
     outcomes = {name: outcome_of(cells[name]) for name in exercise.points}
-    is_waiting = bool(marks.to_review & scores.keys())
     section = Section(
         exercise.name,
-        score=None if is_waiting else sum(scores.values()),
+        score=sum(scores.values()),
         worth=sum(exercise.points.values()),
         is_manual=any(outcomes.get(name) for name in marks.by_hand),
         comment=marks.comments.get(exercise.name, ""),

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ..course.errors import StudentErrors
 from ..course.files import write_together
+from ..course.findings import WayOut
 from ..master.assignment import Assignment
 from ..results import Result
-from ..results.report import Standing
 from ..submission.folder import EXCHANGE_FILES, exchange_files
 from .page import render
 
@@ -15,9 +15,9 @@ _NOT_WRITTEN = "the feedback page was not written"
 
 
 def has_page(result: Result) -> bool:
-    """Whether the student gets a page: with the grade, or saying why there is none yet."""
-    is_unsure = result.broken or result.marks.in_doubt
-    return result.standing == Standing.CURRENT and not is_unsure and not result.page_fault
+    """A doubt withholds the page too. One whose file can't be graded is only told so."""
+    is_told = all(doubt.cause.way_out is WayOut.OTHER_FILE for doubt in result.doubts)
+    return is_told and not result.page_fault
 
 
 def publish(

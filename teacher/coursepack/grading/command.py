@@ -7,6 +7,7 @@ from puzzlekit.outcome import Outcome
 from .. import feedback
 from ..course import Course
 from ..course.errors import CourseError, NotGraded, StudentErrors
+from ..course.findings import Why
 from ..course.ignored_settings import warn_of_ignored_settings
 from ..course.messages import log
 from ..master.assignment import Assignment
@@ -54,7 +55,7 @@ def grade(
 
 def _unless_unstored(result: Result, unstored: StudentErrors) -> Result:
     cause = unstored.get(result.shares or result.student)
-    return result.failed(cause) if cause else result
+    return result.failed(*cause.findings) if cause else result
 
 
 def _to_grade(
@@ -70,7 +71,9 @@ def _to_grade(
     for student in students:
         with errors.catch(student):
             state, report = standing(assignment, gradebook, student, marks.get(student))
-            may_be_fixed_now = report.reason or report.broken or report.lacks_package
+            may_be_fixed_now = not report.is_graded or any(
+                finding.cause in (Why.BROKEN_TEST, Why.LACKS_MODULE) for finding in report.findings
+            )
             is_shown = assignment.live_notebook(student).is_file()
             if force or state != Standing.CURRENT or may_be_fixed_now or not is_shown:
                 todo.append(student)

@@ -10,19 +10,31 @@ from puzzlekit.outcome import Outcome
 
 from ..course.errors import StudentErrors
 from ..course.files import write_together
+from ..course.findings import Why
 from ..master.assignment import Assignment
 from ..master.cells import grade_id, is_graded_manually
 from ..results.gradebook import AssignmentGradebook
 from ..results.gradebook.manual import marked_work
-from ..results.report import AS_GRADED, Report, notebook_digest, remove_notebook
+from ..results.report import (
+    AS_GRADED,
+    Attempt,
+    Report,
+    notebook_digest,
+    other_attempts,
+    remove_notebook,
+)
 from ..results.sync import adopt
-from ..submission.folder import exchange_files
+from ..submission.answers import Answers, answers_of, count_answers
+from ..submission.folder import exchange_files, real_files
 from ..submission.rebuild import rebuild
 from ..submission.times import stamped_time
-from ..submission.work import UNTOUCHED, is_untouched, read_submission
-from . import findings, outputs
+from ..submission.work import is_untouched, read_submission, work_in
+from . import outputs
+from .doubts import doubts
 from .execution import Execution
+from .failures import cause_of
 from .jupyter import Shown, shown_by_jupyter
+from .remarks import remarks
 from .sandbox import Sandbox
 
 _NOT_JUDGED = (Kind.NOT_STARTED, Kind.MISSING, Kind.BLOCKED)
@@ -66,7 +78,8 @@ class Job:
                 self._store_notebook()
                 self._store_scores(gradebook)
         if self._errors:
-            self._report.reason = self._errors[self.student]
+            self._report.findings = self._errors[self.student].findings
+            self._report.is_graded = False
             gradebook.roll_back()
             gradebook.withdraw(self.student)
             remove_notebook(self._assignment, self.student)
@@ -93,18 +106,29 @@ class Job:
         execution = self._execution
         submission = self._submission
         report = self._report
-        report.notes = [*submission.notes, *findings.notes(execution)]
-        concerns = findings.concerns(execution, submission, self._assignment.exercises)
-        report.concerns = [*submission.concerns, *concerns]
+        exercises = self._assignment.exercises
+        report.findings = [*submission.findings, *remarks(execution, exercises)]
+        report.findings += doubts(execution, submission, exercises)
         if is_untouched(self._assignment, submission):
-            report.concerns.append(UNTOUCHED)
-        report.lacks_package = findings.lacks_package(execution)
+            report.findings.append(Why.UNTOUCHED.of())
         for cell, outcome in execution.outcomes.items():
             if Kind.GRADER_FAULT in outcome.kinds:
-                report.broken[cell] = findings.cause_of(outcome)
+                report.findings.append(Why.BROKEN_TEST.of([cell], error=cause_of(outcome)))
             elif model and _failed_groups(outcome) & _failed_groups(model[cell]):
-                cause = findings.cause_of(model[cell])
-                report.broken[cell] = f"the model solution fails too: {cause}"
+                error = f"the model solution fails too: {cause_of(model[cell])}"
+                report.findings.append(Why.BROKEN_TEST.of([cell], error=error))
+        for folder in other_attempts(self._assignment, self.student):
+            report.attempts[folder.name] = self._compared(
+                *work_in(self._assignment, real_files(folder))
+            )
+
+    def _compared(self, count: int, answers: Answers) -> Attempt:
+        skeletons = self._assignment.skeletons
+        if not count:
+            return Attempt.NONE
+        if count > count_answers(self._submission, skeletons):
+            return Attempt.MORE
+        return Attempt.SAME if answers == answers_of(self._submission, skeletons) else Attempt.OTHER
 
     def _scores(self, notebook: NotebookNode) -> dict[str, float | None]:
         """The score of each cell. None waits for the teacher: an essay, or a broken test."""
@@ -117,7 +141,8 @@ class Job:
                 scores[name] = 0
             else:
                 scores[name] = None
-        return scores | dict.fromkeys(self._report.broken)
+        broken = [one for one in self._report.findings if one.cause is Why.BROKEN_TEST]
+        return scores | {cell: None for finding in broken for cell in finding.cells}
 
 
 def _failed_groups(outcome: Outcome) -> set[str]:

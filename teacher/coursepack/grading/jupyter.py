@@ -20,6 +20,7 @@ from puzzlekit.diagnosis import runaway
 
 from ..course import dutch
 from ..course.errors import NotGraded
+from ..course.findings import Why
 from ..course.messages import quiet
 from ..master.cells import grade_id, is_illustration
 from ..submission import inert
@@ -63,7 +64,7 @@ def shown_by_jupyter(
         try:
             shown = _run(sources, sandbox, cancel) | shown
         except RuntimeError as error:
-            raise NotGraded(f"Jupyter's kernel did not start ({error})") from None
+            raise NotGraded(Why.NO_KERNEL.of(error=str(error))) from None
     return {index: [inert.remark(dutch.NOT_RUN)] for index in sources} | shown
 
 

@@ -9,7 +9,7 @@ from puzzlekit.render import outcome_html
 from ..master.cells import grade_id, is_test
 from ..submission.inert import storable
 from .execution import Execution
-from .findings import cell_errors
+from .failures import cell_errors
 from .jupyter import Shown
 
 PRINTED_CHARACTERS = 2000

@@ -16,6 +16,7 @@ from puzzlekit.syntax import filled, is_blank
 from ..code import Code
 from ..code.kit_use import kit_names, uses_kit
 from ..course.errors import NotGraded
+from ..course.findings import Why
 from ..master.cells import answer_names, grade_id, is_graded_manually, is_supplied, is_test
 from . import scoring
 from .compiled_tests import compiled
@@ -143,7 +144,7 @@ def _follow(replies: Iterator[Reply], steps: list[Step], deadline: float) -> lis
     """Gives each step its reply, until code runs away. Returns the steps for a next process."""
     for step, reply in zip(steps, replies, strict=False):
         if time.monotonic() > deadline:
-            raise NotGraded(f"its code runs past the limit of {NOTEBOOK_SECONDS} s")
+            raise NotGraded(Why.TOO_SLOW.of(seconds=str(NOTEBOOK_SECONDS)))
         request = step.request
         ran_away_before = bool(request.reported or request.ended_by)
         ended_by = reply.failure.kind if reply.failure and reply.failure.kind in RUNAWAY else None

@@ -1,26 +1,26 @@
 """What `coursepack grade` shows."""
 
 from ..course import Course
+from ..course.findings import in_words
 from ..course.messages import Summary
 from ..results import Result, Standing
-from ..results.result import untimed
-
-LOOK = "These submissions need a look from you"
+from ..results.ways_out import WITHHELD, doubt_lines
 
 
 def summary_of(course: Course, assignment: str, results: list[Result]) -> Summary:
     summary = Summary()
     width = max(len(assignment), *(len(result.title) for result in results))
-    summary.say(f"{assignment:{width}}  {'points':>10}  notes")
+    summary.say(f"{assignment:{width}}  {'points':>10}  remarks")
     summary.note("Broken tests", *broken_tests(results))
     for result in results:
-        is_late = result.late and not result.lateness.is_unknown
-        notes = [result.late, *result.notes] if is_late else result.notes
-        summary.say(f"{result.title:{width}}  {_points(result):>10}  {'; '.join(notes)}".rstrip())
-        has_error = result.standing == Standing.UNKNOWN or result.page_fault
-        add = summary.fail if has_error else summary.note
-        add(LOOK, *(f"{result.title}: {why}" for why in needs_a_look(result)))
-    summary.say(*untimed(results))
+        remarks = ["withheld" if result.doubts and result.points is not None else ""]
+        remarks.append(in_words(result.remarks))
+        line = f"{result.title:{width}}  {_points(result):>10}  {'; '.join(filter(None, remarks))}"
+        summary.say(line.rstrip())
+        if result.page_fault:
+            summary.fail("Without a page", f"{result.title}: {result.page_fault}")
+    has_error = any(result.standing == Standing.UNKNOWN for result in results)
+    (summary.fail if has_error else summary.note)(WITHHELD, *doubt_lines(assignment, results))
     summary.closing = f"Feedback: {course.feedback('<student>', assignment)}"
     return summary
 
@@ -28,15 +28,7 @@ def summary_of(course: Course, assignment: str, results: list[Result]) -> Summar
 def _points(result: Result) -> str:
     if result.points is None:
         return "not graded"
-    if result.held:
-        return "withheld"
     return f"{round(result.points, 2):g}/{result.max_points:g}"
-
-
-def needs_a_look(result: Result) -> list[str]:
-    """The reasons for which the teacher should look at this submission."""
-    not_graded = f"not graded: {result.reason}" if result.reason else ""
-    return [why for why in (not_graded, *result.concerns, result.page_fault) if why]
 
 
 def broken_tests(results: list[Result]) -> list[str]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from ..students.csv_table import NUMBERED
 
 ANONYMOUS = "anon_"  # starts the id of a student whom Canvas hides
-DEFAULT_GROUP = "default-group"  # the id that we give Moodle's folder for students without a group
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,13 +12,14 @@ from nbgrader.plugins import ExportPlugin
 from ..course import Course
 from ..course.errors import CourseError, explained
 from ..course.messages import Summary, harmless, warnings_shown
-from ..lms.export import WITHHELD
+from ..course.settings import Settings
 from ..lms.export.history import Entry, History
 from ..lms.export.spreadsheet import as_text
 from ..master.assignment import Assignment
 from ..results import Standing
 from ..results.scale import rounded
-from ..results.sync import sync
+from ..results.sync import sync, write_names
+from ..results.ways_out import WITHHELD, with_way_out
 from ..students.collected import Collected
 from ..students.person import Person
 
@@ -71,6 +72,8 @@ class Export(ExportPlugin):
         """A line for each assignment and student, or for those that the command names."""
         wanted_assignments = [str(name) for name in self.assignment]
         wanted_students = [str(student) for student in self.student]
+        for name in course.left_to_nbgrader():
+            write_names(Assignment(course, name, Settings()))
         people = {student.id: _person(student) for student in gradebook.students}
         for entry in gradebook.assignments:
             if wanted_assignments and entry.name not in wanted_assignments:
@@ -102,13 +105,15 @@ def _scores_from_results(assignment: Assignment, summary: Summary) -> dict[str, 
     for result in sync(assignment, summary=summary):
         submitter = result.shares or result.student
         is_readable = result.standing != Standing.UNKNOWN
-        fields: Fields = {"not_graded": result.held, ENTRY: Entry.of(assignment, result)}
-        fields["timestamp"] = collected.time_of(submitter) if is_readable else None
+        doubts = [with_way_out(doubt, assignment.name, result.student) for doubt in result.doubts]
+        fields: Fields = {"not_graded": ". ".join(doubts), ENTRY: Entry.of(assignment, result)}
+        stamped = collected.time_of(submitter) if is_readable else None
+        fields["timestamp"] = result.lateness.time or stamped
         if result.name:
             fields |= {"first_name": result.person.first_name, "last_name": result.person.last_name}
-        if not result.held and result.decision.points is not None:
+        if not result.doubts and result.decision.points is not None:
             fields |= _score(result.decision.points, penalty=0)
-        elif not result.held:
+        elif not result.doubts:
             fields |= _score(result.marks.earned, result.marks.penalty)
         scores[result.student] = fields
     return scores

@@ -47,6 +47,7 @@ def _wrap_nbgrader() -> None:
     _take_over(patches.RELEASE_FEEDBACK, steps.release_feedback, ExchangeError)
     patches.CHOOSE_ATTEMPTS.install(choose_attempts)
     patches.CREATE_ENGINE.install(patches.open_database)
+    patches.STUDENTS.install(formgrader.students)
     patches.CAPTURE_LOG.install(formgrader.capture_log)
     patches.AUTOGRADED_STUDENTS.install(formgrader.autograded_students)
 

@@ -11,6 +11,7 @@ from nbgrader.utils import notebook_hash
 from .. import patches
 from ..course import Course
 from ..course.errors import CourseError
+from ..course.findings import in_words
 from ..course.messages import counted, log
 from ..feedback import has_page, publish
 from ..grading import grade
@@ -19,6 +20,7 @@ from ..master.assignment import Assignment
 from ..release import other_files, release
 from ..results import Result
 from ..results.sync import sync
+from ..results.ways_out import doubt_lines
 from ..submission.folder import EXCHANGE_FILES, exchange_files
 
 
@@ -52,13 +54,16 @@ def autograde(app: Any, course: Course, assignment: str) -> None:
     for line in broken_tests(graded):
         log.warning("Broken test %s", line)
     submitters = {result.shares or result.student for result in graded}
+    doubts = doubt_lines(assignment, graded)
+    if len(submitters) == 1 and graded[0].points is None:
+        raise CourseError(f"Not graded: {' '.join(doubts)}")
     for result in graded:
-        if result.points is None and len(submitters) == 1:
-            raise CourseError(f"{result.title} is not graded: {result.held}")
-        if not result.held:
+        if not result.doubts:
             log.info("%s: %g of %g", result.title, result.points, result.max_points)
-        for remark in result.remarks:
+        for remark in filter(None, [result.page_fault, in_words(result.remarks)]):
             log.warning("%s: %s", result.title, remark)
+    for line in doubts:
+        log.warning("Withheld: %s", line)
 
 
 def _publish(course: Course, assignment: str) -> list[Result]:
@@ -71,10 +76,11 @@ def _publish(course: Course, assignment: str) -> list[Result]:
         raise CourseError(
             f"{assignment} has no submission to give feedback on. Collect the submissions first."
         )
+    for line in doubt_lines(assignment, graded):
+        log.warning("Withheld: %s", line)
     for result in graded:
-        if why := result.page_fault or result.held:
-            page = "gets feedback without a grade" if has_page(result) else "gets no feedback"
-            log.warning("%s %s: %s", result.title, page, why)
+        if result.page_fault:
+            log.warning("%s gets no feedback: %s", result.title, result.page_fault)
     return graded
 
 

@@ -1,34 +1,31 @@
-"""Who is late and what that costs: by course.toml, and where that is silent, by nbgrader.
+"""When each attempt came in, and whether that was late. All times are UTC without a zone.
 
 It is worked out whenever a grade is asked for, so a new deadline or an extension needs no regrade.
 """
 
-import functools
 import math
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
-from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy import select, update
-
-from ..course.errors import CourseError
+from ..course.findings import Why
 from ..course.messages import counted
-from ..course.settings import FILE
-from ..students.arrangements import Arrangements
-from ..students.collected import Collected
-from .gradebook import AssignmentGradebook
-from .gradebook.schema import ASSIGNMENTS, SUBMISSIONS, Memos
+from ..course.settings import in_utc
+from ..students.collected import Record
+from ..students.lookup import People
+from ..students.worksheet import State
 
 DAY_SECONDS = 24 * 3600
-_DUE = ""  # the key of the due date, among the students' extensions
+_MINUTE = timedelta(minutes=1)  # Moodle leaves out the seconds
+_LAST_DOES_NOT_COUNT = (Why.CHOSEN, Why.LAST_IS_BLANK, Why.LAST_IS_NO_NOTEBOOK)
 
 
 @dataclass(frozen=True)
 class Lateness:
     seconds: float = 0
-    is_unknown: bool = False  # there is a penalty, but the submission has no time
-    doubt: str = ""  # why it may be late, though we can't tell by how much
+    doubt: Why | None = None  # why we can't be sure of that
+    time: datetime | None = None
+    deadline: datetime | None = None
 
     def parts(self) -> tuple[int, int, int]:
         """The time in days, hours and minutes begun."""
@@ -44,156 +41,84 @@ class Lateness:
         return " ".join(counted(number, unit) for number, unit in parts if number) + " late"
 
 
-class Deadlines:
-    """All times are UTC without a zone, as in nbgrader."""
+@dataclass(frozen=True)
+class Arrival:
+    """What we know of when one attempt came in."""
 
-    def __init__(
-        self, collected: Collected, gradebook: AssignmentGradebook, arranged: Arrangements
-    ):
-        self._assignment = assignment = collected.assignment
-        self._collected = collected
-        self._gradebook = gradebook
-        self._extensions = arranged.extensions
-        self._days_late = arranged.days_late
-        # What we wrote over, in seconds for JSON. Releases up to 1.2.0 wrote extensions too.
-        self._memos = Memos(gradebook.db, assignment.name, "deadline")
-        columns = SUBMISSIONS.c.student_id, SUBMISSIONS.c.extension
-        rows = gradebook.db.execute(
-            select(*columns).filter_by(assignment_id=gradebook.assignment_id)
-        )
-        self._stored = {row.student_id: _seconds(row.extension) for row in rows}
-        self._stored[_DUE] = _seconds(gradebook.duedate)
-        self.due = assignment.settings.due or _moment(self._nbgraders_own(_DUE))
+    time: datetime | None
+    at_the_latest: datetime | None = None
+    is_marked_late: bool = False
+    is_marked_on_time: bool = False  # by a platform whose deadline we don't know
+    why_unknown: Why = Why.NO_TIME
+    doubt: Why | None = None  # that this is the work which the student submitted
 
-    def _nbgraders_own(self, key: str) -> float | None:
-        """The due date or extension that the gradebook would have without course.toml."""
-        stored = self._stored.get(key)
-        memo = self._memos.all.get(key)
-        if not memo or memo["ours"] != stored:
-            return stored
-        written_over: float | None = memo["theirs"]
-        return written_over
-
-    def of(self, student: str) -> datetime | None:
-        """This student's deadline, with any extension."""
-        if not self.due:
-            return None
-        granted = timedelta(seconds=self._nbgraders_own(student) or 0)
-        return self._extensions.get(student, self.due + granted)
-
-    def have_passed(self) -> bool:
-        """Whether the deadline and all extensions are over, also for who has yet to submit."""
-        students = self._stored.keys() - {_DUE}
-        moments = [self.due, *map(self.of, students)]
-        moments += self._assignment.settings.extension.values()
-        now = datetime.now(UTC).replace(tzinfo=None)
-        return all(moment < now for moment in moments if moment)
-
-    def lateness(self, student: str) -> Lateness:
-        """By the teacher's decision, or else the submission's time, or else the platform's word."""
-        if student in self._days_late:
-            return Lateness(self._days_late[student] * DAY_SECONDS)
-        deadline = self.of(student)
-        submitted_at = self._collected.time_of(student)
-        if submitted_at and deadline:
-            return Lateness(max(0, (submitted_at - deadline).total_seconds()))
-        seconds = self._collected.record_of(student).seconds_late
-        if seconds and deadline and self.due:
-            return Lateness(max(0, seconds - (deadline - self.due).total_seconds()))
-        if student in self._extensions or self._nbgraders_own(student):
-            return Lateness()
-        if seconds:
-            return Lateness(seconds)
-        doubt = "" if submitted_at else self._why_maybe_late(student, deadline)
-        if self._collected.record_of(student).late:
-            doubt = "the platform marks it late, but doesn't say how late"
-        return Lateness(
-            is_unknown=self.has_penalty and bool(doubt or not submitted_at), doubt=doubt
-        )
-
-    def _why_maybe_late(self, student: str, deadline: datetime | None) -> str:
-        """For a submission without a time: what sets it apart from those that never have one."""
-        record = self._collected.record_of(student)
-        if not deadline and not self.has_penalty:
-            return ""
-        if (self._assignment.submitted(student) / "timestamp.txt").exists():
-            return "it may be late, since the time or the zone in its timestamp.txt can't be read"
-        if record.mailed and deadline and datetime.fromisoformat(record.mailed) <= deadline:
-            return ""
-        if record.mailed or any(self._collected.earlier_times(student).values()):
-            return "it may be late, since a file without a time replaced the submission"
-        return ""
-
-    @functools.cached_property
-    def has_penalty(self) -> bool:
-        percent = self._assignment.settings.late_penalty
-        config = self._assignment.course.config
-        method = config.get("LateSubmissionPlugin", {}).get("penalty_method", "none")
-        has_own_plugin = "plugin_class" in config.get("AssignLatePenalties", {})
-        return bool(percent) if percent is not None else method != "none" or has_own_plugin
-
-    def had_attempt_on_time(self, student: str) -> bool:
-        record = self._collected.record_of(student)
-        if record.late:
-            return any(not earlier["late"] for earlier in record.earlier.values())
-        deadline = self.of(student)
-        times = self._collected.earlier_times(student).values()
-        return any(time and deadline and time <= deadline for time in times)
-
-    def penalty(self, student: str, score: float, lateness: Lateness) -> float:
-        """The points that being late costs, which is never more than `score`."""
-        if not lateness.seconds:
-            return 0
-        percent = self._assignment.settings.late_penalty
-        if percent is None:
-            penalty = self._nbgraders_penalty(student, score, lateness)
-        else:
-            days = math.ceil(lateness.seconds / DAY_SECONDS)
-            penalty = days * percent / 100 * self._gradebook.max_points
-        return round(max(0, min(penalty, score)), 6)
-
-    def _nbgraders_penalty(self, student: str, score: float, lateness: Lateness) -> float:
-        try:
-            penalty = self._plugin.late_submission_penalty(student, score, lateness.seconds)
-            return float(penalty or 0)
-        except Exception as error:
-            raise CourseError(
-                f"nbgrader's late plug-in fails ({error!r}). "
-                "Fix the plug-in, or its setting in nbgrader_config.py."
-            ) from error
-
-    @functools.cached_property
-    def _plugin(self) -> Any:
-        penalties = AssignLatePenalties(config=self._assignment.course.config)
-        penalties.init_plugin()
-        return penalties.plugin_inst
-
-    def overruled(self) -> list[str]:
-        """A warning if a due date was set in nbgrader, and ours will write over it."""
-        ours = _seconds(self._assignment.settings.due)
-        written_before = self._memos.all.get(_DUE, {}).get("ours")
-        if ours is None or self._stored[_DUE] in (ours, written_before):
-            return []
-        return [
-            f"{self._assignment.name}: the due date that was saved in the Formgrader or the "
-            f"gradebook is not used, because {FILE} sets another one. Change it in {FILE}."
-        ]
-
-    def write_through(self) -> None:
-        """Let the Formgrader show our due date, or else its own again. The caller commits."""
-        ours = _seconds(self._assignment.settings.due)
-        theirs = self._nbgraders_own(_DUE)
-        self._memos.put(_DUE, {"ours": ours, "theirs": theirs} if ours else None)
-        if (ours or theirs) != self._stored[_DUE]:
-            change = update(ASSIGNMENTS).filter_by(id=self._gradebook.assignment_id)
-            self._gradebook.db.execute(change.values(duedate=_moment(ours or theirs)))
+    def against(self, deadline: datetime | None) -> Lateness:
+        known = Lateness(time=self.time, deadline=deadline)
+        if self.time and deadline:
+            seconds = max(0, (self.time - deadline).total_seconds())
+            doubt = Why.LATER_IN_MOODLE if seconds and self.is_marked_on_time else None
+            return replace(known, seconds=seconds, doubt=doubt)
+        came_before = deadline and self.at_the_latest and self.at_the_latest <= deadline
+        if came_before or self.is_marked_on_time:
+            return known
+        if self.time:
+            return replace(known, doubt=Why.NO_DEADLINE)
+        return replace(known, doubt=Why.MARKED_LATE if self.is_marked_late else self.why_unknown)
 
 
-def _seconds(time: datetime | timedelta | None) -> float | None:
-    if isinstance(time, datetime):
-        return time.replace(tzinfo=UTC).timestamp()
-    return None if time is None else time.total_seconds()
+def arrival_of(people: People, student: str) -> Arrival:
+    """That of the attempt that counts."""
+    collected = people.collected
+    record = collected.record_of(student)
+    arrival = _as_collected(record, record.arrival, collected.time_of(student))
+    if record.platform == "Moodle" and not record.is_mailed:
+        return _by_worksheet(people, student, arrival)
+    if (collected.assignment.submitted(student) / "timestamp.txt").exists():
+        return replace(arrival, why_unknown=Why.UNREADABLE_TIME)
+    return arrival
 
 
-def _moment(seconds: float | None) -> datetime | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
+def earlier_arrivals(people: People, student: str) -> dict[str, Arrival]:
+    """Those of the other attempts, by their folder's name."""
+    record = people.collected.record_of(student)
+    return {
+        folder.name: _as_collected(record, record.earlier.get(folder.name, {}), time)
+        for folder, time in people.collected.earlier_times(student).items()
+    }
+
+
+def _as_collected(record: Record, noted: dict[str, Any], time: datetime | None) -> Arrival:
+    is_late = bool(noted.get("late"))
+    is_from_canvas = record.platform == "Canvas" and bool(noted) and not noted.get("is_mailed")
+    at_the_latest = _moment(noted.get("collected", ""))
+    return Arrival(time, at_the_latest, is_late, is_marked_on_time=is_from_canvas and not is_late)
+
+
+def _by_worksheet(people: People, student: str, arrival: Arrival) -> Arrival:
+    """Moodle's download has no time. Its worksheet has that of the student's last attempt."""
+    sheet = people.worksheet
+    rows = people.rows_of(student)
+    if not sheet or not rows:
+        return replace(arrival, is_marked_late=False, why_unknown=Why.NO_WORKSHEET)
+    state = sheet.state(rows[0])
+    if state is State.REOPENED:
+        return replace(arrival, is_marked_late=False, why_unknown=Why.REOPENED)
+    arrival = replace(arrival, doubt=Why.DRAFT if state is State.DRAFT else None)
+    clock = sheet.time(rows[0])
+    if not clock:
+        return replace(arrival, why_unknown=Why.NO_WORKSHEET)
+
+    time = in_utc(clock, people.collected.assignment.settings.timezone)
+    record = people.collected.record_of(student)
+    if time > (_moment(record.latest_download) or datetime.max):
+        return replace(arrival, doubt=Why.REPLACED)
+    if record.why in _LAST_DOES_NOT_COUNT:
+        return replace(arrival, at_the_latest=min(time, arrival.at_the_latest or time))
+    if time + _MINUTE <= (_moment(record.previous_download) or datetime.min):
+        return replace(arrival, why_unknown=Why.NO_WORKSHEET)  # this one is older than the work
+    is_on_time = state is State.SUBMITTED and not all(map(sheet.is_marked_late, rows))
+    return replace(arrival, time=time, is_marked_on_time=is_on_time and not sheet.has_due_dates)
+
+
+def _moment(stored: str) -> datetime | None:
+    return datetime.fromisoformat(stored) if stored else None

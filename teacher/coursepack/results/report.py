@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
@@ -14,6 +15,7 @@ from .. import __version__
 from ..course import Course
 from ..course.errors import NotGraded
 from ..course.files import write_whole
+from ..course.findings import Finding, Why
 from ..master.assignment import Assignment
 from ..master.cells import grade_id, is_test
 from ..submission.folder import folder_digest
@@ -31,6 +33,7 @@ class Standing(Enum):
     OTHER_WORK = "the submission has changed, or its grading was interrupted"
     OTHER_TESTS = "the tests have changed"
     OTHER_GRADER = "graded by another version of coursepack, or by plain nbgrader"
+    OTHER_ATTEMPTS = "another attempt has come in"
     UNKNOWN = "its files can't be read or written"
 
     @property
@@ -39,20 +42,27 @@ class Standing(Enum):
         return self not in (Standing.NEW, Standing.OTHER_WORK, Standing.UNKNOWN)
 
 
+class Attempt(Enum):
+    """How the answers of another attempt compare with those that were graded."""
+
+    NONE = "none"
+    SAME = "same"
+    OTHER = "other"
+    MORE = "more"
+
+
 @dataclass
 class Report:
     """Written last, so a report with its digests means that the student's grading is complete."""
 
     hand_in: str = ""  # a digest of the submitted files
     grader: str = ""  # coursepack's version; up to 1.2.0, a digest of its code
-    reason: str = ""  # why it is not graded
-    notes: list[str] = field(default_factory=list)
-    concerns: list[str] = field(default_factory=list)
-    version: int = 2
+    findings: list[Finding] = field(default_factory=list)
+    is_graded: bool = True  # or else the findings say why not
+    version: int = 3
     tests: str = ""  # a digest of the master; version 1 had this inside `grader`
-    broken: dict[str, str] = field(default_factory=dict)  # the cause, for each test that broke
-    lacks_package: bool = False  # which the teacher may yet install
     notebook: str = ""  # a digest of AS_GRADED, which the releases up to 1.1.0 did not store
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # the others, by their folder's name
 
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":
@@ -64,19 +74,45 @@ class Report:
         )
 
     def save(self, folder: Path) -> None:
-        write_whole(folder / "report.json", json.dumps(asdict(self), indent=1).encode())
+        data = vars(self) | {
+            "findings": [finding.to_data() for finding in self.findings],
+            "attempts": {name: attempt.value for name, attempt in self.attempts.items()},
+        }
+        write_whole(folder / "report.json", json.dumps(data, indent=1).encode())
 
     @classmethod
     def load(cls, folder: Path) -> "Report | None":
         """The report in this folder, if any. A damaged one reads as that of an interrupted run."""
         try:
             stored = dict(json.loads((folder / "report.json").read_bytes()))
-            stored.pop("grader_text", None)  # of release 1.2.0
+            if "findings" not in stored:
+                return cls._from_words(stored)
+            stored["findings"] = list(map(Finding.from_data, stored["findings"]))
+            stored["attempts"] = {name: Attempt(one) for name, one in stored["attempts"].items()}
             return cls(**stored)
         except FileNotFoundError:
             return None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, KeyError, AttributeError):
             return cls()
+
+    @classmethod
+    def _from_words(cls, stored: dict[str, Any]) -> "Report":
+        """Migrates a report of the releases up to 1.3.0, which has words in place of causes."""
+        digests = {
+            name: stored.get(name, "") for name in ("hand_in", "grader", "tests", "notebook")
+        }
+        report = cls(**digests, is_graded=not stored["reason"])
+        if stored["reason"]:
+            report.findings.append(Why.STORED_REASON.of(reason=stored["reason"]))
+        for cell, error in stored.get("broken", {}).items():
+            report.findings.append(Why.BROKEN_TEST.of([cell], error=error))
+        for remark in stored["notes"] + stored.get("concerns", []):
+            report.findings.append(Why.STORED_REMARK.of(remark=remark))
+        return report
+
+
+def other_attempts(assignment: Assignment, student: str) -> list[Path]:
+    return sorted(assignment.earlier(student).glob("*"))
 
 
 def standing(
@@ -84,7 +120,7 @@ def standing(
 ) -> tuple[Standing, Report]:
     """What a student's stored grade is worth, and its report. `marks` is what `gradebook` has."""
     if student.encode(errors="replace").decode() != student:
-        raise NotGraded("the name of the student's folder is not UTF-8; rename it")
+        raise NotGraded(Why.FOLDER_NAME.of())
     report = Report.load(assignment.autograded(student))
     if not _has_notebook(assignment, student, report):
         marks = None  # scores without their notebook are as good as none
@@ -115,7 +151,7 @@ def _standing_of(
 ) -> Standing:
     if report.hand_in != folder_digest(assignment.submitted(student)):
         return Standing.OTHER_WORK
-    if not report.reason:  # so there must be scores
+    if report.is_graded:  # so there must be scores
         work = gradebook.work(student)
         is_for_other_work = work and work.hand_in != report.hand_in
         if not marks or is_for_other_work:  # such as in a gradebook from a backup
@@ -127,6 +163,9 @@ def _standing_of(
         return Standing.OTHER_TESTS
     if report.grader != __version__:
         return Standing.OTHER_GRADER
+    attempts = {folder.name for folder in other_attempts(assignment, student)}
+    if report.is_graded and attempts != report.attempts.keys():
+        return Standing.OTHER_ATTEMPTS
     return Standing.CURRENT
 
 

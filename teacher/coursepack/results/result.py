@@ -1,8 +1,8 @@
 """One student's grade as it stands now."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..course.messages import counted
+from ..course.findings import Finding, Why, in_words
 from ..course.settings import USUAL_PASS_MARK, Decision
 from ..students.person import Person
 from .gradebook import Marks
@@ -15,13 +15,9 @@ class Result:
     student: str
     points: float | None  # None is "not graded"; with manual scores and any late penalty
     max_points: float
-    reason: str = ""  # why there are no points
-    notes: list[str] = field(default_factory=list)  # what was repaired
-    concerns: list[str] = field(default_factory=list)  # what the teacher should look at
+    findings: list[Finding] = field(default_factory=list)
     marks: Marks = field(default_factory=Marks)
-    held: str = ""  # why the grade may not go out, and the next step; empty if it may
     standing: Standing = Standing.CURRENT
-    broken: dict[str, str] = field(default_factory=dict)  # tests without a score, and the cause
     lateness: Lateness = Lateness()
     shares: str = ""  # for a partner: whose submission this is
     reveal: bool = False  # whether the page shows the failing call of a hidden group
@@ -32,14 +28,16 @@ class Result:
     hand_in: str = ""  # a digest of the files that were graded
     page_fault: str = ""  # why the feedback page could not be written just now
 
-    def failed(self, cause: str) -> "Result":
+    def with_findings(self, *findings: Finding) -> "Result":
+        return replace(self, findings=[*self.findings, *findings])
+
+    def failed(self, *causes: Finding) -> "Result":
         """The result of this student whose files can't be used."""
         return Result(
             self.student,
             points=None,
             max_points=self.max_points,
-            reason=cause,
-            held=cause,
+            findings=list(causes),
             standing=Standing.UNKNOWN,
             shares=self.shares,
             person=self.person,
@@ -55,31 +53,21 @@ class Result:
         return self.person.title(self.student)
 
     @property
-    def late(self) -> str:
-        """How late the work came and what that costs. Empty if it was on time."""
-        if self.decision.points is not None:
-            return ""
-        if self.lateness.doubt:
-            return "" if self.lateness.is_unknown else f"{self.lateness.doubt}; no penalty"
-        if self.lateness.is_unknown:
-            return "the submission time is unknown, so there is no late penalty"
-        if not self.lateness.seconds:
-            return ""
-        if not self.marks.penalty:
-            return f"{self.lateness.in_words()}, no penalty"
-        return f"{self.lateness.in_words()}, costs {counted(self.marks.penalty, 'point')}"
+    def doubts(self) -> list[Finding]:
+        """While there is one, the grade goes nowhere."""
+        return [finding for finding in self.findings if finding.is_doubt]
 
     @property
-    def remarks(self) -> list[str]:
-        """All that there is to tell the teacher, each thing once."""
-        everything = [self.held, self.page_fault, self.late, *self.concerns, *self.notes]
-        return [remark for remark in dict.fromkeys(everything) if remark]
+    def remarks(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_doubt]
 
+    @property
+    def held(self) -> str:
+        """The doubts in words. The class overview in a course folder reads this and `broken`."""
+        return in_words(self.doubts)
 
-def untimed(results: list[Result]) -> list[str]:
-    """A sentence on the submissions that escape a late penalty, if there are any."""
-    number = sum(bool(one.lateness.is_unknown and one.late and not one.shares) for one in results)
-    sentence = (
-        f"There is no late penalty for {counted(number, 'submission')} whose time is unknown."
-    )
-    return [sentence] if number else []
+    @property
+    def broken(self) -> dict[str, str]:
+        """The cause for each test that broke, and has no manual score."""
+        found = [doubt for doubt in self.doubts if doubt.cause is Why.BROKEN_TEST]
+        return {cell: str(doubt.about["error"]) for doubt in found for cell in doubt.cells}

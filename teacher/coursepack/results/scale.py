@@ -43,7 +43,7 @@ def column_scale(maximum: float | None, *, total: float, highest_grade: int, poi
 
 def rescale(result: Result, lowest: float, highest: float, places: int) -> str:
     """The grade, on two straight lines that meet halfway, at the pass mark. Empty if withheld."""
-    if result.points is None or result.held:
+    if result.points is None or result.doubts:
         return ""
     share = result.points / result.max_points if result.max_points else 0
     share = min(max(share, 0), 1)  # extra credit stops at the top

@@ -6,46 +6,46 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from ..course import Course
-from ..course.errors import CourseError, NotGraded
+from ..course.findings import Why
 from ..course.messages import Summary, counted
-from ..grading.findings import cause_of
+from ..grading.failures import cause_of
 from ..lms.export.history import History
 from ..master.assignment import Assignment
 from ..results import Result, Standing, outcomes
 from ..results.class_results import class_results, people_of
+from ..results.lateness import arrival_of
+from ..results.ways_out import with_way_out
 from ..students.arrangements import Arrangements
-from ..students.collected import Collected
+from ..students.lookup import People
+from ..submission.folder import folder_digest
 
 
 def student_status(course: Course, name: str, word: str) -> Summary:
     assignment = Assignment.load(course, name)
     everyone = class_results(assignment)
     people = everyone.people if everyone else people_of(assignment)
-    arranged = Arrangements(people)
-    try:
-        person = people.find(word)
-    except NotGraded as several:
-        raise CourseError(f"{word!r} {several}. Give an id or a folder's name.") from None
-    if not person:
-        raise CourseError(f"{word!r} matches no student. Give a folder's name, an id or a name.")
-    student = people.folder_of(person, otherwise=word)
-    submitter = arranged.shares.get(student, student)
+    arranged = everyone.arranged if everyone else Arrangements(people)
+    student = arranged.named(word)
+    submitter = arranged.submitter(student)
 
     summary = Summary()
-    summary.note("Attempts", *_attempts(people.collected, submitter))
-    result = Result(student, None, 0, held=Standing.NEW.value)
+    summary.note("Attempts", *_attempts(people, submitter))
+    result = Result(student, None, 0, [Why.OUTDATED.of(standing=Standing.NEW.value)])
     deadline = arranged.extensions.get(submitter, assignment.settings.due)
     if everyone:
         result = everyone.results([student])[0]
         deadline = everyone.deadlines.of(submitter)
-    score = result.held or f"{result.points:g} of {result.max_points:g} points"
-    summary.say(f"{person.title(student)}, {name}: {score}")
+    summary.say(f"{people.title(student)}, {name}: {_score(result)}")
     if deadline:
         summary.say(f"Deadline: {_local(assignment, deadline)}")
+    summary.note("Doubts", *(with_way_out(doubt, name, student) for doubt in result.doubts))
     summary.note("Lost points", *_losses(assignment, result))
     summary.note("Manual scores and comments", *_by_hand(result))
-    summary.note("Remarks and decisions", *(one for one in result.remarks if one != result.held))
-    for entry in History(course).of(name, student):
+    summary.note("Remarks and decisions", *map(str, result.remarks))
+    history = History(course)
+    for entry in history.acceptances(name, student):
+        summary.note("Accepted", f"{entry.time}: {entry.changed}")
+    for entry in history.of(name, student):
         numbers = {"grade": entry.grade, "uploaded as": entry.uploaded}
         parts = [entry.score, *(f"{what} {numbers[what]}" for what in numbers if numbers[what])]
         summary.note("Exported", f"{entry.time}: {', '.join(parts)} ({entry.changed})")
@@ -60,17 +60,31 @@ def _local(assignment: Assignment, time: datetime | None) -> str:
     return f"{time.replace(tzinfo=UTC).astimezone(assignment.settings.timezone):%Y-%m-%d %H:%M:%S}"
 
 
-def _attempts(collected: Collected, student: str) -> Iterator[str]:
+def _score(result: Result) -> str:
+    if result.points is None:
+        return "not graded"
+    score = f"{result.points:g} of {result.max_points:g} points"
+    return f"{score}, withheld" if result.doubts else score
+
+
+def _attempts(people: People, student: str) -> Iterator[str]:
+    """Each attempt once, also if it has counted before and so has a copy."""
+    collected = people.collected
     assignment = collected.assignment
+    counting = assignment.submitted(student)
+    shown = {folder_digest(counting)}
     times = collected.earlier_times(student)
     for folder in sorted(times, key=lambda folder: times[folder] or datetime.min):
+        if (digest := folder_digest(folder)) in shown:
+            continue
+        shown.add(digest)
         path = os.path.relpath(folder, assignment.course.root).replace(os.sep, "/")
         command = shlex.join(["coursepack", "collect", assignment.name, path])
         is_late = collected.record_of(student).earlier.get(folder.name, {}).get("late")
         when = _local(assignment, times[folder]) + (", marked late" if is_late else "")
         yield f"{when}: to count this one, run {command}"
-    if assignment.submitted(student).is_dir():
-        yield f"{_local(assignment, collected.time_of(student))}: this one counts"
+    if counting.is_dir():
+        yield f"{_local(assignment, arrival_of(people, student).time)}: this one counts"
 
 
 def _losses(assignment: Assignment, result: Result) -> Iterator[str]:

@@ -9,6 +9,7 @@ from enum import Enum
 import nbformat
 
 from ..course.errors import CourseError
+from ..course.findings import WayOut, Why
 from ..lms.export.history import Entry, History
 from ..master.assignment import Assignment
 from ..results import Result, Standing
@@ -22,7 +23,10 @@ class NextStep(Enum):
     GRADE = "coursepack grade {name}"
     FIX_SETTINGS = "fix course.toml; then coursepack export {name}"
     SCORE = "jupyter lab, to enter manual scores for {name} in the Formgrader"
-    DECIDE = "say in course.toml how late the withheld work is; then coursepack export {name}"
+    WORKSHEET = "download Moodle's worksheet; then coursepack export {name} --into WORKSHEET"
+    SETTLE = (
+        "settle each doubt that `coursepack status {name}` gives; then coursepack export {name}"
+    )
     UPLOAD = "download the grade file again; then coursepack export {name} --into CSV"
     EXPORT = "coursepack export {name}"
     FIX_MASTER = "coursepack check {name}, and fix the master"
@@ -51,10 +55,6 @@ class Status:
     is_uploaded: bool = False  # an export has filled in a grade file
     unused: list[str] = field(default_factory=list)  # the settings that reach nobody
 
-    @property
-    def to_look_at(self) -> list[Result]:
-        return [result for result in self.graded if result.concerns]
-
 
 def status_of(assignment: Assignment, history: History) -> Status:
     course = assignment.course
@@ -72,7 +72,13 @@ def status_of(assignment: Assignment, history: History) -> Status:
     else:
         status.unused = Arrangements(people_of(assignment)).unused
         results = [
-            Result(student, None, 0, held=Standing.NEW.value, standing=Standing.NEW)
+            Result(
+                student,
+                None,
+                0,
+                [Why.OUTDATED.of(standing=Standing.NEW.value)],
+                standing=Standing.NEW,
+            )
             for student in course.students(assignment.name)
         ]
     if due:
@@ -80,7 +86,7 @@ def status_of(assignment: Assignment, history: History) -> Status:
     for result in results:
         if entry := Entry.of(assignment, result):
             _compare_with_export(status, result, entry, history)
-        if not result.held:
+        if not result.doubts:
             status.graded.append(result)
         elif result.standing in (Standing.CURRENT, Standing.UNKNOWN):
             status.withheld.append(result)
@@ -110,7 +116,7 @@ def _release(assignment: Assignment) -> str:
 def _compare_with_export(status: Status, result: Result, entry: Entry, history: History) -> None:
     """Count a grade that differs from the last export, or from the last filled-in grade file."""
     earlier = history.of(entry.assignment, entry.student)
-    uploads = [one for one in earlier if one.uploaded and not result.held]
+    uploads = [one for one in earlier if one.uploaded and not result.doubts]
     outdated = [last for last in earlier[-1:] + uploads[-1:] if last.state != entry.state]
     status.is_uploaded |= bool(uploads)
     status.unexported += bool(outdated or not earlier)
@@ -128,10 +134,13 @@ def _next_step(status: Status) -> NextStep:
     if status.unused and has_submissions:
         return NextStep.FIX_SETTINGS
     undecided = [result for result in status.withheld if not result.decision.withhold]
-    if any(result.marks.to_review or result.marks.in_doubt for result in undecided):
+    ways_out = {doubt.cause.way_out for result in undecided for doubt in result.doubts}
+    if WayOut.MANUAL_SCORE in ways_out:
         return NextStep.SCORE
+    if WayOut.WORKSHEET in ways_out:
+        return NextStep.WORKSHEET
     if any(result.points is not None for result in undecided):
-        return NextStep.DECIDE
+        return NextStep.SETTLE
     if status.unexported:
         return NextStep.UPLOAD if status.is_uploaded else NextStep.EXPORT
     if status.release != "current":

@@ -3,16 +3,18 @@
 import shlex
 
 from ..course import Course
+from ..course.findings import in_words
 from ..course.messages import Summary
 from ..lms.export.history import History
 from ..master.assignment import Assignment
 from ..results.sync import UNUSED
+from ..results.ways_out import doubt_lines
 from .progress import NextStep, Status, status_of
 
-_ROW = "{:8} {:16} {:>6}  {:>7}  {:>8}  {:>6}  {:>7}"
+_ROW = "{:8} {:16} {:>6}  {:>7}  {:>8}  {:>7}"
 _HEADINGS = [
-    _ROW.format("", "", "", "", "", "need a", "changed"),
-    _ROW.format("release", "deadline", "graded", "waiting", "withheld", "look", "or new"),
+    _ROW.format("", "", "", "", "", "changed"),
+    _ROW.format("release", "deadline", "graded", "waiting", "withheld", "or new"),
 ]
 
 
@@ -25,7 +27,7 @@ def course_status(course: Course) -> Summary:
     if not statuses:
         course.require("")  # which says how to add an assignment
     summary = _table(statuses)
-    if any(one.waiting or one.withheld or one.to_look_at or one.changed for one in statuses):
+    if any(one.waiting or one.withheld or one.changed for one in statuses):
         summary.say("`coursepack status ASSIGNMENT` names the students, and says why.")
     return summary
 
@@ -35,11 +37,12 @@ def assignment_status(course: Course, name: str) -> Summary:
     summary = _table([status])
     for result in status.waiting:
         summary.note("Waiting to be graded", f"{result.title}: {result.standing.value}")
-    for result in status.withheld:
-        summary.note("Withheld", f"{result.title}: {result.held}")
-    for result in status.to_look_at:
-        heading = "These need a look from you, but will be exported as they are"
-        summary.note(heading, f"{result.title}: {'; '.join(result.concerns)}")
+    summary.note("Withheld", *doubt_lines(name, status.withheld))
+    for result in status.graded:
+        if result.remarks:
+            summary.note(
+                "Remarks, which hold back no grade", f"{result.title}: {in_words(result.remarks)}"
+            )
     summary.note("Changed since the last export", *status.changed)
     return summary
 
@@ -59,5 +62,5 @@ def _table(statuses: list[Status]) -> Summary:
 
 def _counts(status: Status) -> str:
     deadline = f"{status.due:%Y-%m-%d %H:%M}" if status.due else "none"
-    groups = [status.graded, status.waiting, status.withheld, status.to_look_at]
+    groups = [status.graded, status.waiting, status.withheld]
     return _ROW.format(status.release, deadline, *map(len, groups), status.unexported)

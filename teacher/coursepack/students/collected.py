@@ -12,9 +12,18 @@ from typing import Any
 
 from ..course.errors import NotGraded, StudentErrors
 from ..course.files import write_whole
+from ..course.findings import Why
 from ..course.settings import in_utc
 from ..master.assignment import Assignment
 from ..submission.times import stamped_time
+
+DEFAULT_GROUP = "default-group"  # the id that we give Moodle's folder for students without a group
+_OLD_NOTES = {
+    "you chose": Why.CHOSEN,
+    "the last attempt is": Why.LAST_IS_BLANK,
+    "the last attempt holds": Why.LAST_IS_NO_NOTEBOOK,
+    "this replaced a mailed": Why.MAY_BE_OLDER,
+}
 
 
 @dataclass
@@ -36,11 +45,36 @@ class Record:
     # The platform's time of the attempt that counts, and the zone in which we read it.
     clock: str = ""
     timezone: str = ""
-    seconds_late: float = 0  # as a grade file told it
-    mailed: str = ""  # when, in UTC, a file without a time replaced the submission
-    note: str = ""  # why the attempt that counts is not the last
-    # The `clock` and `late` of each attempt in <assignment>.earlier/, by its folder's name.
+    is_mailed: bool = False  # that attempt came without a platform
+    # In UTC, each if we know it: when we first had that attempt, when the download before it was
+    # made, and when the latest download with this student was.
+    collected: str = ""
+    previous_download: str = ""
+    latest_download: str = ""
+    note: str = ""  # the name of a `Why`, about which attempt counts
+    # The `arrival` of each attempt in <assignment>.earlier/, by its folder's name.
     earlier: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Record":
+        """Also migrates a record of the releases up to 1.3.0."""
+        if data.pop("seconds_late", 0):
+            data["late"] = True
+        if mailed := data.pop("mailed", ""):
+            data |= {"is_mailed": True, "collected": mailed}
+        if (note := data.get("note")) and note not in Why.__members__:
+            causes = [cause for start, cause in _OLD_NOTES.items() if note.startswith(start)]
+            data["note"] = causes[0].name if causes else ""
+        return cls(**data)
+
+    @property
+    def arrival(self) -> dict[str, Any]:
+        """What we know of when the attempt that counts came in."""
+        return {name: getattr(self, name) for name in ("clock", "late", "is_mailed", "collected")}
+
+    @property
+    def why(self) -> Why | None:
+        return Why[self.note] if self.note else None
 
     @property
     def person_id(self) -> str:
@@ -128,9 +162,9 @@ class Collected:
         if not path.is_file():
             return None
         try:
-            return Record(**json.loads(path.read_bytes()))
-        except (ValueError, TypeError) as error:
-            raise NotGraded(f"{path} is damaged; delete it and collect again") from error
+            return Record.from_data(dict(json.loads(path.read_bytes())))
+        except (ValueError, TypeError, AttributeError) as error:
+            raise NotGraded(Why.RECORD_DAMAGED.of(file=str(path))) from error
 
     def _path(self, student: str, assignment: str) -> Path:
         return self.course.submitted(student, assignment).with_name(f"{assignment}.json")

@@ -14,10 +14,10 @@ from .person import Person
 
 # Headings in English and Dutch, which match in any case.
 USERNAME = "user ?name|gebruikersnaam|sis login id"
-ANY_ID = (
-    f"{USERNAME}|(e[ _-]?)?mail([ _]?add?ress?)?|id|org ?defined ?id|sis user id|id[ -]?num[bm]er"
-    r"|student(en)?[ _-]?(id|num[bm]er|nr\.?|no\.?)"
+STUDENT_NUMBER = (
+    r"org ?defined ?id|sis user id|id[ -]?num[bm]er|student(en)?[ _-]?(id|num[bm]er|nr\.?|no\.?)"
 )
+ANY_ID = f"{USERNAME}|(e[ _-]?)?mail([ _]?add?ress?)?|id|{STUDENT_NUMBER}"
 NUMBERED = r"identifier|identificatie|nummer \(id\)"  # such as "Participant 12"
 FULL_NAME = "student|cursist|(full |student ?)?name|(volledige |student)?naam"
 FIRST_NAME = "(first|given)[ _]?name|voornaam|roepnaam"
@@ -97,9 +97,12 @@ class Table:
         first_name = self.cell(row, FIRST_NAME)
         # In Flanders, the heading beside Voornaam is Naam.
         last_name = self.cell(row, LAST_NAME) or self.cell(row, FULL_NAME)
-        if not first_name:
-            return Person.named(self.cell(row, FULL_NAME) or last_name, ids)
-        return Person(ids, first_name, f"{self.cell(row, INFIX)} {last_name}".strip())
+        if first_name:
+            person = Person(ids, first_name, f"{self.cell(row, INFIX)} {last_name}".strip())
+        else:
+            person = Person.named(self.cell(row, FULL_NAME) or last_name, ids)
+        person.number = self.cell(row, STUDENT_NUMBER).lstrip("#")
+        return person
 
     def name(self, row: Row) -> str:
         return self.person(row).name

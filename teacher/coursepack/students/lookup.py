@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from ..course.errors import NotGraded
-from ..course.messages import listed
+from ..course.findings import Why
 from ..course.settings import CLASS_LIST
 from .class_list import ClassList, last_grade_file
-from .collected import Collected, Record
-from .csv_table import Table
+from .collected import DEFAULT_GROUP, Collected, Record
+from .csv_table import Row, Table
 from .name_matching import Index
 from .person import Person
+from .worksheet import Worksheet
 
 
 class People:
@@ -18,8 +19,10 @@ class People:
         self.collected = collected
         path = collected.course.root / CLASS_LIST
         self.has_list = path.exists()
-        path = path if self.has_list else last_grade_file(collected.assignment)
-        self.class_list = ClassList(Table(path) if path.exists() else None)
+        last = last_grade_file(collected.assignment)
+        grade_file = Table(last) if last.exists() else None
+        self.class_list = ClassList(Table(path) if self.has_list else grade_file)
+        self.worksheet = Worksheet(grade_file) if grade_file else None
         self.submitters = dict.fromkeys(collected.course.students(collected.assignment.name))
         self.by_folder: dict[str, Person] = {}
         self.unlisted: list[str] = []  # those with a grade who are not in the class list
@@ -50,20 +53,28 @@ class People:
         """All that we know of a folder's owner, and their entry in the class list."""
         entered = self._entered.get(folder, Person())
         downloaded = Person.named("" if record.is_one_word else record.name, record.ids)
-        in_list = self.class_list.person_of(replace(record, aliases=record.aliases + entered.ids))
-        sources = [source for source in (entered, in_list, downloaded) if source]
+        # Moodle's download has a number that only its worksheet ties to an e-mail address.
+        in_worksheet = self.worksheet.owner(record) if self.worksheet else None
+        aliases = record.aliases + entered.ids + (in_worksheet.ids if in_worksheet else [])
+        in_list = self.class_list.person_of(replace(record, aliases=aliases))
+        sources = [source for source in (entered, in_list, downloaded, in_worksheet) if source]
         named = next((source for source in sources if source.name), entered)
         ids = [folder, *(id for source in sources for id in source.ids)]
-        return replace(named, ids=ids, folder=folder), in_list
+        number = next((source.number for source in sources if source.number), "")
+        return replace(named, ids=ids, folder=folder, number=number), in_list
+
+    def matches(self, word: str) -> list[Person]:
+        """The students whom a folder, an id or a name may denote."""
+        if word in self.by_folder:
+            return [self.by_folder[word]]
+        return self._index.find(word) or list(map(self._in_full, self._others.find(word)))
 
     def find(self, word: str) -> Person | None:
-        """The student whom a folder, an id or a name denotes. If several fit, it is refused."""
-        if word in self.by_folder:
-            return self.by_folder[word]
-        found = self._index.find(word) or list(map(self._in_full, self._others.find(word)))
+        """The student whom a word denotes. If several fit, it is refused."""
+        found = self.matches(word)
         if len(found) > 1:
             titles = (person.title(person.folder or (person.ids or ["?"])[0]) for person in found)
-            raise NotGraded(f"matches several students: {listed(titles)}")
+            raise NotGraded(Why.SEVERAL_STUDENTS.of(students=list(titles)))
         return found[0] if found else None
 
     def _in_full(self, other: Person) -> Person:
@@ -74,9 +85,31 @@ class People:
 
     def folder_of(self, person: Person, otherwise: str) -> str:
         """The name by which the course knows this student from now on."""
-        person.folder = person.folder or otherwise
+        person.folder = person.folder or self._folder_elsewhere(person) or otherwise
         self.by_folder.setdefault(person.folder, person)
         return person.folder
+
+    def _folder_elsewhere(self, person: Person) -> str:
+        """Their folder for another assignment, so that the gradebook never has them twice."""
+        others = self._others.with_id(*person.ids) + self._others.with_name(person.name)
+        return next((other.folder for other in others if self._in_full(other) is person), "")
+
+    def rows_of(self, student: str) -> list[Row]:
+        """The rows in Moodle's worksheet of this student, or of this group's members."""
+        if not self.worksheet:
+            return []
+        record = self.collected.record_of(student)
+        if record.platform == "Moodle":
+            return self.worksheet.rows_of(record)
+        row = self.worksheet.row_of(self.person(student))
+        return [row] if row else []
+
+    def moodle_group_of(self, person: Person) -> str:
+        """The folder of the group that submitted for this student, if Moodle has one."""
+        row = self.worksheet.row_of(person) if self.worksheet else None
+        records = self.collected.records if row else {}
+        groups = (folder for folder in records if records[folder].id != DEFAULT_GROUP)
+        return next((folder for folder in groups if row in self.rows_of(folder)), "")
 
     def add_stranger(self, word: str) -> str:
         """Take in a partner of whom we know only this word. Any other may be a name of theirs."""
@@ -87,9 +120,14 @@ class People:
     def may_have_submitted(self, person: Person) -> list[str]:
         """The submissions that may be of this student, though we know none of theirs."""
         if self.class_list.rows or self.unlisted:
-            return self.unlisted
+            return [folder for folder in self.unlisted if not self._is_other_group(folder, person)]
         alike = self._index.with_id(*person.ids) + self._index.with_name(person.name)
         return [other.folder for other in alike if other.folder in self.submitters]
+
+    def _is_other_group(self, folder: str, person: Person) -> bool:
+        row = self.worksheet.row_of(person) if self.worksheet else None
+        rows = self.rows_of(folder)
+        return bool(row and rows and row not in rows)
 
     def person(self, student: str) -> Person:
         return self.by_folder.get(student, Person())

@@ -9,6 +9,7 @@ class Person:
     first_name: str = ""
     last_name: str = ""
     folder: str = ""  # by which the course knows them, if it does
+    number: str = ""  # the student number, if a table has a column for that
 
     @classmethod
     def named(cls, name: str, ids: list[str]) -> "Person":

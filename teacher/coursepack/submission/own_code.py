@@ -15,7 +15,7 @@ from nbgrader.utils import is_locked, is_solution
 
 from ..code import Code
 from ..code.kit_use import kit_calls
-from ..course.messages import listed
+from ..course.findings import Why
 from ..master.cells import answer_names, grade_id, is_illustration, is_supplied, is_test
 from ..master.one_file import in_both_handouts
 from .parsing import Cell, Submission
@@ -142,9 +142,9 @@ def find_own_code(master: NotebookNode, submission: Submission, origins: Origins
             if is_locked(original) and not cell.is_ours:
                 restored.append(grade_id(original))
     if names_from_text:
-        submission.notes.append(f"ran the text cell with {listed(names_from_text)} as code")
+        submission.findings.append(Why.TEXT_AS_CODE.of(names=names_from_text))
     if restored:
-        submission.notes.append(f"restored cell {listed(restored)}")
+        submission.findings.append(Why.CELLS_RESTORED.of(names=restored))
     return [own for own in own_code if own.source.strip()]
 
 

@@ -1,6 +1,7 @@
 """Reads one file of a submission as cells. Nothing here trusts its content."""
 
 import json
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from nbgrader.utils import compute_checksum, is_locked
 
 from ..course.errors import NotGraded
 from ..course.files import text_of
+from ..course.findings import Finding, Why
 from ..master.cells import grade_id
 from ..master.one_file import pictures_in, without_payload
 from . import scripts
@@ -37,9 +39,10 @@ class Cell:
 @dataclass
 class Submission:
     cells: list[Cell]
-    notes: list[str] = field(default_factory=list)  # what was repaired
-    concerns: list[str] = field(default_factory=list)  # what a teacher should look at
+    findings: list[Finding] = field(default_factory=list)
     is_script: bool = False
+    python: tuple[int, ...] = ()  # the student's version, such as (3, 13), if the notebook tells
+    other_files: list[str] = field(default_factory=list)  # the student's own, which are not graded
 
     @classmethod
     def of(cls, notebook: NotebookNode) -> "Submission":
@@ -51,56 +54,58 @@ class Submission:
         return cls(cells)
 
 
-def content_of(file: Path | bytes) -> bytes:
-    """A file's bytes. Raises NotGraded, with the end of a sentence that starts with its name."""
+def content_of(name: str, file: Path | bytes) -> bytes:
+    """A file's bytes. Raises NotGraded if they can't be a notebook or a script."""
     size = len(file) if isinstance(file, bytes) else file.stat().st_size
     if size > MAX_BYTES:
-        raise NotGraded(f"is {size / 1e6:.0f} MB; the limit is {MAX_BYTES / 1e6:.0f} MB")
+        megabytes, limit = f"{size / 1e6:.0f}", f"{MAX_BYTES / 1e6:.0f}"
+        raise NotGraded(Why.TOO_LARGE.of(file=name, size=megabytes, limit=limit))
     try:
         content = file if isinstance(file, bytes) else file.read_bytes()
     except OSError as error:
-        raise NotGraded(f"can't be opened ({error.strerror})") from None
+        raise NotGraded(Why.CLOSED.of(file=name, error=str(error.strerror))) from None
     if not content.strip():
-        raise NotGraded("is empty")
+        raise NotGraded(Why.EMPTY.of(file=name))
     if content.startswith(b"%PDF"):
-        raise NotGraded("is a PDF, not a notebook")
+        raise NotGraded(Why.PDF.of(file=name))
     return content
 
 
 def parse(name: str, content: bytes, answers: Collection[str] = ()) -> Submission:
     """Reads a notebook or a .py file. The names of the answers tell where a script's cells end."""
-    return _script(content, answers) if is_script(name) else _notebook(content)
+    return _script(name, content, answers) if is_script(name) else _notebook(name, content)
 
 
-def _limit(count: int, most: int, what: str) -> None:
+def _limit(name: str, count: int, most: int, cause: Why) -> None:
     if count > most:
-        raise NotGraded(f"has {count} {what}; the limit is {most}")
+        raise NotGraded(cause.of(file=name, count=str(count), limit=str(most)))
 
 
 def is_script(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
-def _script(content: bytes, answers: Collection[str]) -> Submission:
+def _script(name: str, content: bytes, answers: Collection[str]) -> Submission:
     source = without_payload(_clean_text(text_of(content)))
-    _limit(len(source), MAX_CODE_CHARACTERS, "characters")
+    _limit(name, len(source), MAX_CODE_CHARACTERS, Why.TOO_LONG)
     cells = [Cell(part.source, part.is_code) for part in scripts.cut(source, answers)]
-    _limit(len(cells), MAX_CELLS, "cells")
+    _limit(name, len(cells), MAX_CELLS, Why.TOO_MANY_CELLS)
     return Submission(cells, is_script=True)
 
 
-def _notebook(content: bytes) -> Submission:
+def _notebook(name: str, content: bytes) -> Submission:
     try:
         data = json.loads(text_of(content))
     except (ValueError, RecursionError):
-        raise NotGraded("is cut short or damaged: it is not valid JSON") from None
+        raise NotGraded(Why.DAMAGED.of(file=name)) from None
     raw_cells = _get(data, "cells")
     if not isinstance(raw_cells, list):
-        raise NotGraded("is not a notebook: it has no cells")
-    _limit(len(raw_cells), MAX_CELLS, "cells")
+        raise NotGraded(Why.NO_CELLS.of(file=name))
+    _limit(name, len(raw_cells), MAX_CELLS, Why.TOO_MANY_CELLS)
     cells = list(map(_cell, raw_cells))
-    _limit(sum(len(cell.source) for cell in cells), MAX_CODE_CHARACTERS, "characters in its cells")
-    return Submission(cells)
+    _limit(name, sum(len(cell.source) for cell in cells), MAX_CODE_CHARACTERS, Why.TOO_LONG)
+    version = _clean_text(_get(data, "metadata", "language_info", "version"))
+    return Submission(cells, python=tuple(map(int, re.findall(r"[0-9]{1,3}", version)[:2])))
 
 
 def _cell(raw_cell: Any) -> Cell:

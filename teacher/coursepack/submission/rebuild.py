@@ -13,7 +13,7 @@ from nbgrader.utils import is_grade, is_solution
 
 from ..code import ANYTHING, Code
 from ..course import dutch
-from ..course.messages import listed
+from ..course.findings import Why
 from ..master.cells import grade_id, is_graded_manually, is_own_code, is_supplied, is_test
 from ..master.one_file import in_both_handouts
 from . import inert
@@ -110,7 +110,7 @@ class _Layout:
 
 
 def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
-    """Makes the notebook to grade, and notes each repair and concern in `submission`.
+    """Makes the notebook to grade, and notes each repair and doubt in `submission`.
 
     Only text and pasted pictures are taken from the submission: no metadata and no output.
     """
@@ -121,7 +121,7 @@ def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
     in_answer_cells = _in_answer_cells(layout, own_code)
     moved = _moved_answers(layout, own_code, in_answer_cells)
     if moved and not submission.is_script:
-        submission.notes.append(f"took {listed(moved)} from another cell")
+        submission.findings.append(Why.MOVED.of(names=moved))
 
     names_set = {name for own in own_code for name in Code.of(own.source).binds}
     master_rows = _master_rows(layout, in_answer_cells, moved, names_set)
@@ -241,16 +241,15 @@ def _note_labels(master: NotebookNode, submission: Submission) -> None:
     counts = Counter(cell.grade_id for cell in submission.cells if cell.grade_id)
     if not counts:
         if not submission.is_script:
-            submission.notes.append("all cell metadata was missing")
+            submission.findings.append(Why.NO_METADATA.of())
         return
     labels = [grade_id(cell) for cell in master.cells if grade_id(cell)]
     duplicated = [label for label in labels if counts[label] > 1]
     missing = [label for label in labels if counts[label] == 0]
-    for state, found in {"duplicated": duplicated, "missing": missing}.items():
-        if len(found) > 2:
-            submission.notes.append(f"cells {listed(found)} were {state}")
-        else:
-            submission.notes += [f"cell {label} was {state}" for label in found]
+    if duplicated:
+        submission.findings.append(Why.CELLS_DUPLICATED.of(names=duplicated))
+    if missing:
+        submission.findings.append(Why.CELLS_MISSING.of(names=missing))
 
 
 def _note_reaching_for_the_grader(own_code: list[OwnCode], submission: Submission) -> None:
@@ -258,6 +257,4 @@ def _note_reaching_for_the_grader(own_code: list[OwnCode], submission: Submissio
     for own in own_code:
         suspect.update(match.group() for match in _REACHES_FOR_THE_GRADER.finditer(own.source))
     if suspect:
-        submission.concerns.append(
-            f"may tamper with the grader, as it uses {listed(sorted(suspect))}"
-        )
+        submission.findings.append(Why.TAMPERING.of(names=sorted(suspect)))

@@ -42,9 +42,10 @@ def read_time(text: str, zones: Iterable[tzinfo] = ()) -> datetime | None:
 
     try:
         # A date that lacks a part would take it from the default, so two defaults must agree.
-        time, again = (
-            _PARSER.parse(text, default=datetime(2000 + n, n, n), tzinfos=zone_for) for n in (1, 2)
-        )
+        # So must both readings of a date such as 09-10-2025.
+        time = _PARSER.parse(text, datetime(2001, 1, 1), tzinfos=zone_for)
+        day_first = not re.match(r"\d{4}", text)
+        again = _PARSER.parse(text, datetime(2002, 2, 2), tzinfos=zone_for, dayfirst=day_first)
     except (ValueError, OverflowError, KeyError):
         return None
     return time if time == again and 1971 < time.year < 3000 else None  # what any system converts

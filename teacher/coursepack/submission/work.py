@@ -8,16 +8,16 @@ from pathlib import Path
 from ..code import Code
 from ..course.errors import CourseError, NotGraded
 from ..course.files import TOUR, is_notebook, text_of
-from ..course.messages import listed
+from ..course.findings import Finding, Why
 from ..master.assignment import Assignment
 from ..master.cells import is_graded_manually
+from .answers import Answers, answers_of, count_answers, started
 from .folder import EXCHANGE_FILES, real_files
 from .optional_work import without_optional_work
 from .own_code import find_origins
 from .parsing import Submission, content_of, is_script, parse
 
 MAX_NOTEBOOKS = 20
-UNTOUCHED = "no answer is filled in: it looks like the untouched handout"
 _NOT_WORK = {*EXCHANGE_FILES, TOUR, "blackboard-receipt.txt"}
 _DEFINED_NAME = re.compile(r"\b(?:def|class) +(\w+)")
 _NOTEBOOK = re.compile(r'\s*\{.*?"cell_type"', re.S)
@@ -32,10 +32,6 @@ class _Candidate:
     name: str
     submission: Submission
     started: set[str]  # the answers that the student has worked on
-
-    @property
-    def sources(self) -> list[str]:
-        return [cell.source for cell in self.submission.cells]
 
 
 def has_work(assignment: Assignment, files: Mapping[str, Path | bytes]) -> bool:
@@ -53,7 +49,7 @@ def has_work(assignment: Assignment, files: Mapping[str, Path | bytes]) -> bool:
 
 def is_untouched(assignment: Assignment, submission: Submission) -> bool:
     """Whether nothing in a submission can earn a point."""
-    if _started(submission, assignment.skeletons):
+    if started(submission, assignment.skeletons):
         return False
     if not any(map(is_graded_manually, assignment.master.cells)):
         return True
@@ -63,29 +59,44 @@ def is_untouched(assignment: Assignment, submission: Submission) -> bool:
 
 
 def read_submission(assignment: Assignment, folder: Path) -> Submission:
+    return submission_in(assignment, real_files(folder))
+
+
+def submission_in(assignment: Assignment, files: Mapping[str, Path | bytes]) -> Submission:
     """The notebook or .py file with the most answers filled in, whatever its name or subfolder."""
     expected_name = f"{assignment.name}.ipynb"
-    skeletons = assignment.skeletons
-    paths = _own_files(assignment, real_files(folder))
+    paths = _own_files(assignment, files)
     candidates, damage, mismatches = _read_all(assignment, paths)
     if not candidates:
-        no_notebook = f"no notebook; found {listed(paths) or 'nothing'}"
-        raise NotGraded("; ".join(damage + mismatches) or no_notebook)
+        no_notebook = Why.NO_NOTEBOOK.of(files=list(paths) or "nothing")
+        raise NotGraded(*damage + mismatches or [no_notebook])
     best = _best(candidates, expected_name)
     candidate_names = {candidate.name for candidate in candidates}
     other_files = {name: path for name, path in paths.items() if name not in candidate_names}
     if not best.started and other_files:
-        causes = "; ".join(damage) if damage else f"the work may be in {listed(other_files)}"
-        raise NotGraded(
-            f"{best.name} is blank, and {causes}. Put the work in it, or remove the rest"
-        )
+        raise NotGraded(Why.BLANK.of(file=best.name, files=list(other_files)), *damage)
 
-    submission = best.submission
-    submission.notes += _notes_on_choice(best.name, expected_name, other_files)
-    submission.concerns += damage
-    if rivals := _rivals(best, candidates, other_files, skeletons):
-        submission.concerns.append(f"graded {best.name}, but {listed(rivals)} has answers too")
-    return submission
+    best.submission.other_files = list(other_files)
+    findings = best.submission.findings
+    if best.name != expected_name:
+        findings.append(Why.OTHER_NAME.of(file=best.name))
+    if modules := list(filter(is_script, other_files)):
+        findings.append(Why.IGNORED_MODULES.of(files=modules))
+    if unreadable := [str(finding.about["file"]) for finding in damage]:
+        findings.append(Why.UNREADABLE_FILE.of(file=best.name, others=unreadable))
+    if rivals := _rivals(best, candidates, other_files, assignment.skeletons):
+        findings.append(Why.RIVAL_FILE.of(file=best.name, others=rivals))
+    return best.submission
+
+
+def work_in(assignment: Assignment, files: Mapping[str, Path | bytes]) -> tuple[int, Answers]:
+    """How many answers an attempt has, and those answers. One that can't be read has none."""
+    try:
+        submission = submission_in(assignment, files)
+    except (CourseError, NotGraded):  # collecting goes on while the master is broken
+        return 0, {}
+    skeletons = assignment.skeletons
+    return count_answers(submission, skeletons), answers_of(submission, skeletons)
 
 
 def _own_files(assignment: Assignment, files: Mapping[str, Path | bytes]) -> _Files:
@@ -101,23 +112,23 @@ def _own_files(assignment: Assignment, files: Mapping[str, Path | bytes]) -> _Fi
 
 def _read_all(
     assignment: Assignment, files: _Files
-) -> tuple[list[_Candidate], list[str], list[str]]:
-    """The files that have the exercises, a line for each damaged one, and one for each other."""
+) -> tuple[list[_Candidate], list[Finding], list[Finding]]:
+    """The files that have the exercises, the damaged ones, and the other notebooks."""
     skeletons = assignment.skeletons
     candidates = []
     damage = []
     mismatches = []
     for name in _worth_reading(files, skeletons):
         try:
-            submission = parse(name, content_of(files[name]), skeletons)
+            submission = parse(name, content_of(name, files[name]), skeletons)
         except NotGraded as problem:
-            damage.append(f"{name} {problem}")
+            damage += problem.findings
             continue
         submission = without_optional_work(submission, assignment.handout)
         if _has_exercises(submission, skeletons):
-            candidates.append(_Candidate(name, submission, _started(submission, skeletons)))
+            candidates.append(_Candidate(name, submission, started(submission, skeletons)))
         else:
-            mismatches.append(f"{name} contains none of the exercises of {assignment.name}")
+            mismatches.append(Why.OTHER_ASSIGNMENT.of(file=name, assignment=assignment.name))
     return candidates, damage, mismatches
 
 
@@ -125,7 +136,7 @@ def _worth_reading(files: _Files, answers: Collection[str]) -> list[str]:
     """The names of the notebooks, however they were renamed, and of the scripts with an answer."""
     notebooks = [name for name in files if is_notebook(name) or _NOTEBOOK.match(_text(files[name]))]
     if len(notebooks) > MAX_NOTEBOOKS:
-        raise NotGraded(f"{len(notebooks)} notebooks were submitted; the limit is {MAX_NOTEBOOKS}")
+        raise NotGraded(Why.TOO_MANY_FILES.of(count=str(len(notebooks)), limit=str(MAX_NOTEBOOKS)))
     scripts = [name for name in files if is_script(name) and _defines_any(files[name], answers)]
     return notebooks + scripts[:MAX_NOTEBOOKS]
 
@@ -141,22 +152,6 @@ def _has_exercises(submission: Submission, answers: Collection[str]) -> bool:
     return False
 
 
-def _started(submission: Submission, skeletons: dict[str, str]) -> set[str]:
-    """The answers that are more than their skeleton."""
-    started: set[str] = set()
-    for cell in submission.cells:
-        if cell.is_ours:
-            continue
-        code = Code.of(cell.source)
-        assigned = code.binds - code.defines
-        started |= (code.started | assigned) & skeletons.keys()
-        # A written answer, or one that is no function, shows only in its cell.
-        is_other_answer = cell.grade_id in skeletons and cell.grade_id not in code.defines
-        if is_other_answer and cell.is_filled_in(skeletons[cell.grade_id]):
-            started.add(cell.grade_id)
-    return started
-
-
 def _best(candidates: list[_Candidate], expected_name: str) -> _Candidate:
     """The one with the most answers. A tie goes to the expected name, and then to a notebook."""
 
@@ -167,26 +162,15 @@ def _best(candidates: list[_Candidate], expected_name: str) -> _Candidate:
     return max(candidates, key=rank)
 
 
-def _notes_on_choice(chosen: str, expected_name: str, other_files: Collection[str]) -> list[str]:
-    notes = []
-    if chosen != expected_name:
-        notes.append(f"graded {chosen}")
-    if modules := [name for name in other_files if is_script(name)]:
-        notes.append(f"ignored {listed(modules)}: only one file is graded")
-    return notes
-
-
 def _rivals(
-    best: _Candidate,
-    candidates: list[_Candidate],
-    other_files: _Files,
-    skeletons: dict[str, str],
+    best: _Candidate, candidates: list[_Candidate], other_files: _Files, skeletons: dict[str, str]
 ) -> list[str]:
-    """The files with another version of the work, or with an answer that the best one lacks."""
-    rivals = [other.name for other in candidates if other.started and other.sources != best.sources]
+    """The files with an answer that the best one lacks, or has in another version."""
+    others = [other for other in candidates if other is not best]
+    own = answers_of(best.submission, skeletons).items() if others else {}.items()
+    rivals = [one.name for one in others if answers_of(one.submission, skeletons).items() - own]
     lacking = skeletons.keys() - best.started
-    rivals += [name for name, path in other_files.items() if _defines_any(path, lacking)]
-    return rivals
+    return rivals + [name for name, path in other_files.items() if _defines_any(path, lacking)]
 
 
 def _defines_any(file: Path | bytes, answers: Collection[str]) -> bool:
@@ -196,6 +180,6 @@ def _defines_any(file: Path | bytes, answers: Collection[str]) -> bool:
 
 def _text(file: Path | bytes) -> str:
     try:
-        return text_of(content_of(file))
+        return text_of(content_of("", file))
     except NotGraded:
         return ""

@@ -11,6 +11,7 @@ from puzzlekit.diagnosis import runaway
 from puzzlekit.render import failure_html, outcome_html
 
 from ...course.errors import NotGraded
+from ...course.findings import Why
 from ..limits import REPLY_BYTES
 from .inside.protocol import Plan, Reply
 from .rooms import Sandbox
@@ -36,12 +37,12 @@ def replies(sandbox: Sandbox, plan: Plan, cancel: threading.Event) -> Generator[
             with suppress(OSError), process.stdin:
                 process.stdin.write(plan.encode())
             if not process.stdout.readline():  # its sign that it is ready
-                raise NotGraded("the grading process did not start; grade again")
+                raise NotGraded(Why.NO_PROCESS.of())
             while not cancel.is_set():
                 watchdog.step += 1
                 reply = _decoded(process.stdout.readline(REPLY_BYTES))
                 yield reply or Reply(failure=runaway(watchdog.cause))
-    raise NotGraded("grading was interrupted")
+    raise NotGraded(Why.INTERRUPTED.of())
 
 
 def _decoded(line: bytes) -> Reply | None:

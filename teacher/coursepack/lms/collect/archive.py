@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import zipfile
 import zlib
 from contextlib import suppress
@@ -10,7 +11,9 @@ from pathlib import Path
 
 from ...course.errors import CourseError, NotGraded, StudentErrors
 from ...course.files import Files, is_junk, text_of
+from ...course.findings import Why
 from ...students.name_matching import legible
+from ...submission.parsing import MAX_BYTES
 from .attempts import unused
 
 # The limits for the whole download, unpacked.
@@ -21,6 +24,7 @@ MAX_INNER_MB = 100
 MAX_INNER_FILES = 5000
 MAX_DEPTH = 3
 
+_CHECKPOINT = re.compile(r"/\.ipynb_checkpoints/([^/]+)-checkpoint\.ipynb$")
 _NAME_IS_UTF8 = 0x800  # a flag of a zip's entry
 UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
@@ -34,6 +38,7 @@ class Download:
     def __init__(self, path: Path) -> None:
         # A path that ends in "/" is a folder: an empty one may be a student's.
         self.files: Files = {}
+        self.checkpoints: Files = {}  # Jupyter's, by the path of the notebook that each is of
         self.refused: list[str] = []  # a line for each file that was left out or not unpacked
         self._size = 0
         self._errors = StudentErrors()  # by file, as we don't know yet whose it is
@@ -63,6 +68,8 @@ class Download:
         name = legible(text_of(os.fsencode(name)))
         if _has_junk(name):
             self._add_folder_above_junk(name)
+            if _is_checkpoint(name, file.lstat().st_size) and not file.is_symlink():
+                self._add_checkpoint(name, file.read_bytes())
         elif file.is_symlink():
             self.refused.append(f"{name}: skipped, because it is a link")
         elif file.is_dir():
@@ -81,6 +88,9 @@ class Download:
             name = folder + "/".join(part for part in path.split("/") if part.strip("."))
             if _has_junk(name):
                 self._add_folder_above_junk(name)
+                if _is_checkpoint(name, entry.file_size):
+                    with suppress(NotGraded):
+                        self._add_checkpoint(name, _content(archive, entry))
             elif path.endswith("/"):
                 self._add_folder(name)
             else:
@@ -117,6 +127,11 @@ class Download:
             return None
         return archive
 
+    def _add_checkpoint(self, name: str, content: bytes) -> None:
+        self._size += len(content)
+        self._check_limits()
+        self.checkpoints[_CHECKPOINT.sub(r"/\1.ipynb", name)] = content
+
     def _add_folder(self, name: str) -> None:
         if name.strip("/"):
             self.files[f"{name.rstrip('/')}/"] = b""
@@ -140,6 +155,10 @@ def _name_of(entry: zipfile.ZipInfo) -> str:
     return text_of(entry.filename.encode("cp437"), otherwise="cp437")
 
 
+def _is_checkpoint(path: str, size: int) -> bool:
+    return bool(_CHECKPOINT.search(path)) and size <= MAX_BYTES
+
+
 def _has_junk(path: str) -> bool:
     return any(is_junk(part) for part in path.split("/"))
 
@@ -158,4 +177,4 @@ def _content(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         with suppress(*UNREADABLE), archive.open(entry) as stream:
             return stream.read(entry.file_size + 1)
-    raise NotGraded("damaged, encrypted or packed in an unusual way")
+    raise NotGraded(Why.NOT_UNPACKED.of())

@@ -1,21 +1,23 @@
 """Put a platform's download into submitted/, without losing anything that was there."""
 
 from collections import Counter, defaultdict
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ...course import Course
 from ...course.errors import CourseError, NotGraded, StudentErrors
-from ...course.files import files_in
+from ...course.files import Files, files_in
+from ...course.findings import Why
 from ...course.messages import Summary, log
 from ...feedback import publish
 from ...master.assignment import Assignment
-from ...results import Result
 from ...results.class_results import people_of
 from ...results.gradebook import is_in_gradebook
-from ...results.sync import sync
+from ...results.sync import note_decisions, sync
+from ...students.collected import DEFAULT_GROUP
 from ...students.lookup import People
-from ...submission.work import UNTOUCHED, has_work
-from ..platforms import DEFAULT_GROUP, Platform
+from ...submission.work import has_work, work_in
+from ..platforms import PLAIN, Platform
 from .archive import Download
 from .attempts import Attempt, gradable, laid_out
 from .sorting import sort_out
@@ -32,6 +34,7 @@ def collect(course: Course, name: str, path: Path) -> Summary:
     summary = Summary()
     errors = StudentErrors()
     with course.lock():
+        note_decisions(assignment)
         people = people_of(assignment)
         collected = people.collected
         folder = path.resolve()
@@ -39,19 +42,18 @@ def collect(course: Course, name: str, path: Path) -> Summary:
         is_earlier_attempt = (
             folder.is_dir() and folder.parent == assignment.earlier(owner).resolve()
         )
-        if is_earlier_attempt and owner in collected.records:
+        if is_earlier_attempt:
             change = Store(collected, owner).choose(folder.name)
             summary.say(f"Collected {name} (an earlier attempt): 1 {change}.")
-            remarks = {owner: [collected.records[owner].note]}
+            remarks = {owner: [str(Why.CHOSEN.of())]}
         else:
             remarks = _place_download(people, path, summary, errors)
-        results = _withdraw_outdated(assignment)
+        _withdraw_outdated(assignment)
         people = people_of(assignment)  # now with the names in the download
     for student, cause in errors.items():
         summary.fail(PROBLEMS, f"{people.title(student)}: {cause}")
-    doubts = {result.student: result.lateness.doubt for result in results}
     for student, lines in remarks.items():
-        for line in filter(None, [*lines, doubts.get(student)]):
+        for line in lines:
             summary.note(REMARKS, f"{people.title(student)}: {line}")
     if summary.status:
         summary.closing = (
@@ -60,17 +62,14 @@ def collect(course: Course, name: str, path: Path) -> Summary:
     return summary
 
 
-def _withdraw_outdated(assignment: Assignment) -> list[Result]:
-    """Take the scores of replaced work out of the Formgrader and the pages; give the results."""
+def _withdraw_outdated(assignment: Assignment) -> None:
+    """Take the scores of replaced work out of the Formgrader and the pages."""
     if not is_in_gradebook(assignment.course, assignment.name):
-        return []
+        return
     try:
-        results = sync(assignment)
-        publish(assignment, results)
+        publish(assignment, sync(assignment))
     except CourseError as error:  # such as a master in the midst of an edit
         log.warning("The submissions are stored, but the Formgrader may show old scores. %s", error)
-        return []
-    return results
 
 
 def _place_download(
@@ -84,7 +83,11 @@ def _place_download(
             f"{path} contains the course itself. Give the zip or folder of submissions."
         )
     download = Download(path)
-    platform, attempts, strays = sort_out(download.files, name)
+    rescued = _checkpoints_with_more_work(collected.assignment, download)
+    platform, attempts, strays = sort_out(download.files | rescued, name)
+    downloaded = _download_time(path, platform)
+    for file in rescued:
+        summary.note(REMARKS, f"{file}: kept from .ipynb_checkpoints, since it has more answers")
     _refuse_other_assignment(collected.course, name, attempts)
     summary.fail(PROBLEMS, *download.refused)
     for stray in strays:
@@ -102,11 +105,9 @@ def _place_download(
             for attempt in their_attempts:
                 attempt.files = laid_out(attempt.files, name)
                 attempt.has_work = has_work(collected.assignment, attempt.files)
-            if problem := _why_not_placed(their_attempts):
-                raise NotGraded(problem)
+            _refuse_unclear(their_attempts)
             store = Store(collected, student)
-            change = store.place(their_attempts)
-            store.note_origin(platform, their_attempts[0], change)
+            change = store.place(their_attempts, platform, downloaded)
             changes[change] += 1
             remarks[student] = _remarks(store, change)
     counts = ", ".join(f"{count} {change}" for change, count in sorted(changes.items()))
@@ -114,6 +115,24 @@ def _place_download(
     if any(record.earlier for record in collected.records.values()):
         summary.say(f"Other attempts are kept in submitted/<student>/{name}.earlier/.")
     return remarks
+
+
+def _checkpoints_with_more_work(assignment: Assignment, download: Download) -> Files:
+    """Jupyter's checkpoint may be all that is left of the work. It goes beside its notebook."""
+    rescued = {}
+    for path, checkpoint in download.checkpoints.items():
+        in_notebook, _ = work_in(assignment, {path: download.files.get(path, b"")})
+        in_checkpoint, _ = work_in(assignment, {path: checkpoint})
+        if path in download.files and in_checkpoint > in_notebook:
+            rescued[f"{path.removesuffix('.ipynb')}-checkpoint.ipynb"] = checkpoint
+    return rescued
+
+
+def _download_time(path: Path, platform: Platform) -> datetime:
+    """In UTC. The date of a mailed file proves nothing, so there it is now."""
+    now = datetime.now(UTC)
+    made = now if platform is PLAIN else datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    return min(now, made).replace(tzinfo=None)
 
 
 def _by_student(
@@ -128,26 +147,25 @@ def _by_student(
     return by_student
 
 
-def _why_not_placed(attempts: list[Attempt]) -> str:
-    """What keeps a student's attempts, given newest first, from being stored; else empty."""
+def _refuse_unclear(attempts: list[Attempt]) -> None:
+    """Refuse a student's attempts, given newest first, if none can be said to count."""
     newest = attempts[0]
     if len(attempts) > 1:
         one_has_no_order = not attempts[-1].order
         is_tie = newest.order == attempts[1].order
         if one_has_no_order or is_tie:
-            return f"can't tell which of {len(attempts)} attempts is the last"
+            raise NotGraded(Why.NO_LAST_ATTEMPT.of(count=str(len(attempts))))
     if not newest.files and not any(attempt.has_work for attempt in attempts):
-        return "the submission contains no files"
-    return ""
+        raise NotGraded(Why.NO_FILES.of())
 
 
 def _remarks(store: Store, change: str) -> list[str]:
-    remarks = [store.record.note]
+    remarks = [str(store.record.why.of())] if store.record.why else []
     if change == "outdated":
         remarks.append("this download's attempt was replaced earlier, and the other still counts")
     if not store.has_work:
         has_notebook = gradable(files_in(store.folder))
-        remarks.append(UNTOUCHED if has_notebook else "no notebook or Python file")
+        remarks.append(str(Why.UNTOUCHED.of()) if has_notebook else "no notebook or Python file")
     if store.record.id == DEFAULT_GROUP:
         remarks.append("this is from students without a group, and Moodle doesn't say who")
     return remarks

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 
 from ...course.files import TOUR, Files, is_notebook
+from ...students.collected import DEFAULT_GROUP
 from ...submission.times import read_time
-from ..platforms import BLACKBOARD, CANVAS, DEFAULT_GROUP, DOWNLOAD_ORDER, PLAIN, Platform
+from ..platforms import BLACKBOARD, CANVAS, DOWNLOAD_ORDER, PLAIN, Platform
 from . import blackboard
 from .attempts import RECEIPT, Attempt, gradable, unused
 

@@ -5,18 +5,20 @@ A change is what a download did to the submission: "new", "replaced", "unchanged
 
 import itertools
 import shutil
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from ...course.files import Files
-from ...students.collected import Collected
+from ...course.findings import Why
+from ...students.collected import Collected, Record
 from ...submission.folder import real_files
-from ...submission.work import has_work
+from ...submission.work import has_work, work_in
 from ..platforms import ANONYMOUS, PLAIN, Platform
 from .attempts import TIMESTAMP, Attempt, gradable
 
-NO_NOTEBOOK = "the last attempt holds no notebook, so an earlier one counts"
-NO_ANSWERS = "the last attempt is the untouched handout, so an earlier one counts"
+# Why the last attempt doesn't count, by whether it has a notebook.
+_PASSED_OVER = {True: Why.LAST_IS_BLANK, False: Why.LAST_IS_NO_NOTEBOOK}
 
 
 class Store:
@@ -28,12 +30,12 @@ class Store:
     def __init__(self, collected: Collected, student: str) -> None:
         self._collected = collected
         self.student = student
-        self.record = collected.records[student]
+        self.record = collected.record_of(student)
         self.folder = collected.assignment.submitted(student)
         self._earlier = collected.assignment.earlier(student)
         self.has_work = False  # known once attempts have been placed
 
-    def place(self, attempts: list[Attempt]) -> str:
+    def place(self, attempts: list[Attempt], platform: Platform, downloaded: datetime) -> str:
         """Store attempts, given newest first, and give the change. The newest with work counts."""
         had_work = has_work(self._collected.assignment, real_files(self.folder))
         record = self.record
@@ -49,46 +51,60 @@ class Store:
 
         if takes_over:
             change = "replaced" if self.folder.is_dir() else "new"
-            self._let_count(best)
+            may_be_older = had_work and self._may_be_older(best, platform, downloaded)
+            self._let_count(best, _arrival(best, platform, downloaded))
+            record.note = Why.MAY_BE_OLDER.name if may_be_older else ""
+            record.previous_download = record.latest_download
             to_keep = [attempt for attempt in to_keep if attempt is not best]
         else:
             change = "outdated" if self._is_outdated(best) else "unchanged"
         self.has_work = had_work or best.has_work
         if (takes_over or newest_is_new) and self.has_work and not newest.has_work:
-            record.note = NO_ANSWERS if gradable(newest.files) else NO_NOTEBOOK
+            record.note = _PASSED_OVER[bool(gradable(newest.files))].name
         for attempt in to_keep:
             if attempt.files:
-                self._keep_as_earlier(attempt)
+                self._keep_as_earlier(attempt, _arrival(attempt, platform, downloaded))
+        if platform is not PLAIN and change != "outdated":
+            record.latest_download = max(record.latest_download, downloaded.isoformat())
+            self._note_origin(platform, newest)
         self._save_record()
         return change
 
-    def note_origin(self, platform: Platform, attempt: Attempt, change: str) -> None:
+    def _note_origin(self, platform: Platform, attempt: Attempt) -> None:
         """Adopt what the platform calls the student now, as its grade file will."""
         record = self.record
-        if platform is PLAIN and change == "replaced":
-            record.mailed = datetime.now(UTC).replace(tzinfo=None).isoformat()
-        elif platform is not PLAIN and change != "outdated":
-            if record.platform == PLAIN.name and change == "replaced":
-                record.note = f"this replaced a mailed file, which is kept in {self._earlier.name}"
-            if not attempt.id.startswith(ANONYMOUS):
-                record.id = attempt.id
-                record.name = attempt.name or record.name
-            record.platform = platform.name
-            record.username = attempt.username
-            record.label = attempt.label
-        self._save_record()
+        # Releases up to 1.3.0 did not note this of a first submission.
+        record.is_mailed |= record.platform == PLAIN.name and not record.collected
+        if not attempt.id.startswith(ANONYMOUS):
+            record.id = attempt.id
+            record.name = attempt.name or record.name
+        record.platform = platform.name
+        record.username = attempt.username
+        record.label = attempt.label
 
     def choose(self, name: str) -> str:
         """Let an earlier attempt count until the student submits again, and give the change."""
-        earlier = self.record.earlier.get(name, {})
-        changed = self._replace_submission(
-            content_in(self._earlier / name),
-            clock=earlier.get("clock", ""),
-            late=earlier.get("late", False),
-        )
-        self.record.note = f"you chose the attempt in {self._earlier.name}/{name}"
+        arrival = self.record.earlier.get(name, {})
+        changed = self._replace_submission(content_in(self._earlier / name), arrival)
+        self.record.note = Why.CHOSEN.name
         self._save_record()
         return "replaced" if changed else "unchanged"
+
+    def _may_be_older(self, attempt: Attempt, platform: Platform, downloaded: datetime) -> bool:
+        """Whether a new attempt may have been made before the other work that it replaces."""
+        record = self.record
+        if platform is PLAIN:  # the teacher means it to count
+            return False
+        if record.is_mailed or record.platform == PLAIN.name:
+            made = self._collected.in_utc(attempt.clock).isoformat() if attempt.clock else ""
+            is_later = bool(record.collected) and made > record.collected
+        else:
+            is_later = bool(attempt.order) or downloaded.isoformat() >= record.latest_download
+        if is_later:
+            return False
+        assignment = self._collected.assignment
+        present = work_in(assignment, real_files(self.folder))
+        return bool(present[0]) and present != work_in(assignment, attempt.files)
 
     def _clocks(self) -> list[str]:
         """The platform's times of the attempts collected so far."""
@@ -117,37 +133,29 @@ class Store:
         """Whether an attempt that does not take over was overtaken by a later one."""
         is_last = bool(attempt.clock) and attempt.clock == max(self._clocks(), default="")
         counts_already = is_last or self.record.seen[-1:] == [attempt.fingerprint]
-        was_passed_over = not attempt.has_work and self.record.note in (NO_NOTEBOOK, NO_ANSWERS)
+        was_passed_over = not attempt.has_work and self.record.why in _PASSED_OVER.values()
         return not (counts_already or was_passed_over or self._is_new(attempt))
 
-    def _let_count(self, attempt: Attempt) -> None:
-        # Moodle tells only in its grade file, but what follows late work is late too.
-        late = attempt.late or self.record.seconds_late > 0
-        self._replace_submission(attempt.files, clock=attempt.clock, late=late)
+    def _let_count(self, attempt: Attempt, arrival: dict[str, Any]) -> None:
+        self._replace_submission(attempt.files, arrival)
         self.record.seen.append(attempt.fingerprint)
         if attempt.order:
             self.record.order = attempt.order
-        self.record.note = ""
 
-    def _keep_as_earlier(self, attempt: Attempt) -> None:
+    def _keep_as_earlier(self, attempt: Attempt, arrival: dict[str, Any]) -> None:
         name = attempt.fingerprint
         self._write(self._earlier / name, self._with_timestamp(attempt.files, attempt.clock))
-        self.record.earlier[name] = {"clock": attempt.clock, "late": attempt.late}
+        self.record.earlier[name] = arrival
         self.record.seen.insert(0, name)
 
-    def _replace_submission(self, files: Files, clock: str, late: bool) -> bool:
+    def _replace_submission(self, files: Files, arrival: dict[str, Any]) -> bool:
         """Make these files the submission, and say whether that changed it."""
         record = self.record
-        files = self._with_timestamp(files, clock)
+        files = self._with_timestamp(files, arrival.get("clock", ""))
         changed = content_in(self.folder) != files
-        moved_to = self._write(self.folder, files)
-        if moved_to:
-            was_late = record.late or record.seconds_late > 0
-            record.earlier[moved_to] = {"clock": record.clock, "late": was_late}
-        record.clock = clock
-        record.late = late
-        record.seconds_late = 0
-        record.mailed = ""
+        if moved_to := self._write(self.folder, files):
+            record.earlier[moved_to] = record.arrival
+        vars(record).update(Record("", "", "").arrival | arrival)
         record.timezone = self._collected.zone_name
         return changed
 
@@ -182,6 +190,15 @@ class Store:
 
     def _save_record(self) -> None:
         self._collected.save(self.student, self.record)
+
+
+def _arrival(attempt: Attempt, platform: Platform, downloaded: datetime) -> dict[str, Any]:
+    return {
+        "clock": attempt.clock,
+        "late": attempt.late,
+        "is_mailed": platform is PLAIN,
+        "collected": downloaded.isoformat(),
+    }
 
 
 def content_in(folder: Path) -> Files:

@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 
 from ...course.errors import NotGraded
+from ...course.findings import Why
 from ...course.settings import CLASS_LIST
-from ...students.collected import Record
+from ...students.collected import DEFAULT_GROUP, Record
 from ...students.lookup import People
 from ...students.name_matching import same_name, without_accents
-from ..platforms import ANONYMOUS, BRIGHTSPACE, CANVAS, DEFAULT_GROUP, PLAIN, Platform
+from ..platforms import ANONYMOUS, BRIGHTSPACE, CANVAS, PLAIN, Platform
 from .attempts import Attempt, portable
 
 
@@ -48,9 +49,10 @@ class Folders:
 
     def _by_word(self, new: Record) -> str:
         """For a file that the teacher named after a student."""
-        person = self._people.find(new.id)
+        # Google Forms puts " - First Last" after the student's own name for the file.
+        person = self._people.find(new.id) or self._people.find(new.id.rpartition(" - ")[2])
         if not person and self._people.has_list:
-            raise NotGraded(f"matches nobody in {CLASS_LIST}")
+            raise NotGraded(Why.NOT_IN_LIST.of(file=CLASS_LIST))
         if not person:
             return self._new_folder(new)
         owner = self._collected.record_of(person.folder)

@@ -37,7 +37,10 @@ _MOODLE_GRADEBOOK = r"[^:]+: .* \((real|percentage|letter|echt|re[eë]el)\)"
 _NO_GRADE_YET = re.compile(
     r"needs grading|in progress|.*beoordeling (vereist|nodig)", re.IGNORECASE
 )
-EXCUSED = re.compile(r"ex|excused|exempt(ed)?|vr|vrijgesteld|vrijstelling", re.IGNORECASE)
+# Canvas writes N/A for a student to whom the assignment isn't assigned.
+EXCUSED = re.compile(
+    r"ex|excused|exempt(ed)?|vr|vrijgesteld|vrijstelling|n/a|n\.?v\.?t\.?", re.IGNORECASE
+)
 _PLAIN_NUMBER = r"\d+([.,]\d+)?"
 _ONES_OR_THOUSANDS = r"[1-9][.,]000"
 _DECIMAL_NUMBER = r"\d{1,3}(?P<mark>[.,])\d+"
@@ -133,7 +136,8 @@ def _only_grade_column(file: GradeFile, other_assignments: list[str]) -> list[in
     [column] = columns
     heading = file.header[column].lower()
     is_for_another = any(other.lower() in heading for other in other_assignments)
-    has_grades = any(row[column] and not _NO_GRADE_YET.match(row[column]) for row in file.rows)
+    cells = filter(None, (row[column] for row in file.rows))
+    has_grades = any(not (_NO_GRADE_YET.match(cell) or EXCUSED.fullmatch(cell)) for cell in cells)
     return [] if is_for_another or has_grades else columns
 
 

@@ -5,25 +5,26 @@ from pathlib import Path
 
 from ...course import Course
 from ...course.errors import CourseError
-from ...course.files import zipped
-from ...course.messages import Summary, counted, listed
+from ...course.files import write_whole, zipped
+from ...course.findings import Why
+from ...course.messages import Summary, counted
 from ...course.settings import USUAL_PASS_MARK
 from ...feedback import publish
 from ...master.assignment import Assignment
 from ...results import Result
 from ...results.report import Standing
-from ...results.result import untimed
 from ...results.scale import column_scale, grade_scale
 from ...results.sync import sync
+from ...results.ways_out import WITHHELD, doubt_lines
+from ...students.class_list import last_grade_file
 from ...students.collected import Collected, Record
+from ...students.lookup import People
 from .column import grade_column
 from .feedback_zip import WITHOUT_PAGE, pages_to_return
 from .gradefile import GradeFile
 from .history import Entry, History
 from .spreadsheet import own_list
-from .upload import fill, take_in
-
-WITHHELD = "Withheld, so no grade is exported"
+from .upload import fill
 
 
 def export(
@@ -65,18 +66,18 @@ def export(
         old_files = [old for old in usual if old.is_file() and not (into and old.samefile(into))]
         for old in old_files:
             old.unlink()
+        if to_fill:  # it tells who is in the class and, from Moodle, when they submitted
+            write_whole(last_grade_file(assignment), to_fill.file.data)
         collected = Collected(assignment)
-        if to_fill:
-            take_in(to_fill.file, collected)
         results = publish(assignment, sync(assignment, summary=summary))
         _refuse_if_ungraded(name, results)
         records = {result.student: _record_of(result, collected) for result in results}
 
         own_scale = grade_scale(scale)
-        files = {list_path: own_list(results, records, own_scale)}
-        grades = counted(sum(not result.held for result in results), "grade")
+        files = {list_path: own_list(assignment, results, records, own_scale)}
+        grades = counted(sum(not result.doubts for result in results), "grade")
         summary.say(f"{list_path}: {grades} from {own_scale.lowest} to {scale}.")
-        _note_doubts(name, results, summary)
+        _note_findings(name, results, summary)
 
         uploaded = {}
         if to_fill:
@@ -87,7 +88,8 @@ def export(
             if its_scale.is_points and assignment.settings.pass_mark != USUAL_PASS_MARK:
                 summary.say("The grade file's column takes points, to which no pass mark applies.")
             by_student = {result.student: result for result in results}
-            uploaded = fill(to_fill, by_student, records, its_scale, summary)
+            class_list = People(collected, {}).class_list
+            uploaded = fill(to_fill, by_student, records, class_list, its_scale, summary)
             summary.say(f"Upload {upload_path}, and only then the feedback.")
             files[upload_path] = to_fill.file.content()
         if pages := pages_to_return(assignment, results, records, summary):
@@ -122,17 +124,15 @@ def _record_of(result: Result, collected: Collected) -> Record:
     return replace(record, name=result.name or record.name, aliases=result.person.ids)
 
 
-def _note_doubts(name: str, results: list[Result], summary: Summary) -> None:
+def _note_findings(name: str, results: list[Result], summary: Summary) -> None:
+    summary.fail(WITHHELD, *doubt_lines(name, results))
     for result in results:
-        if result.held:
-            summary.fail(WITHHELD, f"{result.title}: {result.held}")
-        elif str(result.decision):
-            summary.note("Decided by you", f"{result.title}: {result.decision}")
         if result.page_fault:
             summary.fail(WITHOUT_PAGE, f"{result.title}: {result.page_fault}")
-        if result.late and not result.lateness.is_unknown and not result.held:
-            summary.note("Late", f"{result.title}: {result.late}")
-    summary.say(*untimed(results))
-    if to_look_at := [result.title for result in results if result.concerns and not result.held]:
-        advice = f"`coursepack status {name}` says why."
-        summary.closing = f"These need a look from you: {listed(to_look_at)}. {advice}"
+        if result.doubts:
+            continue
+        if str(result.decision):
+            summary.note("Decided by you", f"{result.title}: {result.decision}")
+        for remark in result.remarks:
+            if remark.cause in (Why.LATE, Why.LATE_FOR_FREE):
+                summary.note("Late", f"{result.title}: {remark}")

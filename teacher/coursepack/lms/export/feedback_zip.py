@@ -19,9 +19,7 @@ def pages_to_return(
     pages = {}
     errors = StudentErrors()
     for result in results:
-        # Without points, the page only says that the submission is unreadable.
-        shows_held_grade = result.held and result.points is not None
-        if has_page(result) and not shows_held_grade:
+        if has_page(result):
             with errors.catch(result.title):
                 page = assignment.course.feedback(result.student, assignment.name)
                 label = records[result.student].label or f"{result.student}/"

@@ -57,6 +57,7 @@ class Entry:
     basis: dict[str, str] = field(default_factory=dict)
     old_points: str = ""
     changed: str = ""
+    is_acceptance: bool = False  # and so no export
     time: str = field(default_factory=_now)
     account: str = field(default_factory=_account)
     # The letter keeps a spreadsheet from taking it for a number.
@@ -65,7 +66,7 @@ class Entry:
     @classmethod
     def of(cls, assignment: Assignment, result: Result) -> "Entry | None":
         """The entry for a grade that may go out, or for the teacher's decision to withhold it."""
-        if result.held and not result.decision.withhold:
+        if result.doubts and not result.decision.withhold:
             return None
         marks = result.marks
         manual_scores = sorted((cell, float(marks.scores[cell])) for cell in marks.by_hand)
@@ -73,7 +74,7 @@ class Entry:
         return cls(
             assignment.name,
             result.student,
-            points="" if result.held else rounded(result.points or 0, 2),
+            points="" if result.doubts else rounded(result.points or 0, 2),
             max_points=rounded(result.max_points, 2),
             title=result.title,
             tests=f"v{assignment.digest[:8]}",
@@ -127,7 +128,7 @@ class Entry:
 
 
 class History:
-    """Opening it changes nothing. Who calls `send` has the course's lock."""
+    """Opening it changes nothing. Who calls `send` or `add` has the course's lock."""
 
     def __init__(self, course: Course) -> None:
         # It lies with the submissions, which nobody clears away.
@@ -152,8 +153,11 @@ class History:
             ) from error
 
     def of(self, assignment: str, student: str) -> list[Entry]:
-        """This student's entries, oldest first."""
-        return self._by_student[assignment, student]
+        """This student's exports, oldest first."""
+        return [entry for entry in self._by_student[assignment, student] if not entry.is_acceptance]
+
+    def acceptances(self, assignment: str, student: str) -> list[Entry]:
+        return [entry for entry in self._by_student[assignment, student] if entry.is_acceptance]
 
     def refuse_as_output(self, path: Path, *others: Path) -> None:
         """Refuse to write to the history, or to any of these other files."""
@@ -177,12 +181,15 @@ class History:
                     summary.note(
                         LOWER, f"{entry.title or entry.student}: {entry.compared_with(last)}"
                     )
+        self.add(added, files)
+        return len(added)
+
+    def add(self, added: list[Entry], files: dict[Path, bytes]) -> None:
         whole = self._entries + added
         record = "".join(f"{json.dumps(vars(entry))}\n" for entry in whole).encode()
         # No grade leaves without its row, and the record calls none exported that did not leave.
         history = self._copy_if_edited() | {self.csv_path.resolve(): _as_csv(whole)}
         write_together(history | files | {self._record: record})
-        return len(added)
 
     def _copy_if_edited(self) -> dict[Path, bytes]:
         """A copy of history.csv if that is not as we left it, since it may have notes in it."""

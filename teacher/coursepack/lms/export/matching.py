@@ -3,20 +3,28 @@
 from collections import defaultdict
 
 from ...students.class_list import ClassList
-from ...students.collected import Record
+from ...students.collected import DEFAULT_GROUP, Record
 from ...students.csv_table import Row
 from ...students.name_matching import Index, same_name
 from ...students.person import Person
-from ..platforms import ANONYMOUS, CANVAS, DEFAULT_GROUP, MOODLE
-from .gradefile import GROUP, GradeFile
+from ...students.worksheet import GROUP
+from ..platforms import ANONYMOUS, CANVAS, MOODLE
+from .gradefile import GradeFile
 
 
 class Matching:
     """Gives each student the one row that fits them, and a Moodle group a row for each member."""
 
-    def __init__(self, file: GradeFile, records: dict[str, Record], shares: dict[str, str]) -> None:
+    def __init__(
+        self,
+        file: GradeFile,
+        records: dict[str, Record],
+        shares: dict[str, str],
+        class_list: ClassList,
+    ) -> None:
         """`shares` tells whose submission counts for each partner."""
         self._file = file
+        self._class_list = class_list
         self._in_file = ClassList(file)
         self._by_platform_id: Index[Person] = Index()
         for person, row in self._in_file.rows.items():
@@ -39,7 +47,7 @@ class Matching:
         """Those who share a Moodle group's submission. Its id is the group's, and tells nobody."""
         if record.platform != MOODLE.name or self._file.platform is not MOODLE:
             return []
-        rows = self._file.members(record.name)
+        rows = self._file.worksheet.members(record.name)
         # Students without a group share a folder, but never chose to work together.
         return [] if record.id == DEFAULT_GROUP and len(rows) > 1 else rows
 
@@ -50,6 +58,9 @@ class Matching:
             found = self._by_platform_id.with_id(record.id)
         else:
             found = self._in_file.candidates(record)
+            if len(found) == 1 and self._may_be_namesake(record, found[0]):
+                self.unmatched[student] = "the row with this name may be another student's"
+                return []
         rows = [self._in_file.rows[person] for person in found if self._agrees(record, person)]
         if len(rows) == 1:
             return rows
@@ -60,6 +71,13 @@ class Matching:
         else:
             self.unmatched[student] = self._why_no_row(record)
         return []
+
+    def _may_be_namesake(self, record: Record, person: Person) -> bool:
+        """Whether the class has two of this name, and no id says whose row this is."""
+        if len(self._class_list.index.with_name(person.name)) < 2:
+            return False
+        in_list = self._class_list.person_of(record)
+        return person not in self._in_file.index.with_id(*record.ids, *(in_list or Person()).ids)
 
     def _agrees(self, record: Record, person: Person) -> bool:
         if record.platform != MOODLE.name or record.may_hide_name or not self._file.columns(GROUP):

@@ -1,18 +1,18 @@
-"""Take in what the platform's grade file tells, and fill its column."""
+"""Fills the column of the platform's grade file."""
 
 import re
 
-from ...course.files import write_whole
 from ...course.messages import Summary
 from ...results import Result
 from ...results.scale import Scale
-from ...students.class_list import last_grade_file
-from ...students.collected import Collected, Record
+from ...students.class_list import ClassList
+from ...students.collected import Record
 from ...students.csv_table import Row
-from ...students.name_matching import letters, same_name, words
+from ...students.name_matching import letters, plain_id, same_name, words
+from ...students.person import Person
+from ...students.worksheet import GROUP, State
 from ..platforms import CANVAS, MOODLE
 from .column import EXCUSED, GradeColumn
-from .gradefile import GROUP, GradeFile
 from .matching import Matching
 
 _CHANGEABLE = "grade can be changed|((het|de) )?(cijfer|beoordeling) kan .*"
@@ -22,34 +22,27 @@ LEFT_EXCUSED = "Excused, so their cells are left unchanged"
 ABSENT = "No submission found, so their cells are left unchanged. Add a partner under `together`"
 GROUP_WORK = "Taken to be a group's work, since the grade file has another name for this id"
 LOCKED = "Moodle would skip these locked or overridden grades. Undo that, and download again"
+DAMAGED_ID = "A spreadsheet changed these ids. Download the grade file again, and don't save it"
+_NOT_IN_DOWNLOAD = {
+    State.REOPENED: "Reopened with nothing new submitted, so Moodle's download leaves them out",
+    State.SUBMITTED: "Submitted in Moodle, but not collected. Download and collect again",
+}
 UNMATCHED = "Not matched to a row of the grade file, so enter these on the platform yourself"
-
-
-def take_in(file: GradeFile, collected: Collected) -> None:
-    """Keep who is in the class and, from Moodle, whose work is late."""
-    write_whole(last_grade_file(collected.assignment), file.data)
-    if file.platform is not MOODLE or not file.columns("status"):
-        return
-    for row, student in Matching(file, collected.records, shares={}).owners.items():
-        record = collected.records[student]
-        seconds = file.seconds_late(row)
-        if record.platform == MOODLE.name and not record.mailed:
-            record.late = seconds is None
-            record.seconds_late = seconds or 0
-            collected.save(student, record)
 
 
 def fill(
     column: GradeColumn,
     results: dict[str, Result],
     records: dict[str, Record],
+    class_list: ClassList,
     scale: Scale,
     summary: Summary,
 ) -> dict[str, str]:
     """Write the grades into the column, and give them by student. The caller saves the file."""
     file = column.file
     shares = {student: result.shares for student, result in results.items() if result.shares}
-    matching = Matching(file, records, shares)
+    matching = Matching(file, records, shares, class_list)
+    is_moodle = file.platform is MOODLE
     written = []
     for row, student in matching.owners.items():
         record = records[student]
@@ -62,7 +55,9 @@ def fill(
             and not same_name(record.name, person.name)
         ):
             summary.note(GROUP_WORK, f"{student}: submitted by {person.name}")
-        if file.platform is MOODLE and not record.label and not file.cell(row, GROUP):
+        if lost := _ids_without_zeros(person, record.ids + results[student].person.ids):
+            summary.fail(DAMAGED_ID, f"{person.title(student)}: {lost}")
+        if is_moodle and not record.label and not file.cell(row, GROUP):
             # By this name, Moodle takes the feedback of one who is not in its download.
             name = " ".join(words(person.name))
             record.label = f"{name}_{file.platform_id(row)}_assignsubmission_file/"
@@ -77,9 +72,24 @@ def fill(
     for row in file.rows:
         person = file.person(row)
         if row not in matching.owners and letters(person.name) not in unmatched_names:
-            heading = LEFT_EXCUSED if EXCUSED.fullmatch(column.read(row)) else ABSENT
+            heading = (
+                _NOT_IN_DOWNLOAD.get(file.worksheet.state(row), ABSENT) if is_moodle else ABSENT
+            )
+            if EXCUSED.fullmatch(column.read(row)):
+                heading = LEFT_EXCUSED
             summary.note(heading, person.title(person.ids[0]) if person.ids else person.name)
     return {student: scale.grade(results[student]) for student in written}
+
+
+def _ids_without_zeros(in_file: Person, known: list[str]) -> str:
+    """Such as "12345 was 0012345". The platform may skip that row."""
+    written = [id.lstrip("#") for id in in_file.ids]
+    for id in (id.lstrip("#") for id in known):
+        if re.fullmatch(r"0\d+", id) and id not in written:
+            for other in written:
+                if plain_id(other) == plain_id(id) and not other.startswith("0"):
+                    return f"{other} was {id}"
+    return ""
 
 
 def _fill_cell(column: GradeColumn, row: Row, grade: str, who: str, summary: Summary) -> bool:

@@ -1,6 +1,7 @@
 """The scores and comments of one submission."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 
 @dataclass
@@ -12,6 +13,7 @@ class Marks:
     to_review: set[str] = field(default_factory=set)  # no score yet, automatic or manual
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0
+    time: datetime | None = None  # of submission, in UTC
     too_high: set[str] = field(default_factory=set)  # its manual score is more than its worth
     # Its manual score was given when it had this other worth, and is not confirmed yet.
     reweighed: dict[str, float] = field(default_factory=dict)

@@ -178,7 +178,8 @@ class AssignmentGradebook:
     def marks(self, student: str | None = None) -> dict[str, Marks]:
         """The marks of this student, or of everyone who has a submission in the gradebook."""
         marks: dict[str, Marks] = defaultdict(Marks)
-        for row in self.db.execute(self._submissions(student)):
+        for row in self.db.execute(self._submissions(student).add_columns(SUBMISSIONS.c.timestamp)):
+            marks[row.student_id].time = row.timestamp
             marks[row.student_id].penalty = row.late_submission_penalty or 0
         for row in self._entries(GRADES, student):
             self._add_grade(marks[row.student_id], row)
@@ -208,6 +209,11 @@ class AssignmentGradebook:
         for row in self._entries(GRADES, student).all():
             flag = {"needs_manual_grade": self._names[row.cell_id] in cells}
             self.db.execute(update(GRADES).where(GRADES.c.id == row.id), flag)
+
+    def stamp(self, student: str, time: datetime) -> None:
+        """Store when the work was submitted. The caller commits."""
+        keys = {"assignment_id": self.assignment_id, "student_id": student}
+        self.db.execute(update(SUBMISSIONS).filter_by(**keys).values(timestamp=time))
 
     def charge(self, student: str, penalty: float) -> None:
         """Store a late penalty. The caller commits."""
