@@ -41,17 +41,28 @@ class Cause(StrEnum):
     OUTSIDE_CLASS = auto()
     INSIDE_FUNCTION = auto()
     FILE_CHANGED = auto()
+    FILE_MISSING = auto()
+    SYNTAX_ERROR = auto()
     MISSING = auto()
     MISSPELT = auto()
     MISSPELT_BESIDE = auto()
     # A mistake with a name
     NAME_TAKEN = auto()
+    BUILT_IN_REPLACED = auto()
     LOCAL_NAME = auto()
+    NOT_A_FUNCTION = auto()
+    ROUND_BRACKETS = auto()
+    NO_SELF_PARAMETER = auto()
+    NO_SELF_ATTRIBUTE = auto()
+    METHOD_HIDDEN = auto()
+    NOT_CALLED = auto()
     NAME_MISSPELT = auto()
     NAME_FROM_ABOVE = auto()
     NAME_WITHOUT_VALUE = auto()
     # A wrong result
     PRINTED = auto()
+    BASE_CASE_PRINTS = auto()
+    RETURN_IN_LOOP = auto()
     NOTHING_RETURNED = auto()
     WRONG_TYPE = auto()
     WRONG_INNER_TYPE = auto()
@@ -90,3 +101,21 @@ class Cause(StrEnum):
     FIGURE_MISFIT = auto()
     # The releases up to 1.3.0 stored only the words.
     STORED = auto()
+
+
+# These say what to change, so a tip that guesses from the result could only mislead.
+SETTLED = {
+    Cause.NAME_TAKEN,
+    Cause.BUILT_IN_REPLACED,
+    Cause.LOCAL_NAME,
+    Cause.NOT_A_FUNCTION,
+    Cause.ROUND_BRACKETS,
+    Cause.NO_SELF_PARAMETER,
+    Cause.NO_SELF_ATTRIBUTE,
+    Cause.METHOD_HIDDEN,
+    Cause.NOT_CALLED,
+    Cause.NAME_MISSPELT,
+    Cause.NAME_WITHOUT_VALUE,
+    Cause.PRINTED,
+    Cause.BASE_CASE_PRINTS,
+}

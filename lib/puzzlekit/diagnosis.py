@@ -2,7 +2,9 @@
 
 import ast
 import traceback
+import zlib
 from dataclasses import replace
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -12,7 +14,9 @@ from .excerpts import cut, shown
 from .limits import TimeUp
 from .name_errors import explained, lookalike
 from .outcome import Failure, Line
-from .syntax import is_blank, is_skeleton, places_of, quoted_line, reachable, used_names
+from .slips import answer_prints
+from .slips import refined as refined
+from .syntax import is_blank, is_skeleton, methods, places_of, quoted_line, reachable, used_names
 from .values import plain_type
 
 _LIMIT_ERRORS = {
@@ -86,10 +90,9 @@ def runaway(kind: Kind, line: Line | None = None) -> Failure:
     return Failure(kind, Cause[kind.name], line=line)
 
 
-def from_error(error: BaseException, printed: str = "", supplied_file: str = "") -> Failure:
-    """The failure for an exception. The lines of `supplied_file` are not the student's."""
+def from_error(error: BaseException, printed: str = "") -> Failure:
+    """The failure for an exception."""
     places = [(frame.f_code, number) for frame, number in places_of(error)]
-    places = [(code, number) for code, number in places if code.co_filename != supplied_file]
     # The last line in the first cell: a call of a supplied function says more than its inside.
     first_cell = [place for place in places if place[0].co_filename == places[0][0].co_filename]
     line = quoted_line(*first_cell[-1]) if places else None
@@ -104,8 +107,8 @@ def from_error(error: BaseException, printed: str = "", supplied_file: str = "")
             return replace(failure, result=text)
         if notebook.is_live():  # a grader has run every cell
             return failure
-    if printed and "returned non-string (type NoneType)" in text:  # `__str__` prints
-        return Failure(Kind.PRINTED, Cause.PRINTED)
+    if isinstance(error, TypeError) and printed and (slip := _printing_str(text)):
+        return slip
     about = {"error": type(error).__name__}
     if isinstance(error, AttributeError) and (meant := lookalike(error.name or "", dir(error.obj))):
         about["meant"] = meant
@@ -113,6 +116,25 @@ def from_error(error: BaseException, printed: str = "", supplied_file: str = "")
     return Failure(
         Kind.EXCEPTION, Cause.EXCEPTION, about, line, result=text, lacks=lacks, lacks_name=name
     )
+
+
+def _printing_str(complaint: str) -> Failure | None:
+    """A `__str__` that prints, if Python complains of that method."""
+    for owner in session.namespace().values() if "__str__" in complaint else []:
+        if method := methods(owner).get("__str__"):
+            for node in answer_prints(method):
+                return Failure(Kind.PRINTED, Cause.PRINTED, line=method.line(node))
+    return None
+
+
+def changed_file(name: str, checksum: int) -> Failure | None:
+    """Why one of the assignment's files can't be relied on, if it can't."""
+    if not Path(name).is_file():
+        return Failure(Kind.BLOCKED, Cause.FILE_MISSING, {"name": name, "folder": str(Path.cwd())})
+    # Without its blank space, which editors differ on.
+    if zlib.crc32(b"".join(Path(name).read_bytes().split())) != checksum:
+        return Failure(Kind.BLOCKED, Cause.FILE_CHANGED, {"name": name})
+    return None
 
 
 def _unfinished(error: NotImplementedError, code: CodeType, number: int) -> Failure:

@@ -10,11 +10,11 @@ from . import recheck, render
 from .capture import Capture
 from .causes import Cause, Kind
 from .diagnosis import from_error, unavailable
-from .figures.style import CannotDraw
+from .figures import style
 from .limits import TimeLimit, TimeUp, guards
-from .name_errors import explained
 from .notebook import brief_stop
 from .outcome import Failure
+from .syntax import places_of
 
 FIGURE_SECONDS = 5
 CHECK_INPUT = "Heb je de invoer veranderd? Kijk die dan eerst na."
@@ -34,13 +34,15 @@ def drawing(*needs: str) -> Iterator[None]:
         waits = [name for name in needs if (why := unavailable(name)) and why.kind in _UNWRITTEN]
         doubt = None if waits else _warn(needs, is_tree="call_tree" in cell.co_names)
         try:
-            with redirect_stdout(output), redirect_stderr(output), guards(), limit:
+            with redirect_stdout(output), redirect_stderr(output), style.default(), guards(), limit:
                 yield
         except (Exception, TimeUp, SystemExit) as error:
-            failure = from_error(error, supplied_file=cell.co_filename)
-            if isinstance(error, CannotDraw):
+            failure = from_error(error)
+            if isinstance(error, style.CannotDraw):
                 failure = Failure(Kind.WRONG_VALUE, Cause.CANNOT_DRAW, {"message": str(error)})
-            elif failure.kind == Kind.EXCEPTION and not failure.line and not explained(error):
+            elif isinstance(error, NameError) and not places_of(error):  # the figure's input
+                failure = Failure(Kind.BLOCKED, Cause.NAME_FROM_ABOVE, {"name": str(error.name)})
+            elif failure.cause == Cause.EXCEPTION and not failure.line:
                 failure = Failure(failure.kind, Cause.FIGURE_MISFIT, result=failure.result)
             if waits:
                 names = ", ".join(f"`{name}`" for name in waits)

@@ -1,15 +1,13 @@
 """What only a live notebook needs: following its cells as they run, and its stop button."""
 
 import difflib
-import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from . import name_errors, session
+from . import session
 from .causes import Cause
 from .syntax import bound_names, parse, places_of
 
@@ -25,17 +23,14 @@ class _Run(NamedTuple):
 _runs: list[_Run] = []
 
 
-def follow() -> None:
-    """Hear of each cell that runs. Not under nbgrader, which grades whatever is defined."""
-    if "IPython" not in sys.modules or "NBGRADER_EXECUTION" in os.environ:
-        return
-    if shell := sys.modules["IPython"].get_ipython():
-        # What ran before this import. At least one run is noted, for `is_live`.
-        for source in shell.history_manager.input_hist_parsed[:-1] or [""]:
-            _adopt_earlier_runs(source, source)
-            _runs.append(_Run(source, source, _made(source), failed=not parse(source).body))
-        shell.events.register("pre_run_cell", partial(_before_cell, shell))
-        shell.events.register("post_run_cell", partial(_after_cell, shell))
+def follow(shell: Any) -> None:
+    """Hear of each cell that runs."""
+    # What ran before this import. At least one run is noted, for `is_live`.
+    for source in shell.history_manager.input_hist_parsed[:-1] or [""]:
+        _adopt_earlier_runs(source, source)
+        _runs.append(_Run(source, source, _made(source), failed=not parse(source).body))
+    shell.events.register("pre_run_cell", partial(_before_cell, shell))
+    shell.events.register("post_run_cell", partial(_after_cell, shell))
 
 
 def is_live() -> bool:
@@ -91,12 +86,10 @@ def _after_cell(shell: Any, result: Any) -> None:
         source = shell.transform_cell(source)
     if cell and cell not in _present():
         _adopt_earlier_runs(cell, source)
-    made = _made(source, error)
+    made = _made(source, error) if shell.user_ns is session.namespace() else {}  # see `apart`
     _runs.append(_Run(cell or source, source, made, bool(error), is_restored=cell in deleted))
     blank_top = re.findall(r"\A\s*\n", result.info.raw_cell)
     session.blank_lines[source.strip()] = "".join(blank_top).count("\n")
-    if error and (failure := name_errors.explained(error)):
-        print(failure.message.replace("`", "'"))
 
 
 def _made(source: str, error: BaseException | None = None) -> dict[str, str]:

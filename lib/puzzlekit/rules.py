@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from . import notebook, recheck, render, session, texts
 from .causes import Cause, Kind
 from .outcome import Failure, Group, Outcome
-from .syntax import Function, filled, parts, reachable
+from .syntax import Function, filled, global_names, needed_as_function, parts, reachable
 
 READY_MADE_SORTS = frozenset(
     {"sorted", "sort", "argsort", "sort_values", "SortedList", "PriorityQueue"}
@@ -137,8 +137,10 @@ def _names_behind(node: ast.AST, function: Function) -> Iterator[str]:
 
 def loop(name: str, functions: list[Function]) -> Failure | None:
     for function in functions:
-        # A loop beside the function counts only if it fills a table for it.
-        beside = [node for node in function.cell.body if function.uses.keys() & filled(node)]
+        # A loop beside the function counts only if it fills a table that the function reads.
+        called = {node.id for node in needed_as_function(function.node)}
+        tables = set(global_names(function.code)) - called
+        beside = [node for node in function.cell.body if tables.intersection(filled(node))]
         for node in [*ast.walk(function.node), *beside]:
             if isinstance(node, ast.For | ast.AsyncFor | ast.While):
                 is_elsewhere = function.cell is not functions[0].cell and notebook.is_live()
@@ -159,7 +161,12 @@ def _missing_docstring(name: str, functions: list[Function]) -> Failure | None:
     return Failure(Kind.RULE, Cause.NO_DOCSTRING, {"name": name})
 
 
-def missing_recursion(name: str, functions: list[Function]) -> Failure | None:
+def missing_recursion(
+    name: str, functions: list[Function], given: Collection[str] = ()
+) -> Failure | None:
+    """The functions named in `given` are the handout's, unless the answer's cell has its own."""
+    main = _main(name, functions)
+    functions = [one for one in functions if one.name not in given or one.cell is main.cell]
     calls: dict[str, set[str]] = {}  # by caller; recursion is a cycle in this graph
     for function in functions:
         for node in ast.walk(function.node):
@@ -171,7 +178,6 @@ def missing_recursion(name: str, functions: list[Function]) -> Failure | None:
         graphlib.TopologicalSorter(calls).prepare()
     except graphlib.CycleError:
         return None
-    main = _main(name, functions)
     return Failure(Kind.RULE, Cause.NOT_RECURSIVE, {"name": name}, main.line(main.node))
 
 

@@ -84,6 +84,55 @@ def places_of(error: BaseException) -> list[tuple[FrameType, int]]:
     return [(frame, number) for frame, number in places if frame.f_globals is namespace()]
 
 
+def failing_node(error: BaseException, frame: FrameType) -> tuple[ast.AST | None, ast.Module]:
+    """The expression at which the error arose in this frame, and the cell that it stands in."""
+    place = error.__traceback__
+    while place and place.tb_frame is not frame:
+        place = place.tb_next
+    cell = _cell(frame.f_code)
+    span = list(frame.f_code.co_positions())[place.tb_lasti // 2] if place else None
+    for node in [node for node in ast.walk(cell) if isinstance(node, ast.expr)]:
+        if (node.lineno, node.end_lineno, node.col_offset, node.end_col_offset) == span:
+            return node, cell
+    return None, cell
+
+
+def needed_as_function(tree: ast.AST, nested: bool = True) -> list[ast.Name]:
+    """The names that only make sense as a function or a type, where they stand."""
+    parts: list[ast.expr] = []
+    for node in ast.walk(tree) if nested else [tree]:
+        match node:
+            case ast.Call(ast.Name("isinstance"), [_, ast.Tuple(kinds)]):
+                parts += kinds
+            case ast.Call(ast.Name("isinstance"), [_, kind]):
+                parts.append(kind)
+            case ast.Call(ast.Name("map" | "filter"), [function, *_]):
+                parts.append(function)
+            case ast.Compare(ast.Call(ast.Name("type")), _, [kind]):
+                parts.append(kind)
+        if isinstance(node, ast.Call):
+            parts += [node.func, *(word.value for word in node.keywords if word.arg == "key")]
+    return [part for part in parts if isinstance(part, ast.Name)]
+
+
+def is_defined(name: str) -> bool:
+    """Whether a cell that has run has a `def` or a `class` of this name."""
+    files = [entry for entry in linecache.cache.values() if len(entry) == 4]
+    cells = [parse("".join(lines)) for _, changed, lines, _ in files if changed is None]
+    return any(getattr(node, "name", "") == name for cell in cells for node in cell.body)
+
+
+def methods(owner: object) -> dict[str, Function]:
+    """The ordinary methods that the student wrote in this class."""
+    items = vars(owner).items() if isinstance(owner, type) else []
+    return {
+        name: Function(item.__code__, node, _uses(item))
+        for name, item in items
+        if isinstance(item, FunctionType) and item.__globals__ is namespace()
+        for node in _nodes(item.__code__)
+    }
+
+
 def parts(item: object) -> list[object]:
     """The callables inside a wrapper, a container, or one of the student's classes."""
     return [part for part in _contents(item) if callable(part) or isinstance(part, classmethod)]
@@ -190,7 +239,7 @@ def parse(source: str) -> ast.Module:
 def _uses(function: FunctionType) -> dict[str, object]:
     code = function.__code__
     visible = vars(builtins) | namespace()
-    uses = {name: visible.get(name) for name in _global_names(code)}
+    uses = {name: visible.get(name) for name in global_names(code)}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # not assigned yet
             uses[name] = cell.cell_contents
@@ -201,11 +250,11 @@ def _uses(function: FunctionType) -> dict[str, object]:
 
 
 @functools.lru_cache(maxsize=256)
-def _global_names(code: CodeType) -> list[str]:
+def global_names(code: CodeType) -> list[str]:
     # The compiler has already told local names from global ones.
     loads = ("LOAD_GLOBAL", "LOAD_NAME")
     names = [step.argval for step in dis.get_instructions(code) if step.opname in loads]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            names += _global_names(constant)
+            names += global_names(constant)
     return names

@@ -70,9 +70,16 @@ MESSAGES = {
         "Laat beide regels met `def` even ver inspringen, en voer de cel opnieuw uit."
     ),
     Cause.FILE_CHANGED: (
-        "Het bestand `{name}` is weg, leeg of veranderd. "
-        "Zet het origineel weer naast dit notebook. "
+        "Het bestand `{name}` is leeg of veranderd. Zet het origineel weer naast dit notebook. "
         "Kreeg je alleen een notebook? Haal het bestand dan weg en voer alle cellen hierboven uit."
+    ),
+    Cause.FILE_MISSING: (
+        "Python zoekt `{name}` in de map `{folder}`, en daar staat het niet. "
+        "Is dat de map van dit notebook? Zet het bestand er dan weer in. "
+        "Ga anders met `%cd` naar de goede map. Voer daarna de bovenste cel met code opnieuw uit."
+    ),
+    Cause.SYNTAX_ERROR: (
+        "Python kan `{name}` niet lezen, want er staat een schrijffout in de code: `{complaint}`."
     ),
     Cause.MISSING: (
         "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
@@ -91,6 +98,28 @@ MESSAGES = {
         "Je gebruikt `{name}` in deze functie ook als variabele, en dan kan Python er de functie "
         "`{name}` niet aanroepen. Geef de variabele een andere naam."
     ),
+    Cause.BUILT_IN_REPLACED: (
+        "Je hebt zelf een functie `{name}` gemaakt, en daardoor kan deze regel die van Python niet "
+        "meer gebruiken. Hernoem jouw functie, en voer één keer `del {name}` uit."
+    ),
+    Cause.NOT_A_FUNCTION: "Er staan ronde haakjes achter `{name}`, maar dat is geen functie.",
+    Cause.ROUND_BRACKETS: (
+        "`{name}` is geen functie. Een element haal je eruit met vierkante haken: `{name}[…]`."
+    ),
+    Cause.NO_SELF_PARAMETER: (
+        "De methode `{name}` mist `self`. Dat hoort de eerste parameter van elke methode te zijn."
+    ),
+    Cause.NO_SELF_ATTRIBUTE: (
+        "Zonder `self.` ervoor is `{name}` een gewone variabele, die na `__init__` verdwijnt. "
+        "Schrijf `self.{name}`, dan onthoudt het object de waarde."
+    ),
+    Cause.METHOD_HIDDEN: (
+        "Het attribuut `self.{name}` heet net zo als een methode, en komt daarvoor in de plaats. "
+        "Geef het attribuut een andere naam."
+    ),
+    Cause.NOT_CALLED: (
+        "Zonder haakjes roep je de methode `{name}` niet aan. Schrijf `self.{name}(…)`."
+    ),
     Cause.NAME_MISSPELT: "Python kent de naam `{name}` niet.",
     Cause.NAME_FROM_ABOVE: (
         "Python kent de naam `{name}` niet. Komt die uit een andere cel? Voer dan eerst alle "
@@ -103,7 +132,14 @@ MESSAGES = {
     ),
     # A wrong result
     Cause.PRINTED: (
-        "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
+        "Je code drukt iets af, maar geeft het niet terug. Gebruik `return` in plaats van `print`."
+    ),
+    Cause.BASE_CASE_PRINTS: (
+        "Na deze `print` gaat `{name}` gewoon door, dus de recursie stopt hier niet. "
+        "Gebruik `return` in plaats van `print`."
+    ),
+    Cause.RETURN_IN_LOOP: (
+        "Deze `return` staat binnen een lus, en stopt `{name}` al in de eerste ronde."
     ),
     Cause.NOTHING_RETURNED: (
         "Je code geeft hier `None` terug. Heeft elk geval een `return` met een waarde?"
@@ -189,11 +225,15 @@ ERRORS = {
     "'dict' object has no attribute 'add'": "Een lege verzameling maak je met `set()`.",
     "has no attribute": "Dat attribuut of die methode bestaat niet. Kijk de naam en het type na.",
     "not callable": "Er wordt iets aangeroepen wat geen functie is.",
+    "not subscriptable": "Er staan vierkante haken achter iets wat geen elementen heeft.",
+    "not iterable": "Python moet elementen langslopen van iets wat er geen heeft, zoals een getal.",
+    "unhashable type": "Een lijst, verzameling of dictionary kan geen sleutel zijn, en kan ook "
+    "niet in een verzameling. Een tuple kan dat wel.",
     "concatenate|unsupported operand|not supported between": "Deze twee types gaan niet samen.",
     "indices must be": "Tussen de vierkante haken hoort een geheel getal.",
     "invalid literal for int": "`int` krijgt een tekst die geen geheel getal is.",
     r"(min|max)\(\).*empty": "Een lege lijst heeft geen kleinste of grootste element.",
-    "^FileNotFound": "Er is geen bestand met die naam in de map van het notebook.",
+    "^FileNotFound": "In de map waarin Python werkt, staat geen bestand met die naam.",
 }
 
 # Tips

@@ -29,7 +29,7 @@ def inventaris(kernel, pristine):
     [
         ("rij in self.rooster)", "rij in rooster)", "str", "self.rooster"),
         ("return self.volledig()", "return volledig()", "zelfbeschrijvend", "self.volledig"),
-        ("rij in self.rooster)", "rij in self.collected)", "str", "rooster"),
+        ("rij in self.rooster)", "rij in self.roster)", "str", "rooster"),
     ],
 )
 def test_a_forgotten_self_and_a_misspelt_attribute(inventaris, right, wrong, step, meant):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # matplotlib loads only to draw; the figures take these two types from here
@@ -23,6 +24,15 @@ GLOW = "#fdf0cf"
 
 class CannotDraw(ValueError):
     """Says in Dutch what is wrong with the data."""
+
+
+def default() -> AbstractContextManager[None]:
+    """A block with matplotlib's own settings, whatever style the student has chosen."""
+    import matplotlib
+
+    # Asking for the backend would choose one.
+    names = matplotlib.rcParamsDefault.keys() - {"backend", "interactive"}
+    return matplotlib.rc_context({name: matplotlib.rcParamsDefault[name] for name in names})
 
 
 def require(condition: object, message: str) -> None:
