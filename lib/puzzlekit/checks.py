@@ -4,7 +4,6 @@ import ast
 import copy
 import random
 import textwrap
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,11 +15,12 @@ from typing import Any
 
 from . import recheck, render, rules, session, standins, texts
 from .cases import Case
-from .causes import RUNAWAY, Cause, Kind
-from .diagnosis import prints_only, runaway, unavailable
+from .causes import RUNAWAY, SETTLED, Cause, Kind
+from .diagnosis import changed_file, runaway, unavailable
 from .limits import TimeLimit, TimeUp, guards
 from .notebook import brief_stop
 from .outcome import Failure, Group, Outcome
+from .slips import refined
 from .tracer import Trace
 from .values import plain_type
 
@@ -152,9 +152,9 @@ class Test:
         """Give no points to code with `for` or `while`, in helpers too. Comprehensions are fine."""
         self._rules.append(rules.loop)
 
-    def require_recursion(self) -> None:
-        """Give no points unless the function or a helper calls itself."""
-        self._rules.append(rules.missing_recursion)
+    def require_recursion(self, *given: str) -> None:
+        """Give no points unless the function or a helper calls itself. The `given` don't count."""
+        self._rules.append(partial(rules.missing_recursion, given=given))
 
     def hidden(self, name: str, points: float, reason: str) -> Callable[[Generator], None]:
         """A decorator for a function that adds a group's cases, given a seeded random generator.
@@ -296,16 +296,14 @@ class Test:
 
     def _explained(self, failure: Failure, case: Case) -> Failure:
         for name, checksum in self._checksums.items():
-            content = Path(name).read_bytes() if Path(name).is_file() else b""
-            # Without its blank space, which editors differ on.
-            if name in case.text and zlib.crc32(b"".join(content.split())) != checksum:
-                return Failure(Kind.BLOCKED, Cause.FILE_CHANGED, {"name": name})
+            if name in case.text and (changed := changed_file(name, checksum)):
+                return changed
+        failure = refined(failure, self.name)
+        if failure.cause in SETTLED:
+            return failure
         # A function may give two types, each right for other input.
         other_types = {other.type for other in self.cases if "." not in self.name} - {case.type}
-        if failure.kind == Kind.PRINTED and not prints_only(self.name):
-            failure.kind = Kind.WRONG_TYPE
-            failure.cause = Cause.NOTHING_RETURNED
-        elif failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in other_types:
+        if failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in other_types:
             failure.kind = Kind.WRONG_VALUE
             failure.cause = Cause.WRONG_VALUE
         for text, when in self._hints:

@@ -1,5 +1,7 @@
 """The process in which one student's code runs."""
 
+import __future__
+
 import ast
 import builtins
 import codeop
@@ -46,6 +48,8 @@ class Runner:
 
         self.compiler = codeop.Compile()  # remembers `from __future__` imports
         self.compiler.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        # As in Python 3.14, a type hint is not evaluated, so it can't cost its definition.
+        self.compiler.flags |= __future__.annotations.compiler_flag
 
         # What Jupyter adds. IPython itself starts only for code that asks for it.
         vars(builtins).update(get_ipython=self.ipython, display=lambda *items, **_: print(*items))
