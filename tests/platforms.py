@@ -1,6 +1,6 @@
 """A made-up class in each platform's format: its zip of hand-ins and its grade file.
 
-Model-written from descriptions of the formats, not from real exports.
+Model-written. Moodle's follow real downloads of version 4.5.6, and the others follow descriptions.
 """
 
 import csv
@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from coursepack.course import Course
 from coursepack.release import release
+from moodle import worksheet
 from support import ROOT
 
 PLATFORMS = ["Canvas", "Brightspace", "Blackboard", "Moodle"]
@@ -30,6 +31,12 @@ class Student:
     first: str = "Studént"
     last: str = ""
     late: bool = False  # only Canvas says so
+    # These are for Moodle's worksheet.
+    submitted: datetime = FIRST_TIME
+    state: str = "submitted"
+    due: datetime | None = None  # only if somebody has an override
+    extension: datetime | None = None
+    group: str = ""
 
     def __post_init__(self):
         self.last = self.last or f"O'Nul {self.number:02}"
@@ -69,7 +76,9 @@ def download(platform, students, title="Week_1 opdracht"):
                     files[f"{start}_{file}"] = content
                     files[f"{start}.txt"] = f"Name: {name} ({student.username})\r\n".encode()
                 else:
-                    files[f"{name}_{student.id}_assignsubmission_file_/{file}"] = content
+                    name = (student.group or name).replace("'", "").replace("_", " ")
+                    number = sum(map(ord, student.group)) or student.id
+                    files[f"{name}_{number}_assignsubmission_file/{file}"] = content
     return files
 
 
@@ -100,10 +109,12 @@ def grade_file(platform, students, title="caesar", maximum=10, delimiter=","):
         rows = [["Last Name", "First Name", "Username", *items]]
         rows += [[s.last, s.first, s.username, other, ""] for s in students]
     else:
-        rows = [["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]]
-        rows += [[f"Participant {s.id}", f"{s.first} {s.last}", "", most, "-"] for s in students]
+        rows = worksheet(students, most)
+    return as_csv(rows, delimiter, csv.QUOTE_ALL if platform == "Blackboard" else csv.QUOTE_MINIMAL)
+
+
+def as_csv(rows, delimiter=",", quoting=csv.QUOTE_MINIMAL):
     text = io.StringIO()
-    quoting = csv.QUOTE_ALL if platform == "Blackboard" else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=delimiter, quoting=quoting).writerows(rows)
     return text.getvalue()
 

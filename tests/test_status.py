@@ -36,21 +36,24 @@ def status(capsys):
 
 def test_it_follows_a_week_and_gives_the_next_command(graded_class, status):
     course = graded_class
-    assert status() == ["som current none 3 0 0 0 3", "Next: coursepack export som"]
+    assert status() == ["som current none 3 0 0 3", "Next: coursepack export som"]
     export(course, "som")
     assert status() == [
-        "som current none 3 0 0 0 0",
+        "som current none 3 0 0 0",
         "Next: nothing; every grade has been exported",
     ]
 
     Path("course.toml").write_text('timezone = "Europe/Amsterdam"\n' + DUE)
     submit(course, "s4", blank(course, "som"), "som")
+    submit(course, "s4", b"2025-10-09 10:00:00 UTC", "som", "timestamp.txt")
     submit(course, "s5", b"{", "som")
     assert status("som") == [
-        "som current 2025-10-09 14:00 3 2 0 0 1",
+        "som current 2025-10-09 14:00 3 2 0 1",
         "Waiting to be graded (2):",
         "s4: not graded yet",
         "s5: not graded yet",
+        "Remarks, which hold back no grade (1):",
+        "s3: 2 days late, costs 4 points",
         "Changed since the last export (1):",
         "s3: 16/20 is now 12/20 (lateness)",
         "Next: coursepack grade som",
@@ -58,7 +61,7 @@ def test_it_follows_a_week_and_gives_the_next_command(graded_class, status):
     grade(course, "som")
     tiny.mark(course, "s1", score=11)
     row, *lines, step = status("som")
-    assert row.endswith(" 3 0 2 1 2") and "Formgrader" in step
+    assert row.endswith(" 3 0 2 2") and "Formgrader" in step
     assert "s4: no answer is filled in: it looks like the untouched handout" in lines
     report = export(course, "som")
     assert lines[1:3] == under(report, "Withheld") and "2 new rows" in said(report)
@@ -74,7 +77,7 @@ def test_a_release_is_current_only_if_it_is_what_the_master_gives(graded_class, 
     export(graded_class, "som")
     old_zip = Path("release/som.zip").read_bytes()
     tiny.edit(graded_class, tiny.replace("dubbel", "def dubbel", "# Let op.\ndef dubbel"))
-    assert status() == ["som outdated none 3 0 0 0 0", "Next: coursepack release som"]
+    assert status() == ["som outdated none 3 0 0 0", "Next: coursepack release som"]
     release(graded_class, "som", checked=False)
     assert status()[0].startswith("som current")
     Path("release/som.zip").write_bytes(old_zip)
@@ -86,14 +89,14 @@ def test_a_broken_master_hides_no_other_assignment(graded_class, status):
     Path("source/klad/klad.ipynb").write_text("{")
     broken, *rest = status()
     assert "can't be used" in broken
-    assert rest == ["som current none 3 0 0 0 3", "Next: coursepack export som"]
+    assert rest == ["som current none 3 0 0 3", "Next: coursepack export som"]
 
 
 def test_it_shows_an_assignment_that_is_left_to_nbgrader(graded_class, status):
     Path("source/ps1").mkdir()
     nbformat.write(new_notebook(), "source/ps1/problem1.ipynb")
     assert status() == [
-        "som current none 3 0 0 0 3",
+        "som current none 3 0 0 3",
         "ps1 left to nbgrader",
         "Next: coursepack export som",
     ]
@@ -106,5 +109,5 @@ def test_it_makes_no_gradebook_lock_or_folder(graded_class):
         Path(name).unlink()
     before = snapshot()
     shown = run(graded_class.root, "coursepack", "status").stdout
-    assert "som none none 0 3 0 0 0" in " ".join(shown.split())
+    assert "som none none 0 3 0 0" in " ".join(shown.split())
     assert snapshot() == before

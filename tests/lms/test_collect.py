@@ -100,7 +100,7 @@ def test_collecting_twice_touches_nothing(course, capsys, platform):
     files = download(platform, untidy_class())
     run(course, files)
     before = state()
-    assert run(course, files) == 0
+    assert collect(course, "caesar", next(course.root.parent.rglob("*.zip"))).show() == 0
     assert state() == before
     assert "7 unchanged" in capsys.readouterr().out
 

@@ -62,7 +62,7 @@ def test_our_own_list(course, partial, capsys):
     points, total = partial
     assert (rows["1001"]["grade"], float(rows["1001"]["points"])) == ("10", total)
     assert float(rows["1002"]["grade"]) == pytest.approx(1 + 9 * points / total, abs=0.05)
-    assert rows["1002"]["name"] == "'=1+1 O'Nul 02"
+    assert rows["1002"]["name"] == "'=1+1 ONul 02"
     assert rows["1003"]["grade"] == rows["1003"]["points"] == ""
     [reason] = [r.held for r in results(course, "caesar") if r.points is None]
     assert reason in rows["1003"]["remarks"] and reason in capsys.readouterr().out
@@ -86,9 +86,9 @@ def test_the_feedback_zip_has_fresh_comments_under_the_platforms_names(course):
     with zipfile.ZipFile(course.root / "export/caesar-feedback.zip") as archive:
         pages = {name: b"Mooi opgelost" in archive.read(name) for name in archive.namelist()}
     assert pages == {
-        "Studént O'Nul 01_1001_assignsubmission_file_/caesar.html": True,
-        "=1+1 O'Nul 02_1002_assignsubmission_file_/caesar.html": False,
-        "Studént O'Nul 03_1003_assignsubmission_file_/caesar.html": False,
+        "Studént ONul 01_1001_assignsubmission_file/caesar.html": True,
+        "=1+1 ONul 02_1002_assignsubmission_file/caesar.html": False,
+        "Studént ONul 03_1003_assignsubmission_file/caesar.html": False,
     }
 
 
@@ -143,7 +143,7 @@ def test_the_unmatched_and_the_overwritten_are_named(course, tmp_path, capsys):
     assert export(course, "caesar", into, output=into).show() == 1
     assert into.read_text() == "Identificatie,Cijfer\nDeelnemer1001,10\nDeelnemer1003,6\n"
     out = capsys.readouterr().out
-    assert "(=1+1 O'Nul 02)" in out and "1001: 4 becomes 10" in out and "1003: 6 stays" in out
+    assert "(=1+1 ONul 02)" in out and "1001: 4 becomes 10" in out and "1003: 6 stays" in out
 
 
 def test_mistakes_get_one_line(course, tmp_path):

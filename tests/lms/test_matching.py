@@ -13,6 +13,7 @@ from coursepack.lms.platforms import BLACKBOARD, BRIGHTSPACE, CANVAS, PLAIN, Pla
 from coursepack.master.assignment import Assignment
 from coursepack.results import Result
 from coursepack.results.scale import column_scale
+from coursepack.students.class_list import ClassList
 from coursepack.students.collected import Collected, Record
 from platforms import PLATFORMS, Student, bare_course, download, grade_file, saved, zipped
 from support import under
@@ -46,14 +47,14 @@ def filled(course, tmp_path):
         column = grade_column(file, "caesar", [])
         scale = column_scale(column.maximum, total=80, highest_grade=10, points=False)
         report = Summary()
-        fill(column, results, records, scale, report)
+        fill(column, results, records, ClassList(None), scale, report)
         return [column.read(row) for row in file.rows], report
 
     return run
 
 
 def match(file, records):
-    matching = Matching(file, records, shares={})
+    matching = Matching(file, records, shares={}, class_list=ClassList(None))
     return {student: row for row, student in matching.owners.items()}, matching.unmatched
 
 

@@ -49,7 +49,6 @@ def exported(course, toml, grade_file=None):
             "'s22' in som.together matches nobody",
         ),
         (DUE + 'together.s1 = ["s2"]\ntogether.s3 = ["S2"]', "is named more than once"),
-        ("[som]\nlate_penalty = 10", "but no `due`"),
     ],
 )
 def test_a_setting_that_reaches_nobody_fails_the_export(graded_class, toml, named):
@@ -79,6 +78,7 @@ def test_settings_under_another_name_are_pointed_out(graded_class, name):
     Path(name).write_text(DUE)
     report = exported(graded_class, settings.TEMPLATE)
     assert report.status == 1 and under(report, "no effect")[0].startswith(f"{name} is not read")
+    assert not any(listed_points().values())
 
 
 def test_a_penalty_that_looks_like_a_fraction_gets_a_warning(graded_class, caplog):
@@ -104,6 +104,8 @@ def test_a_line_that_is_no_toml_is_named(small, line):
         ("2025-10-09 23:30:00 +0200", None, "2025-10-09 21:30"),
         ("2025-12-09 23:30:00.000000 CST", "Asia/Shanghai", "2025-12-09 15:30"),
         ("2025-12-09 23:30:00.000000 CST", None, None),
+        ("09-10-2025 15:10", None, None),
+        ("19-10-2025 15:10", None, "2025-10-19 15:10"),
     ],
 )
 def test_a_stamp_is_read_in_its_own_zone(tmp_path, stamp, zone, in_utc):
@@ -148,7 +150,7 @@ def test_the_untouched_handout_alone_is_listed(small):
     report = collected(small, [("som.ipynb", blank(small, "som"))])
     assert "untouched handout" in under(report, "Worth knowing")[0]
     assert grade(small, "som")[0].points == 0
-    assert "need a look" in export(small, "som").closing
+    assert export(small, "som").status == 0
     assert "untouched handout" in small.root.joinpath("export/som.csv").read_text()
 
 

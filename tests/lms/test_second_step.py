@@ -12,6 +12,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from coursepack.accept import accept
 from coursepack.course import Course
 from coursepack.course.errors import CourseError
 from coursepack.grading import grade
@@ -75,11 +76,14 @@ def test_the_attempt_that_was_on_time_can_be_chosen_for_good(course, platform):
     again = [Student(1, [WRONG, RIGHT], late=True)]
     collected(course, platform, again)
     (result,) = grade(course, "caesar")
-    assert "an earlier attempt was on time" in told(result)[-1]
+    assert "an earlier attempt may have been on time" in result.held
     report, cells = uploaded(course, platform)
+    assert cells[0] == "" and report.status == 1
     if platform == "Canvas":
-        assert cells[0] == "" and "marks it late" in under(report, "Withheld")[0]
+        assert "marks it late" in said(report)
     else:
+        accept(course, "caesar", [result.student])
+        report, cells = uploaded(course, platform)
         assert cells[0] == "5.5" and "23 minutes late, costs 5 points" in under(report, "Late")[0]
         assert "costs 5 points" in table("export/caesar.csv")[0]["remarks"]
 

@@ -37,13 +37,13 @@ def scores(api):
 
 def test_no_page_and_no_score_outlives_a_change(small, api):
     tiny.hand_in(small, ME)
-    assert f"{ME} gets no feedback: not graded yet" in refused(api.generate_feedback("som"))
+    assert f"Withheld: {ME}: not graded yet" in refused(api.generate_feedback("som"))
     assert tiny.page(small, ME) is None
     assert api.autograde("som", ME)["success"] and scores(api) == {ME: 20}
 
     tiny.edit(small, tiny.reweigh("dubbel-test", 5))
     assert scores(api) == {}
-    assert f"{ME} gets no feedback: the tests have changed" in refused(api.generate_feedback("som"))
+    assert f"Withheld: {ME}: the tests have changed" in refused(api.generate_feedback("som"))
     assert tiny.page(small, ME) is None
     api.autograde("som", ME)
     assert api.generate_feedback("som")["success"] and "15 van de 15" in tiny.page(small, ME)

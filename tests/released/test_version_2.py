@@ -61,7 +61,7 @@ def assert_as_stored(found):
     assert scored.marks.by_hand == {"lingo-test"}
     assert scored.marks.comments == {"lingo": COMMENT}
     assert not replaced.marks.by_hand and not replaced.marks.comments
-    score, comment = (concern for concern in told(replaced) if "set aside" in concern)
+    score, comment = (concern for concern in told(replaced) if "for other code" in concern)
     assert "lcs-test: score 7" in score
     assert COMMENT_SET_ASIDE in comment
 
@@ -76,10 +76,10 @@ def test_it_opens_unchanged_and_is_held_until_it_is_graded_again(course):
     assert contents(course) == before
 
 
-def test_grading_again_gives_the_same_grades_and_lets_them_go_out(regraded):
+def test_grading_again_gives_the_same_grades_and_asks_about_the_score_for_other_code(regraded):
     found = results(regraded, "caesar")
     assert_as_stored(found)
-    assert not any(result.held for result in found)
+    assert [result.student for result in found if result.doubts] == ["student-04"]
     for student in ("student-03", "student-05"):
         assert COMMENT in regraded.feedback(student, "caesar").read_text("utf-8")
 

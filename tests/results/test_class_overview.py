@@ -10,6 +10,11 @@ from support import ROOT, run_in_kernel, submit
 
 WRITTEN = {"grade": True, "solution": True, "locked": False, "points": 5, "schema_version": 3}
 WRITTEN = {"nbgrader": WRITTEN | {"grade_id": "uitleg"}}
+SETTINGS = """[caesar]
+together.student-01 = ["student-06"]
+decided.student-07.points = 15
+decided.student-08.withhold = true
+"""
 
 
 def test_only_grades_that_may_go_out_count(tmp_path):
@@ -17,7 +22,7 @@ def test_only_grades_that_may_go_out_count(tmp_path):
     nbformat.write(new_notebook(cells=[new_markdown_cell("Kop")]), root / "source/kop.ipynb")
     with (root / "nbgrader_config.py").open("a") as config:
         config.write('c.IncludeHeaderFooter.header = "source/kop.ipynb"\n')
-    (root / "course.toml").write_text('[caesar.together]\nstudent-01 = ["student-06"]\n')
+    (root / "course.toml").write_text(SETTINGS)
     course = Course.open(root)
     master = nbformat.read(course.master("caesar"), 4)
     master.cells.append(new_markdown_cell("Model", metadata=WRITTEN))
@@ -26,7 +31,8 @@ def test_only_grades_that_may_go_out_count(tmp_path):
         notebook = nbformat.reads(work(body)["caesar.ipynb"].decode(), 4)
         notebook.cells.append(new_markdown_cell("Omdat", metadata=WRITTEN))
         submit(course, f"student-{number:02}", notebook)
-    submit(course, "student-05", b"{")
+    for student in ("student-05", "student-07", "student-08"):
+        submit(course, student, b"{")
     grade(course, "caesar")
     by_hand = [("01", "uitleg", 5), ("02", "uitleg", 0), ("02", "dubbel-test", 10)]
     with course.gradebook() as book:
@@ -40,10 +46,11 @@ def test_only_grades_that_may_go_out_count(tmp_path):
     (root / "notebooks").mkdir()
     cells = run_in_kernel(notebook, root / "notebooks").cells
     count, _, _, mistakes, numbers = (c.outputs[-1].data for c in cells if c.get("outputs"))
-    assert "4 van de 6" in count["text/markdown"]
+    assert "5 van de 8" in count["text/markdown"]
+    assert "**1**: je hebt besloten" in count["text/markdown"]
     assert "**1**: er ontbreekt een" in count["text/markdown"]
     assert "**1**: de inlevering is niet te lezen" in count["text/markdown"]
-    assert numbers["text/plain"] == "([4, 4, 7, 10], [50.0, 75.0])"
+    assert numbers["text/plain"] == "([4, 4, 7, 10, 10], [50.0, 75.0])"
     assert ">2</td>" in mistakes["text/html"]
     assert "Dat gebeurt bij <code>assert dubbel(2) == 4</code>." in mistakes["text/html"]
     assert "student-0" not in str([count, mistakes])

@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 
 import tiny
+from coursepack.accept import accept
 from coursepack.cli import main
 from coursepack.course import Course
 from coursepack.grading import grade
@@ -57,22 +58,13 @@ def test_a_penalty_is_per_day_begun_in_local_time_and_shows_everywhere(course, c
     assert points(course, DUE + "late_penalty = 10") == [16, 14, 12, 16]
     assert stored(course, "student-03") == (datetime(2025, 10, 9, 21, 59), None, 4)
     assert "31 minuten te laat binnen. Dat kost je 2 van je 16" in tiny.page(course, "student-02")
-    assert "te laat" not in tiny.page(course, "student-01")
+    assert "op tijd ingeleverd, op 09-10-2025 om 23:59" in tiny.page(course, "student-01")
     monkeypatch.chdir(course.root)
     assert main(["grade", "som"]) == 0
     summary = capsys.readouterr().out
     assert "12/20  1 day 1 minute late, costs 4 points" in summary
-    assert "no late penalty for 1 submission whose time is unknown" in summary
+    assert "student-04: it may be late, since its time is unknown" in summary
     assert points(course, DUE + "late_penalty = 100") == [16, 0, 0, 16]
-
-
-def test_a_groups_submission_without_a_time_is_counted_once(course, capsys, monkeypatch):
-    (course.root / "course.toml").write_text(
-        DUE + 'late_penalty = 10\ntogether.student-04 = ["student-05"]'
-    )
-    monkeypatch.chdir(course.root)
-    assert main(["grade", "som"]) == 0
-    assert "for 1 submission whose time is unknown" in capsys.readouterr().out
 
 
 def test_an_extension_counts_at_once_and_goes_with_its_line(course, caplog):
@@ -121,6 +113,8 @@ def test_partners_share_the_grade_and_the_page(course, caplog):
     partners = {r.student: r for r in results(course, "som") if r.shares == "student-03"}
     assert list(partners) == ["student-04", "s9", "s10"]
     assert "also submitted" in told(partners["student-04"])[0]
+    assert "student-04's may be better" in partners["s9"].held  # it has no late penalty
+    accept(course, "som", ["s9"])
     assert all("Goed samengewerkt" in tiny.page(course, partner) for partner in partners)
     assert "'weg' in som.together matches nobody" in caplog.text and "names s10, but" in caplog.text
     extension = "[som.extension]\nS10 = 2025-10-12T12:00:00"

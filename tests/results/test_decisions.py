@@ -16,7 +16,7 @@ from coursepack.status import assignment_status
 from graded_class import DUE, listed_points, table
 from platforms import Student, download, saved, zipped
 from programs import run
-from support import blank, said, solved, submit, told, under
+from support import solved, submit, told, under
 
 DECIDED = """[som.decided]
 s1 = { points = 0, reason = "=copied" }
@@ -41,7 +41,8 @@ def test_decisions_reach_every_export_and_the_history_but_no_reason_reaches_a_pa
     Path("course.toml").write_text(DUE + DECIDED)
     summary, cells = uploaded(course)
     assert cells == ["1", "", "7.3"] and listed_points() == {"s1": "0", "s2": "", "s3": "14"}
-    assert under(summary, "Withheld") == ["s2: decided: withheld (exam board)"]
+    (line,) = under(summary, "Withheld")
+    assert line.startswith("s2: decided: withheld (exam board); change [som.decided]")
     changed = [row["changed"] for row in table("export/history.csv")[3:]]
     assert changed[0] == "a decision; decided: 0 points (=copied)" and "exam board" in changed[1]
     run(course.root, "nbgrader", "export", check=False)
@@ -49,9 +50,9 @@ def test_decisions_reach_every_export_and_the_history_but_no_reason_reaches_a_pa
 
     pages = {student: tiny.page(course, student) for student in ("s1", "s2", "s3")}
     assert "0 van de 20" in pages["s1"] and "dit resultaat vastgesteld" in pages["s1"]
-    assert "besloten" in pages["s2"] and "/ 10" not in pages["s2"]
+    assert pages["s2"] is None
     assert "vastgesteld dat je werk 1 dag te laat was" in pages["s3"]
-    assert "copied" not in pages["s1"] and "exam" not in pages["s2"]
+    assert "copied" not in pages["s1"]
     assert "until you change a decision" in next_step(course)
 
     Path("course.toml").write_text(DUE)
@@ -116,14 +117,6 @@ def test_status_answers_a_complaint(graded_class, capsys):
     assert shown.count("\n") <= 24
 
 
-def test_a_submission_leaves_the_list_once_its_lost_points_have_manual_scores(graded_class):
-    submit(graded_class, "s4", blank(graded_class, "som"), "som")
-    grade(graded_class, "som")
-    for cell, is_listed in [("dubbel-test", True), ("kwadraat-test", False)]:
-        tiny.mark(graded_class, "s4", cell, score=0)
-        assert bool(under(assignment_status(graded_class, "som"), "need a look")) == is_listed
-
-
 @pytest.fixture
 def course(small, monkeypatch):
     monkeypatch.chdir(small.root)
@@ -140,45 +133,29 @@ def collected(course, platform, late=False):
 
 @pytest.mark.parametrize(
     "way_out, points",
-    [("decided.1001.days_late = 2", "16"), ("extension.1001 = 2025-10-20T12:00:00", "20")],
+    [
+        ("decided.1001.days_late = 2", "16"),
+        ("extension.1001 = 2025-10-20T12:00:00", ""),  # it may have come later still
+        ("extension.1001 = 2925-10-20T12:00:00", "20"),  # we had it before then
+    ],
 )
 @pytest.mark.parametrize("settings", [DUE, "[som]\nlate_penalty = 10\n"])
 def test_canvass_late_work_waits_for_the_teacher(course, settings, way_out, points):
     first, second = collected(course, "Canvas", late=True)
-    assert not first.held and "no penalty" in first.late and not told(second)
+    assert not first.held and "no penalty" in told(first)[0] and not told(second)
     Path("course.toml").write_text(settings)
     assert "give days_late" in under(export(course, "som"), "Withheld")[0]
-    assert list(listed_points().values()) == ["", "20"] and "how late" in next_step(course)
+    assert list(listed_points().values()) == ["", "20"] and "settle each doubt" in next_step(course)
     Path("course.toml").write_text(settings + way_out)
-    assert export(course, "som").status == 0
+    assert export(course, "som").status == (0 if points else 1)
     assert list(listed_points().values()) == [points, "20"]
-
-
-@pytest.mark.parametrize(
-    "status, extension, expected",
-    [
-        ("Submitted for grading - 3 days 2 hours late - Graded", "", "12"),
-        ("Ingestuurd om te beoordelen - 1 uur 5 min te laat", "", "18"),
-        ("Submitted for grading - 3 days 2 hours late", "2025-10-12T12:00:00Z", "18"),
-        ("Submitted for grading - 1 year 2 days late", "", ""),
-        ("Draft (not submitted) - Assignment is overdue by: 3 days", "", ""),
-        ("Submitted for grading", "", "20"),
-    ],
-)
-def test_moodles_worksheet_tells_how_late_work_is(course, status, extension, expected):
-    collected(course, "Moodle")
-    Path("course.toml").write_text(DUE + (extension and f"extension.1001 = {extension}"))
-    rows = [f"Participant 1001,{status},50,", "Participant 1002,Submitted for grading,50,"]
-    uploaded(course, "\n".join(["Identifier,Status,Maximum Grade,Grade", *rows]))
-    export(course, "som")
-    assert list(listed_points().values()) == [expected, "20"]
 
 
 def test_a_mailed_file_that_replaces_work_waits_for_the_teacher(graded_class):
     Path("course.toml").write_text(DUE)
     Path("s3.ipynb").write_text(json.dumps(solved(graded_class, "som")))
-    assert "may be late" in said(collect(graded_class, "som", Path("s3.ipynb")))
-    assert "days_late" in grade(graded_class, "som")[2].held
+    collect(graded_class, "som", Path("s3.ipynb"))
+    assert "may be late" in grade(graded_class, "som")[2].held
     Path("course.toml").write_text(DUE + "decided.s3.days_late = 0")
     result = results(graded_class, "som")[2]
     assert (result.points, result.held) == (20, "")

@@ -9,6 +9,7 @@ import tiny
 from coursepack.grading import grade
 from coursepack.release import release
 from coursepack.results import results
+from coursepack.results.report import graded_cells
 from support import blank, solved, submit, told
 
 ME = "student-01"
@@ -24,7 +25,7 @@ def marked(small):
 
 def regraded(course, **options):
     (result,) = grade(course, "som", **options)
-    return result.points, "Bijna" in tiny.page(course, ME), told(result)
+    return result.points, "Bijna" in (tiny.page(course, ME) or ""), told(result)
 
 
 def test_marks_survive_while_their_exercise_is_unchanged(marked):
@@ -37,9 +38,11 @@ def test_marks_survive_while_their_exercise_is_unchanged(marked):
 
 def test_marks_for_other_code_are_set_aside_and_return_with_that_code(marked):
     tiny.hand_in(marked, ME)
-    listed = "set aside, because you entered it in the Formgrader for other code: "
-    both = [f"{listed}dubbel-test: score 8", f"{listed}dubbel: comment 'Bijna'"]
-    assert regraded(marked) == (20, False, both)
+    both = [
+        "your manual score was for other code (dubbel-test: score 8)",
+        "your comment was for other code (dubbel: comment 'Bijna')",
+    ]
+    assert regraded(marked) == (20, False, both) and results(marked, "som")[0].held == both[0]
     tiny.mark(marked, ME, score=9)
     assert regraded(marked) == (19, False, both[1:])
     tiny.hand_in(marked, ME, dubbel=tiny.HALF)
@@ -96,11 +99,10 @@ def test_a_written_answer_has_no_score_until_it_is_marked(small):
     tiny.hand_in(small, "student-02", uitleg="Schrijf hier je antwoord.")
     written, skipped = grade(small, "som")
     assert "needs a manual score" in written.held and (skipped.points, skipped.held) == (20, "")
-    page = tiny.page(small, ME)
-    assert "nog niet nagekeken" in page and "Omdat &lt;het&gt; zo is." in page
-    assert "0 / 5" not in page and "van de 25" not in page
+    assert tiny.page(small, ME) is None
     tiny.mark(small, ME, "uitleg", score=4)
     assert not grade(small, "som")[0].held
+    assert "Omdat &lt;het&gt; zo is." in tiny.page(small, ME)
     assert "24 van de 25" in tiny.page(small, ME) and "met de hand" not in tiny.page(small, ME)
 
 
@@ -126,7 +128,8 @@ def test_only_an_answer_that_is_surely_not_there_gets_a_zero_by_itself(small):
     found = grade(small, "som")
     waiting = [" ".join(sorted(result.marks.to_review)) for result in found]
     assert waiting == ["", "uitleg", "uitleg", "plot", "plot", "plot", "plot uitleg"]
-    assert "Daarom." in tiny.page(small, "b-retyped") and "older handout" in told(found[4])[1]
+    assert "plot needs a manual score" in found[4].held
+    assert "Daarom." in str(graded_cells(small, "som", "b-retyped"))
 
 
 def test_a_module_that_the_notebook_writes_is_part_of_the_exercise(small):

@@ -1,7 +1,8 @@
-"""Whatever a teacher did on the way, an exported grade is that of a fresh course.
+"""Whatever a teacher did on the way, an exported grade is the right one or was accepted.
 
-The fresh course gets only what counts, in its plainest form. Each export must also agree with
-`status`, and leave a row in the history for every grade that is new or changed.
+The right one is that of a fresh course, which gets only what counts, in its plainest form. A grade
+that needs a look goes out only if the teacher accepted that very work. Each export must also agree
+with `status`, and leave a row in the history for every grade that is new or changed.
 """
 
 import csv
@@ -9,6 +10,7 @@ import json
 import os
 import random
 import shutil
+from collections import Counter
 from contextlib import suppress
 from datetime import UTC
 from typing import NamedTuple
@@ -20,14 +22,16 @@ from nbformat.v4 import new_code_cell
 from nbgrader.api import MissingEntry
 
 import tiny
+from coursepack.accept import accept
 from coursepack.course.errors import CourseError
+from coursepack.course.findings import Why
 from coursepack.grading import grade
 from coursepack.lms.collect import collect
 from coursepack.lms.export import export
 from coursepack.lms.export.history import History
 from coursepack.master.assignment import Assignment
 from coursepack.release import release
-from coursepack.results import cell_points
+from coursepack.results import cell_points, results
 from coursepack.results.report import graded_cells
 from coursepack.status.progress import status_of
 from graded_class import table
@@ -36,8 +40,9 @@ from support import blank, cell, solved
 SEQUENCES = int(os.environ.get("RANDOM_SEQUENCES", 3))
 STUDENTS = ["s1", "s2", "s3"]
 GRADE_FILE = "Name,Username,Grade\nEen,s1,\nTwee,s2,\nDrie,s3,\nStudent Vier,s4,\n"
+UNANSWERED = "def kwadraat(x):\n    raise NotImplementedError"
 DUBBEL = ["def dubbel(x):\n    return x + x", tiny.HALF, "def dubbel(x):\n    return 6"]
-KWADRAAT = ["def kwadraat(x):\n    return x**2", "def kwadraat(x):\n    return 9"]
+KWADRAAT = ["def kwadraat(x):\n    return x**2", "def kwadraat(x):\n    return 9", UNANSWERED]
 ODD_LINE = "lang = " + " + ".join(["1"] * 400)
 MASTERS = [
     lambda master: None,
@@ -51,6 +56,17 @@ MASTERS = [
 DUE = "[som]\ndue = 2025-10-{:02}T12:00:00Z\nlate_penalty = {}\n"
 EXTENSION = "extension.{} = 2025-10-06T12:00:00Z\n"
 PAIR = 'together.s2 = ["{}"]\n'
+DECISIONS = ["points = 0", "points = 12", "days_late = 0", "days_late = 2", "withhold = true"]
+# The doubts that only the way to the present work can raise, and so no fresh course.
+FROM_THE_PAST = {
+    Why.FEWER_ANSWERS,
+    Why.ON_TIME_ATTEMPT,
+    Why.MAY_BE_OLDER,
+    Why.SCORE_SET_ASIDE,
+    Why.DECIDED_FOR_OTHER_WORK,
+    Why.MAY_BE_MEANT,
+    Why.SETTINGS_NOT_READ,
+}
 
 
 class Setting(NamedTuple):
@@ -89,6 +105,11 @@ class Teacher:
         self.setting = SETTINGS[0]
         self.day = 0
         self.work = {}
+        self.earlier = []  # each student with their work, once that is replaced
+        self.attempts = Counter()  # by student
+        self.answered_both = set()  # in any attempt
+        self.decided = {}  # by student: the decision, and the attempts that it was about
+        self.accepted = {}  # by student: the attempts that the teacher saw
         self.marks = {}  # by student and code: the score, and what the cell was worth
         self.history = course.root / "export" / "history.csv"
         self.rows = {}  # all that the history has had, by id
@@ -101,11 +122,15 @@ class Teacher:
             code = self.rng.choice(DUBBEL), self.rng.choice(KWADRAAT)
             is_mailed = student in self.work and self.rng.random() < 0.2
             work = Work(self.day, code if self.rng.random() < 0.85 else None, is_mailed)
+            self.earlier += [(student, self.work[student])] if student in self.work else []
             self.work[student] = work
+            self.attempts[student] += 1
+            if work.code and UNANSWERED not in work.code:
+                self.answered_both.add(student)
             self.put_in(self.course, student, self.rng.choice(["plain", "odd", "script"]))
 
-    def put_in(self, course, student, form="plain"):
-        day, code, is_mailed = self.work[student]
+    def put_in(self, course, student, form="plain", work=None):
+        day, code, is_mailed = work or self.work[student]
         if not code:
             self.upload(course, student, day, "{" + str(day), is_mailed=is_mailed)
         elif form == "script":
@@ -130,7 +155,46 @@ class Teacher:
 
     def collect_the_handout(self):
         self.day += 1
-        self.upload(self.course, self.someone(), self.day, json.dumps(self.handout))
+        student = self.someone()
+        self.attempts[student] += 1
+        self.upload(self.course, student, self.day, json.dumps(self.handout))
+
+    def group(self, student):
+        is_pair = PAIR.format("s3") in self.setting.text and student in ("s2", "s3")
+        return ["s2", "s3"] if is_pair and "s2" in self.work else [student]
+
+    def decide(self):
+        student = self.someone()
+        decision = self.rng.choice(DECISIONS)
+        if decision != self.decided.get(student, [""])[0]:
+            self.decided[student] = decision, self.attempts[student]
+            self.write_settings()
+
+    def accept(self):
+        student = self.someone()
+        accept(self.course, "som", [student])
+        for member in self.group(student):
+            self.accepted[member] = self.attempts[member]
+
+    def settings(self, text):
+        lines = [f"{student}.{decision}\n" for student, (decision, _) in self.decided.items()]
+        return f"{text}[som.decided]\n{''.join(lines)}"
+
+    def write_settings(self):
+        is_read = self.setting.file == "course.toml"
+        (self.course.root / self.setting.file).write_text(self.setting.text)
+        (self.course.root / "course.toml").write_text(self.settings(self.setting.text * is_read))
+
+    def needs_a_look(self, student):
+        """By what happened, and not by what coursepack says."""
+        decision, attempts = self.decided.get(student, ("", self.attempts[student]))
+        if attempts != self.attempts[student]:
+            return True
+        if decision.startswith("points") or self.group(student) != [student]:
+            return False
+        work = self.work.get(student)
+        has_fewer = work and work.code and UNANSWERED in work.code and student in self.answered_both
+        return bool(has_fewer) and "kwadraat-test" in cell_points(self.course, "som")
 
     def stamp_in_summer_time(self):
         folder = self.course.submitted(self.someone(), "som")
@@ -177,7 +241,7 @@ class Teacher:
     def change_setting(self):
         (self.course.root / self.setting.file).unlink(missing_ok=True)
         self.setting = self.rng.choice(SETTINGS)
-        (self.course.root / self.setting.file).write_text(self.setting.text)
+        self.write_settings()
 
     def save_the_history(self):
         """As a spreadsheet does that opened it some time ago, and in which it was sorted."""
@@ -196,14 +260,19 @@ class Teacher:
         grade(self.course, "som")
 
     def right_export(self, fresh):
-        """What a fresh course exports, without the manual scores that wait for a confirmation."""
+        """What a fresh course exports by itself, and then once all is accepted."""
         shutil.copy(self.course.master("som"), fresh.master("som"))
-        text, plainest, _, reaches_nobody = self.setting
-        (fresh.root / "course.toml").write_text(text if plainest is None else plainest)
+        for student, work in self.earlier:  # the same answers count from when they first came
+            if work.code == self.work[student].code and not work.is_mailed:
+                self.put_in(fresh, student, work=work)
         for student, work in self.work.items():
             if work.is_mailed:  # which makes it a file that replaces an attempt
                 self.upload(fresh, student, 0, "{")
             self.put_in(fresh, student)
+        text, plainest, *_ = self.setting
+        (fresh.root / "course.toml").write_text(
+            self.settings(text if plainest is None else plainest)
+        )
         grade(fresh, "som")
         for student, (_, code, _) in self.work.items():
             score, worth = self.marks.get((student, code and code[0]), (None, None))
@@ -211,8 +280,20 @@ class Teacher:
                 score = 99  # which is withheld too
             with suppress(MissingEntry):
                 tiny.mark(fresh, student, score=score)
-        code, rows = exported(fresh, self.folder / "cijfers.csv")
-        return max(code, reaches_nobody), {row["student"]: row["grade"] for row in rows}
+        _, sure = exported(fresh, self.folder / "cijfers.csv")
+        accept(fresh, "som", sorted(self.work))
+        _, right = exported(fresh, self.folder / "cijfers.csv")
+        return {row["student"] for row in sure}, {row["student"]: row["grade"] for row in right}
+
+    def check_export(self, sure, right):
+        code, grades = self.export()
+        assert grades.items() <= right.items()
+        assert code == 1 or (grades == right and not self.setting.reaches_nobody)
+        for student in grades:
+            if student not in sure or self.needs_a_look(student):
+                submitter = "s2" if student not in STUDENTS else student
+                assert self.accepted.get(submitter) == self.attempts[submitter], student
+        return grades
 
     def export(self):
         """The exit code and the grades, after checking all else that the export left."""
@@ -234,7 +315,7 @@ class Teacher:
         rows = table(self.history, delimiter=delimiter)
         assert len({row["id"] for row in rows}) == len(rows)
         assert self.rows.keys() <= {row["id"] for row in rows}
-        added = [row for row in rows if row["id"] not in self.rows]
+        added = [row for row in rows if row["id"] not in self.rows and row["points"]]
         scores = {row["student"]: score_in(row) for row in listed}
         changed = dict(scores.items() - self.last_exported.items())
         assert sorted((row["student"], score_in(row)) for row in added) == sorted(changed.items())
@@ -260,11 +341,12 @@ STEPS = """
     collect collect collect_the_handout stamp_in_summer_time score_by_hand score_by_hand
     try_the_live_notebook use_the_formgrader damage_a_graded_folder edit_master edit_master
     change_setting change_setting save_the_history empty_the_export grade grade
+    decide decide accept accept
 """.split()
 
 
 @pytest.mark.parametrize("seed", range(SEQUENCES))
-def test_each_exported_grade_equals_that_of_a_fresh_course(copy_small, tmp_path, seed):
+def test_each_exported_grade_is_right_or_was_accepted(copy_small, tmp_path, seed):
     rng = random.Random(seed)
     teacher = Teacher(copy_small(), tmp_path, rng)
     for step in ("change_setting", "collect", "collect", "grade", "score_by_hand"):
@@ -273,11 +355,13 @@ def test_each_exported_grade_equals_that_of_a_fresh_course(copy_small, tmp_path,
     for _ in range(4):
         for step in rng.choices(STEPS, k=rng.randint(2, 6)):
             getattr(teacher, step)()
-        right = teacher.right_export(copy_small())
-        code, grades = teacher.export()
-        assert grades.items() <= right[1].items()
-        assert code == 1 or (code, grades) == right
+        sure, right = teacher.right_export(copy_small())
+        teacher.check_export(sure, right)
         teacher.grade()
-        assert teacher.export() == right
-        compared += len(right[1])
+        grades = teacher.check_export(sure, right)
+        for result in results(teacher.course, "som"):
+            if result.student in sure - grades.keys():
+                assert {doubt.cause for doubt in result.doubts} <= FROM_THE_PAST, result
+        teacher.accept()
+        compared += len(teacher.check_export(sure, right))
     assert compared

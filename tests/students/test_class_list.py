@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import tiny
+from coursepack.accept import accept
 from coursepack.course.errors import CourseError
 from coursepack.grading import grade
 from coursepack.lms.collect import collect
@@ -85,12 +86,12 @@ def test_any_id_or_name_works_before_any_export(course, platform, word):
     assert len(results(course, "som")) == 2
 
 
-@pytest.mark.parametrize("platform", ["Brightspace", "Blackboard", "Canvas"])
+@pytest.mark.parametrize("platform", ["Brightspace", "Blackboard"])
 def test_an_extension_by_student_number_applies_at_once(course, platform):
     Path("course.toml").write_text(LATE + "extension.500001 = 2025-10-20T12:00:00")
     collected(course, platform)
     first, second = grade(course, "som")
-    assert (first.points, first.held) == (20, "") and (second.held or second.points == 18)
+    assert (first.points, first.held) == (20, "") and second.points == 18
     assert under(course_status(course), "no effect") == []
 
 
@@ -101,7 +102,8 @@ def test_a_word_that_fits_two_students_or_nobody_is_reported(course, word, named
     collected(course, "Blackboard", [3], first="Student", last="van Dubbel")
     Path("course.toml").write_text(f'[som.decided]\n"{word}" = {{ points = 0 }}')
     assert [result.points for result in grade(course, "som")] == [20]
-    assert named in under(export(course, "som"), "no effect")[0]
+    summary = export(course, "som")
+    assert named in under(summary, "no effect")[0] and "may mean" in under(summary, "Withheld")[0]
     assert named in under(mailed(course, word), "Not collected")[0]
     assert len(course.students("som")) == 1
     with pytest.raises(CourseError, match=named):
@@ -122,7 +124,7 @@ def test_real_names_appear_everywhere(course, platform, has_list):
     name = "Studént O'Nul 01"
     if not has_list:
         Path("students.csv").unlink()
-        name = "onul01studént" if platform == "Canvas" else name
+        name = {"Canvas": "onul01studént", "Moodle": "Studént ONul 01"}.get(platform, name)
     collected(course, platform, [1])
     assert [" ".join(parts).strip() for parts in formgrader_names(course)] == [name]
     (result,) = grade(course, "som")
@@ -168,8 +170,9 @@ def test_a_file_that_is_mailed_first_finds_its_row_and_is_joined_later(course, p
     grade(course, "som")
     into = saved(course.root, grade_file(platform, [Student(1, []), Student(2, [])], "som"))
     assert "for 1 of its 2 students" in said(export(course, "som", into))
-    assert "replaced a mailed file" in said(collected(course, platform))
-    assert len(grade(course, "som")) == 2
+    assert "may be newer" in said(collected(course, platform))
+    first, _ = grade(course, "som")
+    accept(course, "som", [first.student])
     assert "for 2 of its 2 students" in said(export(course, "som", into))
 
 

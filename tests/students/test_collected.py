@@ -34,4 +34,6 @@ def test_a_damaged_record_is_named(tmp_path, text):
     course = bare_course(tmp_path)
     (tmp_path / "submitted/a").mkdir(parents=True)
     (tmp_path / "submitted/a/caesar.json").write_text(text)
-    assert "caesar.json is damaged" in Collected(Assignment.load(course, "caesar")).unreadable["a"]
+    assert "caesar.json is damaged" in str(
+        Collected(Assignment.load(course, "caesar")).unreadable["a"]
+    )

@@ -61,13 +61,13 @@ def test_a_moved_test_stays_moved_and_a_lost_cell_comes_back():
     for number, name in enumerate(IN_ORDER):
         repair = rebuilt(lambda cells, number=number: cells.pop(number))
         assert repair.order == IN_ORDER
-        assert repair.notes == [f"cell {name} was missing"]
+        assert repair.notes == [f"missing cells: {name}"]
 
 
 def test_of_two_copies_of_a_test_the_original_counts():
     repair = rebuilt(lambda cells: cells.append(copy.deepcopy(cells[2]) | {"id": "x"}))
     assert repair.order == IN_ORDER
-    assert repair.notes == ["cell dubbel-test was duplicated"]
+    assert repair.notes == ["duplicated cells: dubbel-test"]
 
 
 def test_cells_are_known_without_labels_or_ids():
@@ -81,7 +81,7 @@ def test_cells_are_known_without_labels_or_ids():
 
 
 def test_an_own_cell_with_a_check_pasted_in_is_kept_whole():
-    check = notebook().cells[2].source
+    check = notebook().cells[2].source.replace(" HIDDEN TESTS", "")
     source = f"T = []\nfor k in range(2):\n    T.append(k)\n{check}\nprint(T)"
     repair = rebuilt(lambda cells: cells.insert(2, new_code_cell(source)))
     assert repair.order == [*IN_ORDER[:2], source, *IN_ORDER[2:]]
@@ -130,7 +130,7 @@ def test_a_script_counts_alone_and_beside_a_blank_notebook(read):
 @pytest.mark.parametrize("name", ["rest.py", "rest.txt", "rest.html"])
 def test_an_answer_in_another_file_is_pointed_out(read, name):
     submission = read({"som.ipynb": notebook(DUBBEL), name: KWADRAAT})
-    assert told(submission) == [f"graded som.ipynb, but {name} has answers too"]
+    assert told(submission) == [f"graded som.ipynb, but {name} has other answers"]
 
 
 @pytest.mark.parametrize("name", ["werk.pdf", "werk.txt", "foto.jpg"])

@@ -18,8 +18,8 @@ class WayOut(Enum):
     GRADE = auto()
     OTHER_FILE = auto()
     OWN_WORDS = auto()  # its words say what to do
+    MANUAL_SCORE = auto()  # and so do these
     FIX_TEST = auto()
-    MANUAL_SCORE = auto()
     DECISION = auto()
     # `coursepack accept` ends these too.
     SCORE_LOSSES = auto()  # a manual score for those of its cells that lost points
@@ -80,12 +80,18 @@ class Why(Enum):
 
     # Doubts about the scores
     BROKEN_TEST = WayOut.FIX_TEST, "the test {cells} broke"
-    UNSCORED = WayOut.MANUAL_SCORE, "a manual score is needed for {cells}"
-    TOO_HIGH = WayOut.MANUAL_SCORE, "your manual score for {cells} is more than the cell is worth"
+    UNSCORED = WayOut.MANUAL_SCORE, "{cells} needs a manual score in the Formgrader"
+    TOO_HIGH = (
+        WayOut.MANUAL_SCORE,
+        (
+            "your manual score for {cells} is more than the cell is worth; "
+            "change it in the Formgrader"
+        ),
+    )
     REWEIGHED = (
         WayOut.MANUAL_SCORE,
         "the points have changed since you gave a manual score for {cells} (out of {worth}); "
-        "Resolve in the Formgrader keeps that score",
+        "change that score in the Formgrader, or press Resolve there to keep it",
     )
     SCORE_SET_ASIDE = WayOut.SCORE_CELLS, "your manual score was for other code ({mark})"
     TAMPERING = WayOut.SCORE_CELLS, "may tamper with the grader, as it uses {names}"

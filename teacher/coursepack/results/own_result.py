@@ -61,10 +61,10 @@ class OwnResults:
         penalty = self._penalty.of(student, marks.earned, lateness.seconds)
         marks = replace(marks, penalty=penalty)
         findings = [
+            *self._about_attempts(student, report),
             *_about_scores(marks, report),
             *_late_remark(lateness, penalty),
             *about_time,
-            *self._about_attempts(student, report),
             *self._set_aside(student, marks),
         ]
         result = result.with_findings(*(self._unless_scored(one, marks) for one in findings))
@@ -104,8 +104,11 @@ class OwnResults:
         return self._people.collected.record_of(student).why is Why.CHOSEN
 
     def _about_attempts(self, student: str, report: Report) -> Iterator[Finding]:
-        if why := self._people.collected.record_of(student).why:
-            yield why.of()
+        record = self._people.collected.record_of(student)
+        if record.why:
+            yield record.why.of()
+        if record.may_be_older:
+            yield Why.MAY_BE_OLDER.of()
         if Attempt.MORE in report.attempts.values() and not self._is_chosen(student):
             yield Why.FEWER_ANSWERS.of()
 
@@ -141,8 +144,8 @@ def _about_scores(marks: Marks, report: Report) -> Iterator[Finding]:
         elif marks.to_review.intersection(finding.cells):
             broken.update(finding.cells)
             yield finding
-    if unscored := sorted(marks.to_review - broken):
-        yield Why.UNSCORED.of(unscored)
+    for cell in sorted(marks.to_review - broken):
+        yield Why.UNSCORED.of([cell])
     if marks.too_high:
         yield Why.TOO_HIGH.of(sorted(marks.too_high))
     for cell, worth in marks.reweighed.items():

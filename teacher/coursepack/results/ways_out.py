@@ -16,7 +16,7 @@ _WAYS_OUT = {
     WayOut.OWN_WORDS: "",
     WayOut.FIX_TEST: "fix the master and run `coursepack grade {name}`, or score that cell in the "
     "Formgrader",
-    WayOut.MANUAL_SCORE: "enter a score in the Formgrader",
+    WayOut.MANUAL_SCORE: "",
     WayOut.DECISION: "change [{table}.decided] in course.toml to let it go out",
     WayOut.SCORE_LOSSES: f"{_LOOK}, or score {{cells}} in the Formgrader",
     WayOut.SCORE_CELLS: f"{_LOOK}, or score {{cells}} in the Formgrader",

@@ -22,7 +22,6 @@ _OLD_NOTES = {
     "you chose": Why.CHOSEN,
     "the last attempt is": Why.LAST_IS_BLANK,
     "the last attempt holds": Why.LAST_IS_NO_NOTEBOOK,
-    "this replaced a mailed": Why.MAY_BE_OLDER,
 }
 
 
@@ -46,12 +45,13 @@ class Record:
     clock: str = ""
     timezone: str = ""
     is_mailed: bool = False  # that attempt came without a platform
-    # In UTC, each if we know it: when we first had that attempt, when the download before it was
-    # made, and when the latest download with this student was.
-    collected: str = ""
+    may_be_older: bool = False  # than the attempt that it replaced
+    collected: str = ""  # when, in UTC, we first had it
+    # Moodle's download has no times. So we note, in UTC, when the last one without that attempt
+    # was made, and when the last one of all.
     previous_download: str = ""
     latest_download: str = ""
-    note: str = ""  # the name of a `Why`, about which attempt counts
+    note: str = ""  # the name of a `Why`, if the last attempt doesn't count
     # The `arrival` of each attempt in <assignment>.earlier/, by its folder's name.
     earlier: dict[str, dict[str, Any]] = field(default_factory=dict)
 
@@ -64,6 +64,7 @@ class Record:
             data |= {"is_mailed": True, "collected": mailed}
         if (note := data.get("note")) and note not in Why.__members__:
             causes = [cause for start, cause in _OLD_NOTES.items() if note.startswith(start)]
+            data["may_be_older"] = note.startswith("this replaced a mailed file")
             data["note"] = causes[0].name if causes else ""
         return cls(**data)
 

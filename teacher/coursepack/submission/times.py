@@ -18,6 +18,14 @@ _BARE_CLOCK = re.compile(r"(\d{4},? \d\d?)(\d\d)\b")  # Brightspace's "2025 310"
 
 
 class _EnglishAndDutch(parser.parserinfo):
+    WEEKDAYS: list[Any] = [
+        (*english, dutch)
+        for english, dutch in zip(
+            parser.parserinfo.WEEKDAYS,
+            "maandag dinsdag woensdag donderdag vrijdag zaterdag zondag".split(),
+            strict=True,
+        )
+    ]
     MONTHS: list[Any] = [
         (*english, *dutch.split())
         for english, dutch in zip(

@@ -161,6 +161,8 @@ def _refuse_unclear(attempts: list[Attempt]) -> None:
 
 def _remarks(store: Store, change: str) -> list[str]:
     remarks = [str(store.record.why.of())] if store.record.why else []
+    if store.record.may_be_older and change == "replaced":
+        remarks.append(str(Why.MAY_BE_OLDER.of()))
     if change == "outdated":
         remarks.append("this download's attempt was replaced earlier, and the other still counts")
     if not store.has_work:

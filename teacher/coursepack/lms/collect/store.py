@@ -14,7 +14,7 @@ from ...course.findings import Why
 from ...students.collected import Collected, Record
 from ...submission.folder import real_files
 from ...submission.work import has_work, work_in
-from ..platforms import ANONYMOUS, PLAIN, Platform
+from ..platforms import ANONYMOUS, MOODLE, PLAIN, Platform
 from .attempts import TIMESTAMP, Attempt, gradable
 
 # Why the last attempt doesn't count, by whether it has a notebook.
@@ -53,7 +53,8 @@ class Store:
             change = "replaced" if self.folder.is_dir() else "new"
             may_be_older = had_work and self._may_be_older(best, platform, downloaded)
             self._let_count(best, _arrival(best, platform, downloaded))
-            record.note = Why.MAY_BE_OLDER.name if may_be_older else ""
+            record.note = ""
+            record.may_be_older = may_be_older
             record.previous_download = record.latest_download
             to_keep = [attempt for attempt in to_keep if attempt is not best]
         else:
@@ -65,8 +66,9 @@ class Store:
             if attempt.files:
                 self._keep_as_earlier(attempt, _arrival(attempt, platform, downloaded))
         if platform is not PLAIN and change != "outdated":
-            record.latest_download = max(record.latest_download, downloaded.isoformat())
             self._note_origin(platform, newest)
+            if platform is MOODLE:
+                record.latest_download = max(record.latest_download, downloaded.isoformat())
         self._save_record()
         return change
 
@@ -87,6 +89,7 @@ class Store:
         arrival = self.record.earlier.get(name, {})
         changed = self._replace_submission(content_in(self._earlier / name), arrival)
         self.record.note = Why.CHOSEN.name
+        self.record.may_be_older = False
         self._save_record()
         return "replaced" if changed else "unchanged"
 

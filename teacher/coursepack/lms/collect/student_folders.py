@@ -49,8 +49,11 @@ class Folders:
 
     def _by_word(self, new: Record) -> str:
         """For a file that the teacher named after a student."""
+        person = self._people.find(new.id)
         # Google Forms puts " - First Last" after the student's own name for the file.
-        person = self._people.find(new.id) or self._people.find(new.id.rpartition(" - ")[2])
+        name = new.id.rpartition(" - ")[2]
+        if not person and (person := self._people.find(name)):
+            new.id = new.name = name
         if not person and self._people.has_list:
             raise NotGraded(Why.NOT_IN_LIST.of(file=CLASS_LIST))
         if not person:
@@ -64,8 +67,9 @@ class Folders:
     def _by_class_list(self, new: Record) -> str:
         """A student's first file from the platform joins the one that they mailed."""
         person = self._people.class_list.person_of(new)
-        if person and self._collected.record_of(person.folder).platform == PLAIN.name:
-            return person.folder
+        for one in [person] if person else self._people.matches(new.username):
+            if self._collected.record_of(one.folder).platform == PLAIN.name:
+                return one.folder
         return self._new_folder(new)
 
     def _new_folder(self, new: Record) -> str:

@@ -69,9 +69,11 @@ def fill(
         grade = scale.grade(results[student]) or "no grade"
         summary.fail(UNMATCHED, f"{results[student].title}, {grade}: {reason}")
     unmatched_names = {letters(records[student].name) for student in matching.unmatched} - {""}
+    has_work = set(matching.owners)
+    has_work.update(*(file.worksheet.rows_of(records[student]) for student in matching.unmatched))
     for row in file.rows:
         person = file.person(row)
-        if row not in matching.owners and letters(person.name) not in unmatched_names:
+        if row not in has_work and letters(person.name) not in unmatched_names:
             heading = (
                 _NOT_IN_DOWNLOAD.get(file.worksheet.state(row), ABSENT) if is_moodle else ABSENT
             )
