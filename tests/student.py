@@ -16,6 +16,9 @@ EDITORS = {
     "jupyterlab": lambda cell, deleted: {"cellId": cell, "deletedCells": deleted},
     "colab": lambda cell, deleted: {"colab": {"cell_id": cell}},
 }
+# An answer to caesar's exercise without points. The master has none, since it is not graded.
+WARM_UP = """def grootste_som(L):
+    return max(L[0] + grootste_som(L[2:]), grootste_som(L[1:])) if L else 0"""
 # Much quicker than a restart: the kernel loses its names, its history and all of puzzlekit.
 FORGET = f"""import sys
 for name in [name for name in sys.modules if name.startswith("puzzlekit")]:

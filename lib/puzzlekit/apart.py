@@ -61,8 +61,8 @@ class Apart:
 
 def _imported(cell: ast.Module) -> set[str]:
     """What the imports at the top of a cell take from puzzlekit."""
-    top = takewhile(lambda node: isinstance(node, ast.Import | ast.ImportFrom), cell.body)
-    imports = [node for node in top if isinstance(node, ast.ImportFrom)]
+    top = takewhile(lambda node: isinstance(node, ast.Import | ast.ImportFrom | ast.Try), cell.body)
+    imports = [node for part in top for node in ast.walk(part) if isinstance(node, ast.ImportFrom)]
     return {alias.name for node in imports if node.module == "puzzlekit" for alias in node.names}
 
 

@@ -99,7 +99,7 @@ class Cause(StrEnum):
     # Figures
     CANNOT_DRAW = auto()
     FIGURE_MISFIT = auto()
-    # The releases up to 1.3.0 stored only the words.
+    # Only words, as the releases up to 1.3.0 stored them, or as the feedback page puts a cause.
     STORED = auto()
 
 

@@ -15,7 +15,6 @@ from .limits import TimeUp
 from .name_errors import explained, lookalike
 from .outcome import Failure, Line
 from .slips import answer_prints
-from .slips import refined as refined
 from .syntax import is_blank, is_skeleton, methods, places_of, quoted_line, reachable, used_names
 from .values import plain_type
 
@@ -172,11 +171,3 @@ def from_result(result: object, wanted: type, printed: str) -> Failure:
         about = {"found": given.__name__, "wanted": wanted.__name__}
         return Failure(Kind.WRONG_TYPE, Cause.WRONG_TYPE, about, result=text)
     return Failure(Kind.WRONG_VALUE, Cause.WRONG_VALUE, result=text)
-
-
-def prints_only(name: str) -> bool:
-    """Whether a function or `Class.method` has no `return` of a value, so `print` is its answer."""
-    functions = reachable(session.namespace().get(name.partition(".")[0]))
-    trees = [function.node for function in functions if function.code.co_qualname == name]
-    returns = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Return)]
-    return all(not node.value or ast.unparse(node.value).startswith("print(") for node in returns)

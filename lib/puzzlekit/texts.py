@@ -45,7 +45,7 @@ _REMEMBERED = (
 )
 MESSAGES = {
     # Code that is not there to be tested
-    Cause.NOT_STARTED: "Schrijf je code voor `{name}`, voer die cel uit en daarna deze controle.",
+    Cause.NOT_STARTED: "Schrijf `{name}`. Voer dan eerst die cel uit, en daarna deze controle.",
     Cause.UNFINISHED: (
         "Hiervoor is `{name}` nodig, en daar staat nog geen code in. Schrijf die eerst."
     ),
@@ -78,9 +78,7 @@ MESSAGES = {
         "Is dat de map van dit notebook? Zet het bestand er dan weer in. "
         "Ga anders met `%cd` naar de goede map. Voer daarna de bovenste cel met code opnieuw uit."
     ),
-    Cause.SYNTAX_ERROR: (
-        "Python kan `{name}` niet lezen, want er staat een schrijffout in de code: `{complaint}`."
-    ),
+    Cause.SYNTAX_ERROR: "Python kan de cel met `{name}` niet lezen, en meldt: `{complaint}`.",
     Cause.MISSING: (
         "`{name}` bestaat niet. Voer de cel met je code uit en kijk of die een foutmelding geeft."
     ),
@@ -92,7 +90,8 @@ MESSAGES = {
     Cause.NAME_TAKEN: (
         "`{name}` is geen functie meer: een variabele heeft die naam gekregen. "
         "Hernoem die variabele. "
-        "Voer dan één keer `del {name}` uit, en daarna de cel met de functie, als die er is."
+        "Voer dan één keer `del {name}` uit. "
+        "Staat de functie in dit notebook? Voer die cel dan ook opnieuw uit."
     ),
     Cause.LOCAL_NAME: (
         "Je gebruikt `{name}` in deze functie ook als variabele, en dan kan Python er de functie "
@@ -124,15 +123,15 @@ MESSAGES = {
     Cause.NAME_FROM_ABOVE: (
         "Python kent de naam `{name}` niet. Komt die uit een andere cel? Voer dan eerst alle "
         "cellen hierboven uit; na een herstart moet dat opnieuw. "
-        "Kijk anders hoe je de naam hebt geschreven."
+        "Zo niet, kijk dan hoe je de naam hebt geschreven."
     ),
     Cause.NAME_WITHOUT_VALUE: (
         "Python kent de naam `{name}` niet. "
-        "Geef die eerst een waarde, of voer de cel uit die dat doet of die hem importeert."
+        "Geef die naam eerst een waarde. Gebeurt dat in een andere cel? Voer die dan eerst uit."
     ),
     # A wrong result
     Cause.PRINTED: (
-        "Je code drukt iets af, maar geeft het niet terug. Gebruik `return` in plaats van `print`."
+        "Je code drukt iets af, maar geeft niets terug. Gebruik `return` in plaats van `print`."
     ),
     Cause.BASE_CASE_PRINTS: (
         "Na deze `print` gaat `{name}` gewoon door, dus de recursie stopt hier niet. "
@@ -165,11 +164,11 @@ MESSAGES = {
         "en komt elke aanroep daar dichterbij? Zo ja, dan is de invoer te lang voor recursie."
     ),
     Cause.TIMEOUT: (
-        "Je code was te lang bezig en is gestopt. Zoek een lus die nooit eindigt, "
-        "of een recursieve aanroep die je herhaalt in plaats van de uitkomst te bewaren."
+        "Je code was te lang bezig en is gestopt. Is er een lus die nooit eindigt? "
+        "Of doe je dezelfde recursieve aanroep vaker? Bewaar de uitkomst dan in een variabele."
     ),
-    Cause.MEMORY: ("Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?"),
-    Cause.EXIT: ("Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`."),
+    Cause.MEMORY: "Je code gebruikt te veel geheugen. Blijft er een lijst of string groeien?",
+    Cause.EXIT: "Je code stopt heel Python, bijvoorbeeld met `exit()`. Gebruik `return`.",
     Cause.TOO_SLOW: (
         "De uitkomsten kloppen, maar je code is waarschijnlijk te traag voor de verborgen tests. "
         "Reken niets dubbel uit, en haal elke `print` weg die je niet meer nodig hebt."
@@ -189,7 +188,8 @@ MESSAGES = {
     ),
     Cause.FORBIDDEN: "`{used}` mag je in deze opgave niet gebruiken, ook niet in een hulpfunctie.",
     Cause.NOT_RECURSIVE: (
-        "`{name}` moet recursief zijn: de functie of een hulpfunctie roept zichzelf aan."
+        "`{name}` moet recursief zijn: de functie roept zichzelf aan, "
+        "of gebruikt een eigen hulpfunctie die dat doet."
     ),
     Cause.NO_DOCSTRING: (
         'Geef `{name}` een docstring: een zin tussen `"""` direct onder de regel met `def`.'

@@ -20,6 +20,7 @@ from coursepack.master.versions import read, solutions
 from coursepack.results.report import outcome_of
 from programs import run
 from puzzlekit.outcome import MIME_TYPE, Outcome
+from student import WARM_UP
 from support import POINTS, ROOT, blank, run_in_kernel, solved, submit
 
 each_assignment = pytest.mark.parametrize("assignment", POINTS)
@@ -97,6 +98,8 @@ def test_each_example_works_with_the_steps_so_far(pristine, assignment, restarts
             if task and assignment == "inventaris" and "## Verder" not in read:
                 skeleton = next(other.source for other in cells if other.id == "Inventaris")
                 execute(steps_so_far(model["Inventaris"], skeleton, read))
+            elif "`grootste_som(L)`" in task:
+                execute(WARM_UP)
             elif task:
                 execute(next(model[other.id] for other in cells[index:] if other.id in model))
             type_examples(task)
@@ -195,7 +198,8 @@ def test_solved_handout_passes_and_draws(pristine, assignment, figures, tmp_path
     assert sum(outcome_of(cell).score for cell in checks) == POINTS[assignment]
     assert len(outputs(notebook, "image/png")) == figures
     shown = [Outcome.from_data(data) for data in outputs(notebook, MIME_TYPE)]
-    assert [outcome.name for outcome in shown if not outcome.passed] == ["tegenvoorbeeld"] * 2
+    unanswered = ["tegenvoorbeeld"] * 2 + ["grootste_som"] * (assignment == "caesar")
+    assert [outcome.name for outcome in shown if not outcome.passed] == unanswered
     assert len(shown) == sum(cell.source.endswith(".score()") for cell in notebook.cells)
     overviews = [text for text in outputs(notebook, "text/plain") if text.startswith("Geslaagd")]
     assert overviews and all(re.fullmatch(r"Geslaagd: (\d) van \1", text) for text in overviews)

@@ -57,7 +57,6 @@ each_assignment = pytest.mark.parametrize("assignment", BUGS)
 PASSED = "alle controles geslaagd"
 ENDLESS = "while True:\n    pass"
 FIGURE_INPUTS = ("mijn-", "invoer-", "geheime-tekst", "voorbeeld-verdubbel")
-KIT_NAMES = {"test", "Path", "TemporaryDirectory", "heeft_losse_rijen"}
 ZOEK_DE_FOUT = ["zoek-functie", "zoek-tegenvoorbeeld", "zoek-controle-1", "zoek-controle-2"]
 
 
@@ -78,10 +77,6 @@ def edited(source, edits):
     return source
 
 
-def checks_of(student):
-    return [name for name, source in student.cells.items() if source.endswith(".score()")]
-
-
 @each_assignment
 def test_at_most_400_words_stand_before_the_first_answer(pristine, assignment):
     """Folded tips count too. Blocks of code and pictures don't."""
@@ -97,7 +92,7 @@ def test_at_most_400_words_stand_before_the_first_answer(pristine, assignment):
 def test_the_handout_explains_jupyter_itself(pristine, assignment):
     """A student who fetches it through nbgrader has no tour."""
     text = "\n".join(one.source for one in blank(pristine, assignment).cells)
-    assert "rondleiding" not in text.lower()
+    assert "kreeg je een zip? Begin dan met `rondleiding.ipynb`" in text
     assert text.count("Hulp bij Jupyter") == text.count("Zo kijken we na") == 1
 
 
@@ -131,7 +126,7 @@ def test_each_prediction_has_its_answer_folded_below(pristine, assignment):
     places = [place for place, one in enumerate(cells) if one.id.startswith("voorspel-")]
     assert 2 <= len(places) <= 3
     for place in places:
-        assert cells[place - 1].source.startswith("**Voorspel.**")
+        assert cells[place - 1].source.split("\n")[-1].startswith("**Voorspel.**")
         assert cells[place + 1].source.startswith("<details><summary><b>Antwoord")
 
 
@@ -173,6 +168,7 @@ def test_both_steps_fail_at_first_and_pass_when_solved(kernel, pristine, assignm
 
     student.type("zoek-tegenvoorbeeld", counterexample(bug.harmless))
     assert "klopt het antwoord" in student.run("zoek-controle-1")
+    assert "wacht op stap" in student.run("zoek-controle-2")
     student.type("zoek-tegenvoorbeeld", counterexample(bug.exposing))
     assert PASSED in student.run("zoek-controle-1")
     assert re.match("✗ stap . van Zoek de fout", student.run("zoek-controle-2"))
@@ -246,25 +242,16 @@ def test_each_folded_cell_speaks_dutch_after_a_restart(kernel, pristine, assignm
 @each_assignment
 def test_a_folded_cell_takes_no_name_that_a_helper_may_have(kernel, pristine, assignment):
     student = Student(kernel, pristine, assignment)
-    names = "print(*sorted(name for name in globals() if not name.startswith('_')))"
+    names = (
+        "import re; print(*sorted(name for name in globals() if not re.match(r'_i*\\d*$', name)))"
+    )
     folded = [one.id for one in blank(pristine, assignment).cells if "jupyter" in one.metadata]
     for name in student.model:
         student.solve(name)
     student.run(*(name for name in student.cells if name.startswith(FIGURE_INPUTS)))
     before = student.type("try", names).split()
     student.run(*folded)
-    assert set(student.type("try", names).split()) - set(before) <= KIT_NAMES
-
-
-@each_assignment
-def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
-    student = Student(kernel, pristine, assignment)
-    for name in student.model:
-        student.solve(name)
-    for name in ["opbouw", "SALLOWS", "ELEMENTEN", "DNA_1", "Test", "Rules"]:
-        student.type(f"own-{name}", f"def {name}():\n    return 'van de student'")
-    for check in checks_of(student):
-        assert check in ZOEK_DE_FOUT or PASSED in student.run(check), check
+    assert student.type("try", names).split() == before
 
 
 @pytest.mark.parametrize(
@@ -284,7 +271,7 @@ def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
             "in cellen if",
             "in cellen[:2] if",
             "symbolen-test",
-            "binnen een lus",
+            "hoe vaak je lus rondgaat",
         ),
         (
             "mendeleev",
@@ -292,7 +279,7 @@ def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
             "lees_puzzel(bestand))",
             "lees_puzzel(bestand)[:1])",
             "alle_coordinaten-test",
-            "binnen een lus",
+            "hoe vaak je lus rondgaat",
         ),
         (
             "mendeleev",
@@ -300,7 +287,7 @@ def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
             "in volgorde)",
             "in volgorde[:1])",
             "verborgen_naam-test",
-            "binnen een lus",
+            "hoe vaak je lus rondgaat",
         ),
         (
             "inventaris",
@@ -308,7 +295,7 @@ def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
             "= zinnetje[i]",
             "= zinnetje[i]; return self",
             "Inventaris-test-plaats",
-            "binnen een lus",
+            "staat binnen een lus",
         ),
         (
             "inventaris",
@@ -316,7 +303,7 @@ def test_no_name_of_a_student_breaks_a_check(kernel, pristine, assignment):
             "not in rij for rij in self.rooster",
             "not in rij for rij in self.rooster[:1]",
             "Inventaris-test-volledig",
-            "binnen een lus",
+            "elk vakje van elke rij",
         ),
         (
             "inventaris",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from student import Student, start_kernel
+from student import WARM_UP, Student, start_kernel
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +108,48 @@ def test_code_that_is_too_slow_is_told_what_it_computes_twice(caesar):
     caesar.cells["lcs-test"] = caesar.cells["lcs-test"].replace("=1.2", "=1e-9")
     shown = caesar.run("lcs-test")
     assert "te traag" in shown and "lcs rekent lcs(" in shown and "meer dan eens" in shown
+
+
+def test_an_endless_recursion_in_an_own_cell_takes_a_few_lines(caesar):
+    caesar.type("lingo", "def lingo(s, t):\n    return lingo(s, t)")
+    shown = caesar.type("lingo-asserts", "assert lingo('a', 'b') == 0")
+    assert shown.count("\n") < 8 and not caesar.goes_on
+    assert "regel 2:  return lingo(s, t)" in shown and "Is er een basisgeval" in shown
+
+
+def test_an_own_cell_is_told_of_print_for_return(caesar):
+    caesar.solve(
+        "gensort", "return [kleinste] + gensort(rem_one(kleinste, L))", "print(gensort(L[1:]) + L)"
+    )
+    assert "'return' in plaats van 'print'" in caesar.type("new", "gensort([2, 1])")
+
+
+def test_a_print_for_debugging_is_not_blamed(caesar):
+    caesar.solve("gensort", "    if L == []:\n        return []", "    print(L)")
+    shown = caesar.run("gensort-test")
+    assert "ValueError" in shown and "in plaats van print" not in shown
+
+
+def test_a_type_that_became_a_variable_is_named_without_any_error(caesar):
+    caesar.solve(
+        "blsort", "    return", "    if type(L) is not list:\n        return []\n    return"
+    )
+    caesar.type("new", "list = [1, 0]")
+    assert "list is geen functie meer" in caesar.run("blsort-test")
+
+
+def test_an_own_function_with_the_name_of_a_built_in(caesar):
+    caesar.type("new", "def min(a, b):\n    return a if a < b else b")
+    assert "Je hebt zelf een functie min gemaakt" in caesar.run("gensort-test")
+
+
+def test_the_warm_up_asks_for_recursion_and_both_branches(caesar):
+    assert "nog niet begonnen" in caesar.run("oefening-grootste_som", "controle-grootste_som")
+    for right, wrong, says in [
+        ("", "", "alle controles geslaagd"),
+        ("L[2:]", "L[1:]", "naast elkaar staan"),
+        (", grootste_som(L[1:])", ", 0", "beter laten vallen"),
+        ("grootste_som(L[", "sum(L[", "moet recursief zijn"),
+    ]:
+        caesar.type("oefening-grootste_som", WARM_UP.replace(right, wrong))
+        assert says in caesar.run("controle-grootste_som")

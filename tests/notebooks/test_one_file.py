@@ -12,6 +12,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import compute_checksum, is_locked, is_solution
 
+from coursepack.course.files import TOUR
 from coursepack.demo import model_answers
 from coursepack.grading import grade
 from coursepack.master.cells import grade_id, is_test
@@ -64,8 +65,8 @@ def test_it_holds_only_what_the_zip_holds_and_points_to_nothing_else(pristine, a
             assert own.metadata.nbgrader.checksum == compute_checksum(own)
     assert cell(notebook, "setup").metadata.jupyter.source_hidden
     text = "\n".join(one.source for one in notebook.cells if one.cell_type == "markdown")
-    assert set(re.findall(r"[\w-]+\.(?:ipynb|png)", text)) == {f"{assignment}.ipynb"}
-    assert "](data:image/png;base64,iVBOR" in text and "Nieuw in Jupyter" not in text
+    assert set(re.findall(r"[\w-]+\.(?:ipynb|png)", text)) <= {f"{assignment}.ipynb", TOUR}
+    assert "](data:image/png;base64,iVBOR" in text
     assert not any(name.endswith(".png") for name in files)
 
 
@@ -161,3 +162,15 @@ def test_data_that_could_not_be_handed_in_again_stays_in_the_zip(course):
     done = run(course.root, "coursepack", "release", "caesar", "--unchecked")
     assert "too much data for a one-file handout" in done.stderr and "Colab" not in done.stdout
     assert not (course.root / "release" / "caesar.ipynb").exists()
+
+
+def test_a_check_asks_for_the_top_cell_where_puzzlekit_is_not_installed(pristine, tmp_path):
+    notebook = solved_alone(pristine, "caesar")
+    absent = new_code_cell("import sys\nsys.modules['puzzlekit'] = None")
+    check = cell(notebook, "rot-test")
+    check.metadata.tags = ["raises-exception"]
+    notebook.cells = [absent, check]
+    run_in_kernel(notebook, tmp_path)
+    assert check.outputs[0].traceback == [
+        "Voer eerst de bovenste cel met code uit, en daarna deze."
+    ]

@@ -420,14 +420,16 @@ def test_a_figures_input_is_not_blamed_on_the_code(caesar):
 def test_a_changed_data_file_is_not_blamed_on_the_code(mendeleev, tmp_path, content):
     folder = shutil.copytree(mendeleev.folder, tmp_path / "copy")
     mendeleev.type("new", f"%cd -q {folder}")
+    mendeleev.run("setup")
+    says = f"puzzel.txt in de map {folder}" if content is None else "is leeg of veranderd"
     (folder / "puzzel.txt").unlink()
     if content is not None:
         (folder / "puzzel.txt").write_text(content)
     for cell in ("alle_coordinaten-test", "verborgen_naam-test", "voortgang"):
         shown = mendeleev.run(cell)
-        assert "puzzel.txt is weg, leeg of veranderd" in shown and "✗" not in shown
+        assert says in shown and "✗" not in shown
     shown = mendeleev.run("figuur-puzzel")
-    assert "puzzel.txt is weg, leeg of veranderd" in shown and "Jouw code" not in shown
+    assert says in shown and "Jouw code" not in shown
 
 
 def test_a_mistake_on_an_unchanged_data_file_is_the_codes(mendeleev):

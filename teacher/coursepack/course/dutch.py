@@ -1,6 +1,11 @@
 """The Dutch of grading, the feedback page and the handouts. The checks' is in puzzlekit.texts."""
 
+from dataclasses import replace
+
 from markupsafe import Markup
+
+from puzzlekit.causes import Cause
+from puzzlekit.outcome import Failure
 
 from .findings import Why
 
@@ -9,10 +14,10 @@ NOT_SHOWN = "[Hier staat iets wat niet getoond kan worden: {what}.]"
 PICTURE = "afbeelding"
 CUT_OFF = "De rest van de uitvoer is weggelaten, want die is te lang."
 NOT_RUN = "Deze cel is niet uitgevoerd, want de tijd voor het notebook was op."
-CODE_FIRST = "Dit telt zoals het uitkomt als eerst al je code draait en pas daarna de tests."
+CODE_FIRST = "We hebben hier eerst al je code uitgevoerd en toen de tests: dat gaf meer punten."
 NAME_TAKEN = (
     "In je notebook krijgt de naam `{name}` een andere waarde, waardoor de functie `{name}` "
-    "wegvalt. Dat kost je hier geen punten. Kies voortaan een naam die nog vrij is."
+    "verdwijnt. Dat kost je hier geen punten. Kies voortaan een naam die nog vrij is."
 )
 GUARD_REFUSES = "Bij het nakijken mag je code dit niet"
 IN_ANOTHER_CELL = "# {name} staat in een andere cel."
@@ -50,6 +55,27 @@ TIME_UNKNOWN = (
     "We weten niet hoe laat je hebt ingeleverd. "
     "Voor te laat inleveren is hier dus niets afgetrokken."
 )
+COST_NOTHING = "Deze foutmelding kost je bij deze opgave geen punten."
+# The causes whose words in the notebook are for someone who can still run a cell.
+AFTER_HANDING_IN = {
+    Cause.NOT_STARTED: "In `{name}` staat geen code van jou.",
+    Cause.UNFINISHED: "Hiervoor is `{name}` nodig, en daar staat geen code van jou in.",
+    Cause.MISSING: "`{name}` staat niet in je notebook, of de cel ermee gaf een foutmelding.",
+    Cause.TWICE: "`{name}` staat er twee keer, en Python kent alleen de laatste versie.",
+    Cause.OUTSIDE_CLASS: "`{name}` staat buiten de klasse `{owner}`, en is dus geen methode.",
+    Cause.INSIDE_FUNCTION: "`{name}` staat binnen `{other}`, en bestaat daardoor alleen daar.",
+    Cause.FILE_CHANGED: "Het bestand `{name}` was leeg of veranderd toen deze test begon.",
+    Cause.FILE_MISSING: "Het bestand `{name}` was niet te vinden toen deze test begon.",
+    Cause.NAME_TAKEN: "`{name}` is geen functie meer: een variabele heeft die naam gekregen.",
+    Cause.BUILT_IN_REPLACED: (
+        "Je hebt zelf een functie `{name}` gemaakt, en daardoor kan deze regel die van Python niet "
+        "meer gebruiken."
+    ),
+    Cause.NAME_FROM_ABOVE: "Python kent de naam `{name}` niet op het moment dat die nodig is.",
+    Cause.NAME_WITHOUT_VALUE: "Python kent de naam `{name}` niet: die heeft hier nog geen waarde.",
+    Cause.RUN_TEST_FIRST: "De spelregels tellen alleen mee voor de `{name}` die is getest.",
+    Cause.EXAMPLES_FIRST: "De spelregels tellen niet mee, want de controle van `{name}` faalt.",
+}
 EXERCISE = "Opgave"
 POINTS = "Punten"
 YOUR_TEACHER = "Je docent:"
@@ -80,3 +106,11 @@ Je levert alleen dit notebook in, als `.ipynb`-bestand. Voer eerst alles nog é�
 | Google Colab | **Runtime → Restart session and run all** | **File → Download → Download .ipynb** |
 | VS Code | **Restart**, en dan **Run All** | Sla op; het staat waar je het opende. |
 | JupyterLab | **Kernel → Restart Kernel and Run All Cells…** | Sla op; **File → Download**. |"""
+
+
+def after_handing_in(failure: Failure) -> Failure:
+    """The same failure, in words for a student who has handed in."""
+    if failure.cause not in AFTER_HANDING_IN:
+        return failure
+    message = AFTER_HANDING_IN[failure.cause].format_map(failure.about)
+    return replace(failure, cause=Cause.STORED, about={"message": message})

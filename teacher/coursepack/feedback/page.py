@@ -27,6 +27,7 @@ from ..master.cells import Exercise, grade_id, is_added, is_graded_manually, is_
 from ..results import Result
 from ..results.report import graded_cells, outcome_of
 from ..submission.inert import PLAIN_TEXT
+from .unreadable import syntax_error_behind
 
 _FORMATTER = HtmlFormatter(nowrap=True)
 _LEXER = PythonLexer(stripnl=False)  # blank lines at the top count in a failure's line number
@@ -46,6 +47,7 @@ class Work(NamedTuple):
     text: Markup
     lines: list[tuple[Markup, int]]  # with each one's indent, beyond which a long line goes on
     outputs: list[NotebookNode]
+    is_harmless: bool = False  # an error in it cost its exercise nothing
 
 
 @dataclass
@@ -100,20 +102,23 @@ def _how_late(result: Result) -> str:
 
 def _sections(assignment: Assignment, result: Result) -> list[Section]:
     cells = graded_cells(assignment.course, assignment.name, result.shares or result.student)
-    by_grade_id = {grade_id(cell): cell for cell in cells}
     sections = {
-        exercise.name: _section(exercise, by_grade_id, result) for exercise in assignment.exercises
+        exercise.name: _section(exercise, cells, result) for exercise in assignment.exercises
     }
     has_kernel_outputs = any(map(is_graded_manually, cells))
     examples = {cell.source for cell in assignment.handout.cells if not grade_id(cell)}
     for cell, name in zip(cells, _owners(cells, assignment.exercises), strict=False):
         work = _work(cell, has_kernel_outputs, is_example=cell.source in examples)
         if any(work):
-            sections[name].work.append(work)
+            is_full = sections[name].score >= sections[name].worth
+            has_error = any(output.output_type == "error" for output in work.outputs)
+            is_harmless = has_error and (is_full or _is_try_out(cell, cells))
+            sections[name].work.append(work._replace(is_harmless=is_harmless))
     return [section for section in sections.values() if section.worth or section.comment]
 
 
-def _section(exercise: Exercise, cells: dict[str, NotebookNode], result: Result) -> Section:
+def _section(exercise: Exercise, notebook: list[NotebookNode], result: Result) -> Section:
+    cells = {grade_id(cell): cell for cell in notebook}
     marks = result.marks
     scores = {name: marks.scores.get(name, 0) for name in exercise.points}
     outcomes = {name: outcome_of(cells[name]) for name in exercise.points}
@@ -128,9 +133,25 @@ def _section(exercise: Exercise, cells: dict[str, NotebookNode], result: Result)
         outcome = outcomes[name]
         if outcome and worth:
             _remove_secrets(outcome, cells[name])
+            _reword(outcome, notebook)
             section.parts.append(Part(outcome.title, scores[name], worth))
             section.checks.append(Markup(outcome_html(outcome, result.reveal)))
     return section
+
+
+def _reword(outcome: Outcome, cells: list[NotebookNode]) -> None:
+    for group in outcome.groups:
+        if failure := group.failure:
+            unreadable = syntax_error_behind(failure, outcome.name, cells)
+            group.failure = unreadable or dutch.after_handing_in(failure)
+
+
+def _is_try_out(cell: NotebookNode, cells: list[NotebookNode]) -> bool:
+    """Whether a cell sets no name that another cell of the student's may need."""
+    code = Code.of(cell.source)
+    others = [Code.of(other.source) for other in cells if is_own_code(other) and other is not cell]
+    needed = {name for other in others for name in other.uses - other.binds}
+    return not (is_solution(cell) or code.started or code.binds & needed)
 
 
 def _remove_secrets(outcome: Outcome, cell: NotebookNode) -> None:

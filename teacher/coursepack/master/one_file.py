@@ -14,7 +14,7 @@ from nbgrader.utils import compute_checksum
 from ..course import dutch
 from ..course.files import Files, zipped
 from .cells import grade_id, is_supplied
-from .unpacking import UNPACKING_CODE, UNPACKING_PATTERN
+from .unpacking import GUARD_PATTERN, GUARDED_IMPORT, UNPACKING_CODE, UNPACKING_PATTERN
 
 _PICTURE = re.compile(
     r"""
@@ -30,6 +30,7 @@ _PICTURE = re.compile(
     """,
     re.VERBOSE,
 )
+_IMPORT = re.compile(r"^from puzzlekit import [\w, ]+$", re.M)
 _DATA_URI = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
 
 
@@ -40,6 +41,8 @@ def one_file(handout: NotebookNode, companions: Files) -> bytes:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             embedded |= _embed_pictures(cell, companions)
+        elif cell.cell_type == "code" and not _is_set_up(cell):
+            cell.source = _IMPORT.sub(lambda line: GUARDED_IMPORT.format(line=line[0]), cell.source)
     text = "\n".join(cell.source for cell in notebook.cells)
     only_shown = {name for name in embedded if name not in text}
     packed = {name: content for name, content in companions.items() if name not in only_shown}
@@ -111,6 +114,7 @@ def _base64(content: bytes) -> str:
 def without_payload(source: str, is_code: bool = False) -> str:
     """A cell of a submission without what `one_file` put in, and its text without picture data."""
     source = UNPACKING_PATTERN.sub("", source)
+    source = GUARD_PATTERN.sub(r"\1", source)
     source = source.replace(dutch.HANDING_IN, "")
     return source if is_code else _DATA_URI.sub("…", source)
 

@@ -32,6 +32,17 @@ _pak_puzzlekit_uit("{payload}")
 
 '''
 
+# Goes round each later import. A kernel that has restarted no longer knows where puzzlekit is.
+GUARDED_IMPORT = """\
+try:
+    {line}
+except ModuleNotFoundError as fout:
+    fout._render_traceback_ = lambda: ["Voer eerst de bovenste cel met code uit, en daarna deze."]
+    raise"""
+GUARD_PATTERN = re.compile(
+    r"^try:\n +(from puzzlekit import .*)\nexcept ModuleNotFoundError.*\n(?: .*\n)*? +raise$", re.M
+)
+
 # Finds UNPACKING_CODE in a submission, also that of an earlier release. It goes by lines and not
 # by parsing, since a formatter or a slip of the hand may have been at it.
 UNPACKING_PATTERN = re.compile(
