@@ -53,6 +53,7 @@ def our_cells(course, assignment):
 
 def seen(student, cell):
     """The words and the pictures under a cell."""
+    student.type("seed", "import random; random.seed(0)")  # one puzzle has random digits
     return student.run(cell), [data.get("image/png") for data in student.outputs]
 
 

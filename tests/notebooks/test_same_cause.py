@@ -118,7 +118,7 @@ def test_the_page_tells_nobody_to_run_a_cell(course):
         assert cause in live or not re.search(r"\b[Vv]oer\b|kernel", message), cause
 
     notebook = solved(course, lcs="def lcs(s, t):\n    raise NotImplementedError")
-    cell(notebook, "lcs-asserts").source = "assert lcs('a', 'a') == 'a'"
+    cell(notebook, "lcs-asserts").source = "assert 1 + 1 == 3"
     cell(notebook, "rot-asserts").source = "print(roteer_alles('a'))"
     submit(course, "student-01", notebook)
     grade(course, "caesar")
@@ -131,7 +131,8 @@ def test_a_loop_counts_only_if_the_answer_uses_it(course):
     model = model_answers(course, "caesar")
     try_out = "\n{0} = 0\nfor getal in [1, 2]:\n    {0} += 1"
     with_default = model["lingo"].replace("def lingo(s, t)", "def lingo(s, t, totaal=0)")
-    lingo = 'def lingo(s, t):\n    "Telt."\n    return sum(min(map(count, c * 2, [s, t])) for c in {*s})'
+    shared = "sum(min(map(count, c * 2, [s, t])) for c in {*s})"
+    lingo = f'def lingo(s, t):\n    "Telt."\n    return {shared}'
     table = 'def blsort(L):\n    "Sorteert."\n    return [x for x in BITS for y in L if x == y]'
     answers = {
         "sum": {"lingo": lingo + try_out.format("sum")},
