@@ -165,3 +165,9 @@ def test_a_time_that_cannot_be_read_is_not_on_time(graded_class):
     Path("course.toml").write_text(DUE)
     submit(graded_class, "s3", b"2025-10-11 12:00:00 XYZT", "som", "timestamp.txt")
     assert "timestamp.txt can't be read" in grade(graded_class, "som")[2].held
+
+
+def test_decided_points_are_out_of_the_present_maximum(graded_class):
+    Path("course.toml").write_text("[som.decided]\ns1.points = 20")
+    tiny.edit(graded_class, tiny.reweigh("dubbel-test", 30))
+    assert uploaded(graded_class)[1] == ["5.5", "", ""]

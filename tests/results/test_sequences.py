@@ -34,6 +34,7 @@ from coursepack.release import release
 from coursepack.results import cell_points, results
 from coursepack.results.report import graded_cells
 from coursepack.status.progress import status_of
+from coursepack.students.class_list import last_grade_file
 from graded_class import table
 from support import blank, cell, solved
 
@@ -297,11 +298,14 @@ class Teacher:
 
     def export(self):
         """The exit code and the grades, after checking all else that the export left."""
-        before = status_of(Assignment.load(self.course, "som"), History(self.course))
+        assignment = Assignment.load(self.course, "som")
+        knows_the_class = last_grade_file(assignment).exists()
+        before = status_of(assignment, History(self.course))
         code, rows = exported(self.course, self.folder / "cijfers.csv")
-        after = status_of(Assignment.load(self.course, "som"), History(self.course))
+        after = status_of(assignment, History(self.course))
         students = [row["student"] for row in rows]
-        assert [result.student for result in before.graded] == students
+        for status in [before, after] if knows_the_class else [after]:
+            assert [result.student for result in status.graded] == students
         assert after.unexported == 0 and (code == 1 or not (after.unused or after.withheld))
         for row in rows:
             assert "uitgeprobeerd" not in tiny.page(self.course, row["student"])
@@ -318,7 +322,9 @@ class Teacher:
         added = [row for row in rows if row["id"] not in self.rows and row["points"]]
         scores = {row["student"]: score_in(row) for row in listed}
         changed = dict(scores.items() - self.last_exported.items())
-        assert sorted((row["student"], score_in(row)) for row in added) == sorted(changed.items())
+        recorded = {row["student"]: score_in(row) for row in added}
+        assert changed.items() <= recorded.items() <= scores.items() and len(recorded) == len(added)
+        assert all("decision" in row["changed"] for row in added if row["student"] not in changed)
         self.rows |= {row["id"]: row for row in added}
         self.last_exported |= scores
 

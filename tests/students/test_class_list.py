@@ -171,8 +171,8 @@ def test_a_file_that_is_mailed_first_finds_its_row_and_is_joined_later(course, p
     into = saved(course.root, grade_file(platform, [Student(1, []), Student(2, [])], "som"))
     assert "for 1 of its 2 students" in said(export(course, "som", into))
     assert "may be newer" in said(collected(course, platform))
-    first, _ = grade(course, "som")
-    accept(course, "som", [first.student])
+    assert len(grade(course, "som")) == 2
+    accept(course, "som", ["student_01@example.org"])
     assert "for 2 of its 2 students" in said(export(course, "som", into))
 
 

@@ -111,6 +111,8 @@ class ClassResults:
         if decision.withhold:
             return result.with_findings(Why.WITHHELD.of(decision=str(decision)))
         if decision.points is not None:
+            # The gradebook has the old maximum until the next grading.
+            result = replace(result, max_points=sum(self._assignment.points.values()))
             if decision.points > result.max_points:
                 return result.with_findings(Why.DECIDED_TOO_HIGH.of())
             result = self._with_points(result, decision.points)

@@ -81,7 +81,7 @@ def export(
 
         uploaded = {}
         if to_fill:
-            total = results[0].max_points
+            total = sum(assignment.points.values())
             its_scale = column_scale(
                 to_fill.maximum, total=total, highest_grade=scale, points=points
             )
