@@ -30,5 +30,6 @@ def _explain(result: Any) -> None:
     if len(places) > 1:  # the cell called a function
         failure = refined(failure, places[1][0].f_code.co_qualname)
     if failure.cause in SETTLED | {Cause.RECURSION, Cause.NAME_FROM_ABOVE}:
-        lines = [failure.message.replace("`", "'"), failure.line or ""]
-        print("\n".join(map(str, lines)).strip())
+        print(failure.message.replace("`", "'"))
+    if failure.cause in SETTLED and failure.line:  # which may not be the traceback's last
+        print(failure.line)

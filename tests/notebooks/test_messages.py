@@ -153,3 +153,9 @@ def test_the_warm_up_asks_for_recursion_and_both_branches(caesar):
     ]:
         caesar.type("oefening-grootste_som", WARM_UP.replace(right, wrong))
         assert says in caesar.run("controle-grootste_som")
+
+
+def test_a_long_result_says_that_it_is_an_excerpt(kernel, pristine):
+    student = Student(kernel, pristine, "mendeleev")
+    student.solve("alle_coordinaten", '!= "0"', "!= 0")
+    assert "alleen de eerste verschillen" in student.run("alle_coordinaten-test")

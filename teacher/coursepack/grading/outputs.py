@@ -6,6 +6,7 @@ from typing import Any
 from puzzlekit.outcome import MIME_TYPE, Failure, Outcome
 from puzzlekit.render import outcome_html
 
+from ..course.dutch import after_handing_in
 from ..master.cells import grade_id, is_test
 from ..submission.inert import storable
 from .execution import Execution
@@ -56,7 +57,7 @@ def _first_error(failures: list[Failure]) -> list[Output]:
         {
             "output_type": "error",
             "ename": failure.kind,
-            "evalue": storable(f"{failure.message}\n{failure.line or ''}"),
+            "evalue": storable(f"{after_handing_in(failure).message}\n{failure.line or ''}"),
             "traceback": [storable(f"{failure.result or failure.message}\n{failure.line or ''}")],
         }
         for failure in failures[:1]
