@@ -1,5 +1,6 @@
 """What a student reads under an error in a cell of their own."""
 
+import textwrap
 import traceback
 from typing import Any
 
@@ -30,6 +31,6 @@ def _explain(result: Any) -> None:
     if len(places) > 1:  # the cell called a function
         failure = refined(failure, places[1][0].f_code.co_qualname)
     if failure.cause in SETTLED | {Cause.RECURSION, Cause.NAME_FROM_ABOVE}:
-        print(failure.message.replace("`", "'"))
+        print(textwrap.fill(failure.message.replace("`", "'"), 100, break_long_words=False))
     if failure.cause in SETTLED and failure.line:  # which may not be the traceback's last
         print(failure.line)

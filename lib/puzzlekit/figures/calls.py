@@ -57,9 +57,9 @@ def _draw(title: str, trace: Trace) -> style.Figure:
     unfinished = [call for call in trace.calls if call.result is None]
     is_endless = isinstance(trace.error, RecursionError | TimeUp)
     origin = unfinished[-1] if trace.error and unfinished and not is_endless else None
-    calls = _that_fit(trace.calls)
     first_calls = {call.text: call for call in reversed(trace.calls)}
     repeats = set(trace.calls) - set(first_calls.values())
+    calls = _that_fit(trace.calls, repeats)
     shortened = {call.parent for call in set(trace.calls) - set(calls)}
     pieces: list[_Piece] = []
     labels: dict[Call, _Piece] = {}
@@ -119,10 +119,12 @@ def _ending(call: Call, label: _Piece, remark: str, error: BaseException | None)
     return [ending, _Piece(row, ending.end + 1, remark, {"color": GREY})]
 
 
-def _that_fit(calls: list[Call]) -> list[Call]:
-    """The calls to draw. The way to an error has priority, and then the tree level by level."""
+def _that_fit(calls: list[Call], repeats: set[Call]) -> list[Call]:
+    """The calls to draw: the way to an error, then level by level. Work done before comes last."""
     shallow = [call for call in calls if call.depth < MOST_LEVELS]
-    by_priority = sorted(shallow, key=lambda call: (call.result is not None, call.depth))
+    by_priority = sorted(
+        shallow, key=lambda call: (call.result is not None, call.parent in repeats, call.depth)
+    )
     kept = set(by_priority[:MOST_ROWS])
     fitting: list[Call] = []
     for call in shallow:
@@ -141,6 +143,7 @@ def _count_notes(trace: Trace, shown: int, repeats: int) -> Iterator[str]:
     yield f"{calls}."
     if shown < total:
         yield f"De boom is ingekort: je ziet er {shown}. Bij … gaat hij verder."
+        yield "Klopt zo'n aanroep niet? Teken de boom dan opnieuw, met die invoer."
 
 
 def _error_notes(error: BaseException | None, origin: Call | None) -> Iterator[str]:
