@@ -12,8 +12,9 @@ dependencies:
   - pytest
   - nbval
   - alembic>=1.13
-  - beautifulsoup4>=4.12
+  - beautifulsoup4>=4.13.4
   - click>=8.2
+  - cloudpickle>=3.0
   - filelock>=3.13
   - ipykernel>=6.29
   - ipython>=8.20

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.quick
 # From the top down. A part imports only from its own line and the lines below it.
 LAYERS = [
     "cli plugin",
-    "init demo accept status puzzle",
+    "init new demo accept status puzzle",
     "release check review",
     "lms",
     "grading",

@@ -17,6 +17,7 @@ TARGETS = {
     "GENERATE_ASSIGNMENT": ("self", ["super(GenerateAssignment, self).start()"]),
     "AUTOGRADE": ("self", ["self.init_notebooks()", "self.convert_notebooks()"]),
     "GENERATE_FEEDBACK": ("self", ["self.init_notebooks()", "self.convert_notebooks()"]),
+    "AUTOGRADE_NOTEBOOK": ("self notebook_filename", ["self._sanitizing = True"]),
     "RELEASE_FEEDBACK": ("self", ["self.src_path", "self.dest_path", "notebook_hash(secret="]),
     "CHOOSE_ATTEMPTS": ("self", ["self.inbound_path =", "self.src_records ="]),
     "CAPTURE_LOG": ("app fmt", ["app.start()", 'result["error"] =']),

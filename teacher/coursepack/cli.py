@@ -107,6 +107,15 @@ def status(assignment: str | None, student: str | None) -> Summary:
 
 
 @commands.command()
+@argument("name")
+def new(name: str) -> Summary:
+    """Start an assignment of your own, as source/NAME/NAME.ipynb."""
+    from .new import new
+
+    return new(_course(), name)
+
+
+@commands.command()
 @argument("assignments", nargs=-1)
 @option("--unchecked", is_flag=True, help="Also release a master that fails `check`.")
 def release(assignments: list[str], unchecked: bool) -> Summary:

@@ -56,6 +56,8 @@ class Patch:
 GENERATE_ASSIGNMENT = Patch(converters.GenerateAssignment, "start")
 AUTOGRADE = Patch(converters.Autograde, "start")
 GENERATE_FEEDBACK = Patch(converters.GenerateFeedback, "start")
+# It would show a traceback for one student's dead kernel, and forget that cause.
+AUTOGRADE_NOTEBOOK = Patch(converters.Autograde, "convert_single_notebook")
 # It would release a page that is no longer true.
 RELEASE_FEEDBACK = Patch(exchange.ExchangeReleaseFeedback, "copy_files")
 # It takes each student's last attempt, also if that is the untouched handout.

@@ -6,8 +6,10 @@ import shutil
 
 import nbformat
 import pytest
-from nbformat.v4 import new_notebook
-from nbgrader.converters import Autograde, GenerateAssignment
+from bs4 import BeautifulSoup
+from nbconvert import HTMLExporter
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.converters.base import NbGraderException
 
 import tiny
@@ -16,6 +18,7 @@ from coursepack.course import Course
 from coursepack.course.errors import CourseError
 from coursepack.grading import grade, sandbox
 from coursepack.release import release
+from graded_class import table
 from programs import run
 from support import submit
 
@@ -55,7 +58,7 @@ def exported(course):
     return sorted(rows, key=lambda row: row["student_id"])
 
 
-def test_the_quickstart_course_gets_plain_nbgraders_scores_and_pages(tmp_path):
+def test_the_quickstart_course_gets_plain_nbgraders_scores(tmp_path):
     run(tmp_path, "nbgrader", "quickstart", "plain")
     plain = Course.open(tmp_path / "plain")
     with plain.gradebook() as book:
@@ -83,7 +86,9 @@ def test_the_quickstart_course_gets_plain_nbgraders_scores_and_pages(tmp_path):
     assert [row["score"] for row in exported(mixed)] == ["", ""]
     with mixed.gradebook() as book:
         assert book.find_submission("ps1", "hacker").score == 1
-    assert pages(mixed) == pages(plain) and len(pages(plain)) == 2
+    for name, page in pages(plain).items():
+        assert re.findall("Score: [^<]*", page) == re.findall("Score: [^<]*", pages(mixed)[name])
+    assert len(pages(mixed)) == 2
     assert "16 van de 20" in tiny.page(mixed, "hacker")
     assert "HIDDEN" not in tiny.page(mixed, "hacker")
 
@@ -141,6 +146,59 @@ def test_a_model_that_fails_in_the_sandbox_stops_autograding(small, tmp_path):
     assert scores(small) == {}
     convert(Autograde, tiny.configure(small, 'c.Coursepack.unisolated = ["ps1"]'))
     assert scores(small) == {"student-01": 1}
+
+
+def with_test(course, source, points):
+    add_plain(course)
+    path = course.source("ps1") / "problem1.ipynb"
+    notebook = nbformat.read(path, 4)
+    notebook.cells[1] = tiny.labelled("een-test", source, "grade locked", points)
+    notebook.cells.append(new_markdown_cell("Zie [de uitleg](https://example.org/uitleg)."))
+    nbformat.write(notebook, path)
+    convert(GenerateAssignment, course)
+
+
+def test_nbgraders_pages_have_no_hidden_test_and_none_of_the_students_html(small):
+    hidden = "### BEGIN HIDDEN TESTS\nassert een == 731 - 730, 'geheim'\n### END HIDDEN TESTS"
+    with_test(small, f"assert een\n{hidden}", 1)
+    notebook = nbformat.read(small.release("ps1") / "problem1.ipynb", 4)
+    notebook.cells[0].source = "een = 2"
+    script = "<script>kwaad()</script><img src=x onerror=kwaad()>"
+    code = f"from IPython.display import HTML\nopen('x.html', 'w')\nprint(In)\nHTML({script!r})"
+    text = (
+        f"**Omdat** {script}\n\n```\n\n[klik](javascript:kwaad())\n```\n[klik](javascript:kwaad())"
+    )
+    notebook.cells += [new_code_cell(code), new_markdown_cell(text), new_raw_cell(script)]
+    submit(small, "hacker", notebook, "ps1", "problem1.ipynb")
+    convert(Autograde, small)
+    convert(GenerateFeedback, small)
+    (feedback,) = pages(small).values()
+    assert "731" not in feedback and "geheim" not in feedback and "AssertionError" in feedback
+
+    graded = small.autograded("hacker", "ps1") / "problem1.ipynb"
+    as_the_formgrader = {"assignment_id": "ps1", "notebook_id": "problem1"}
+    exporter = HTMLExporter(config=small.config, template_name="basic", extra_template_basedirs=[])
+    for_teacher, _ = exporter.from_filename(str(graded), resources=as_the_formgrader)
+    assert "geheim" in for_teacher
+    for page in (feedback, for_teacher):
+        tags = BeautifulSoup(page, "html.parser").find_all(True)
+        assert not [tag for tag in tags if "kwaad" in str(tag.attrs)]
+        assert not [tag for tag in tags if tag.name == "script" and "kwaad" in tag.text]
+        assert "<strong>Omdat</strong>" in page and 'href="https://example.org/uitleg"' in page
+
+
+def test_odd_points_and_a_dead_kernel_are_one_students_error(small):
+    with_test(small, "2 * een", 3)  # so the model earns 2 of the 3
+    answers = {"right": "een = 1", "too-much": "een = 2", "dies": "import os\nos._exit(1)"}
+    for student, answer in answers.items():
+        hand_in_plain(small, student, answer)
+    done = run(small.root, "nbgrader", "autograde", "ps1", check=False)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    run(small.root, "nbgrader", "export", check=False)
+    rows = table(small.root / "grades.csv")
+    dies, right, too_much = (row for row in rows if row["assignment"] == "ps1")
+    assert right["score"] == "2.0" and "kernel died" in dies["not_graded"]
+    assert "greater than maximum points" in too_much["not_graded"]
 
 
 def test_a_pattern_releases_nbgraders_pages_and_none_of_ours_that_is_stale(small):

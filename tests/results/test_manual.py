@@ -158,3 +158,17 @@ def test_an_answer_under_another_id_is_followed_through_its_test(small):
         submit(small, ME, notebook, "som")
         assert grade(small, "som")[0].points == points
         tiny.mark(small, ME, "cell-2", score=0.5)
+
+
+def test_an_answer_that_was_typed_into_the_question_shows_under_its_own_exercise(small):
+    second = tiny.labelled("reden", "Daarom.", "grade solution", 2, new_markdown_cell)
+    question = new_markdown_cell("Waarom?", id="vraag")
+    tiny.edit(small, lambda master: master.cells.extend([tiny.essay(), question, second]))
+    release(small, "som", checked=False)
+    notebook = blank(small, "som")
+    notebook.cells[-2].source += " Verdwaald antwoord."
+    submit(small, ME, notebook, "som")
+    grade(small, "som")
+    tiny.mark(small, ME, "reden", score=2)
+    grade(small, "som")
+    assert "Verdwaald" in tiny.page(small, ME).partition("<span>reden</span>")[2]

@@ -36,7 +36,7 @@ def asked_lines(sheet):
     quoted = []
     for question in sheet.select(".questions > li"):
         number = re.search(r"[Rr]egel (\d+)", question.contents[-1].text)[1]
-        assert marked[number] == question.pre.text
+        assert marked[number] == question.pre.text.split("\n")[0].strip()
         quoted.append(question.pre.text)
     assert len(sheet.select(".answers li")) == len(quoted)
     return quoted
@@ -130,6 +130,42 @@ def test_a_sheet_without_code_says_why(odd_class, student, said):
     assert said in sheet.text and not sheet.select(".questions")
 
 
+UNTAUGHT = {
+    "lingo": """from collections import Counter
+def lingo(s, t):
+    if not s:
+        return 0
+    return sum(
+        (Counter(s) & Counter(t)).values()
+    )""",
+    "lcs": """from functools import lru_cache
+@lru_cache
+def lcs(s, t):
+    if not s:
+        return ""
+    return lcs(s[1:], t)""",
+    "make_change": """import itertools
+def make_change(amount, coins):
+    if amount < 0:
+        return False
+    keuzes = itertools.combinations(coins, 2)
+    return (keuze := next(keuzes))""",
+}
+
+
+def test_what_was_not_taught_comes_first_as_a_whole_statement(course):
+    submit(course, "imports", solved(course, **UNTAUGHT))
+    submit(course, "construct", solved(course, make_change=UNTAUGHT["make_change"]))
+    found = reviewed(course, "caesar").sheets
+    assert asked_lines(found["imports"]) == [
+        "return sum(\n    (Counter(s) & Counter(t)).values()\n)",
+        "@lru_cache",
+        "keuzes = itertools.combinations(coins, 2)",
+    ]
+    assert "gebruik je itertools.combinations." in found["imports"].text
+    assert "schrijf je :=." in found["construct"].text
+
+
 def test_the_page_is_inert_and_holds_no_secret(odd_class):
     text = page(odd_class.course, "caesar")
     assert "<script" not in text and "<img" not in text and "&lt;script&gt;" in text
@@ -191,7 +227,7 @@ def test_copies_and_the_command(course, monkeypatch, capsys):
     found = sheets(course, "caesar")
     assert "test.hidden" not in found["master"].text and "stand_in" not in found["master"].text
     asked = {found[f"pair-{number}"].select_one(".questions").text for number in (1, 2, 3)}
-    assert len(asked) == 3
+    assert len(asked) > 1  # what was not taught comes first for each of them
 
 
 LOOP = "def dubbel(x):\n    t = 0\n    for i in range(x):\n        t += i - i + 2\n    return t"

@@ -124,7 +124,7 @@ class Course:
             raise CourseError(advice)
         choices = sorted([*known, *self.left_to_nbgrader()])
         if not choices:
-            raise CourseError("This course has no assignments. Add one as source/NAME/NAME.ipynb.")
+            raise CourseError("This course has no assignments. Add one with `coursepack new NAME`.")
         raise CourseError(
             f"There is no assignment {assignment!r}. Choose from: {', '.join(choices)}."
         )

@@ -14,6 +14,7 @@ _CLASSES = """
 _NAMES = ("enabled", "include", "max_file_size", "notebook_id")
 # nbgrader's own apps and flags set these, or switch them on, and that agrees with what we do.
 _SET_BY_NBGRADER = "force no_database template_name extra_template_basedirs extra_template_paths"
+_SET_BY_US = ("HTMLExporter", "preprocessors")
 _ALWAYS_ON = ("create_student", "create_assignment", "enabled")
 
 
@@ -21,6 +22,7 @@ def warn_of_ignored_settings(course: Course) -> None:
     for class_name, settings in course.config.items():
         for name, value in settings.items() if isinstance(settings, dict) else []:
             is_harmless = name in _SET_BY_NBGRADER.split() or (name in _ALWAYS_ON and value is True)
+            is_harmless |= (class_name, name) == _SET_BY_US
             if (class_name in _CLASSES or name in _NAMES) and not is_harmless:
                 left = course.left_to_nbgrader()
                 exception = f", except for {listed(left)}" if left else ""

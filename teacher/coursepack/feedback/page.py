@@ -23,7 +23,14 @@ from ..code.kit_use import has_kit_call
 from ..course import dutch
 from ..course.findings import Why
 from ..master.assignment import Assignment
-from ..master.cells import Exercise, grade_id, is_added, is_graded_manually, is_own_code
+from ..master.cells import (
+    IN_QUESTION,
+    Exercise,
+    grade_id,
+    is_added,
+    is_graded_manually,
+    is_own_code,
+)
 from ..results import Result
 from ..results.report import graded_cells, outcome_of
 from ..submission.inert import PLAIN_TEXT
@@ -172,6 +179,10 @@ def _owners(cells: list[NotebookNode], exercises: list[Exercise]) -> list[str]:
     for number, cell in enumerate(cells if exercises else []):
         if grade_id(cell) in names:
             manual = grade_id(cell) if is_graded_manually(cell) else ""
+        elif str(cell.get("id")).startswith(IN_QUESTION):  # so it is for the next exercise
+            manual = next(
+                (grade_id(one) for one in cells[number:] if grade_id(one) in names), manual
+            )
         defined = sorted(Code.of(cell.source).started) if is_own_code(cell) else []
         below = (tested.get(grade_id(later)) for later in cells[number:])
         choices = chain([grade_id(cell), *defined, manual], below, [exercises[-1].name])

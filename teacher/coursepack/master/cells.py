@@ -7,6 +7,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 _TEST_SUFFIX = re.compile(r"-(rules|test(-.*)?)$")  # as in rot-rules, rot-test or rot-test-digits
+IN_QUESTION = "student-in-question"  # starts the id of what a student typed into a text of ours
 PLACE = "coursepack_place"  # in a cell's metadata, its number in the notebook that it came from
 
 

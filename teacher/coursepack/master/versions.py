@@ -18,6 +18,7 @@ from nbgrader.utils import is_locked, is_solution
 import puzzlekit
 
 from ..code import Code
+from ..code.kit_use import has_kit_call
 from ..course import Course
 from ..course.errors import CourseError
 from ..course.files import Files, files_in
@@ -87,6 +88,7 @@ def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -
         without_helpers = _TOP_LEVEL_SOLUTION.sub("", cell.source)
         if "BEGIN SOLUTION" in without_helpers:
             cell.source = without_helpers
+        _fold_and_tag(cell)
     fill_overviews(notebook)
     steps = [
         preprocessors.LockCells,
@@ -95,6 +97,14 @@ def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -
         preprocessors.ComputeChecksums,
     ]
     return _apply(steps, notebook, course, assignment)
+
+
+def _fold_and_tag(cell: NotebookNode) -> None:
+    """A check would show its tips in advance, and an unfinished answer would stop Run All."""
+    if is_test(cell) and has_kit_call(cell):
+        cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
+    elif is_solution(cell) and cell.cell_type == "code":
+        cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
 
 
 def _slips(cell: NotebookNode) -> Iterator[str]:

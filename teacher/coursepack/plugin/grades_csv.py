@@ -22,6 +22,7 @@ from ..results.sync import sync, write_names
 from ..results.ways_out import WITHHELD, with_way_out
 from ..students.collected import Collected
 from ..students.person import Person
+from .failed_runs import why_failed
 
 PERSON = ["last_name", "first_name", "email"]
 COLUMNS = [
@@ -126,7 +127,9 @@ def _scores_from_gradebook(course: Course, entry: api.Assignment) -> dict[str, F
     }
     for submission in entry.submissions:
         fields: Fields = {"timestamp": submission.timestamp, "not_graded": ""}
-        if submission.needs_manual_grade:
+        if cause := why_failed(course, submission.student.id, entry.name):
+            fields["not_graded"] = cause
+        elif submission.needs_manual_grade:
             fields["not_graded"] = "it needs a manual score in the Formgrader"
         else:
             fields |= _score(submission.score, submission.late_submission_penalty)

@@ -5,7 +5,8 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +32,18 @@ _STOPPED = (
 )
 
 
+@dataclass
+class _Trial:
+    """What one of the teacher's notebooks earns as a submission."""
+
+    scores: dict[str, float] = field(default_factory=dict)  # of its test cells
+    error: str = ""  # the first
+    is_short: bool = False  # of some points
+
+
 @contextmanager
 def isolated(course: Course, assignment: str) -> Iterator[None]:
-    """Within this, nbgrader runs notebooks in the sandbox. The model solution must pass there."""
+    """Within this, nbgrader runs notebooks in the sandbox. The model must do no worse there."""
     if assignment in course.config.Coursepack.get("unisolated", []):
         log.warning("%s is graded WITHOUT isolation, as nbgrader_config.py asks.", assignment)
         yield
@@ -43,8 +53,14 @@ def isolated(course: Course, assignment: str) -> Iterator[None]:
         def preprocess(execute: Any, notebook: NotebookNode, resources: Any) -> Any:
             return _execute(execute, sandbox, notebook, resources)
 
+        for path in sorted(course.source(assignment).glob("*.ipynb")):
+            with patches.EXECUTE.replaced_by(preprocess):
+                inside = _try_model(course, assignment, path.name)
+            if inside.is_short:  # which may be by design, so see what it earns outside
+                _refuse_if_worse(
+                    inside, _try_model(course, assignment, path.name), assignment, path
+                )
         with patches.EXECUTE.replaced_by(preprocess):
-            _try_model(course, assignment)
             yield
 
 
@@ -73,32 +89,34 @@ def _remove_links(folder: Path) -> None:
                 path.unlink()
 
 
-def _try_model(course: Course, assignment: str) -> None:
-    """Runs the teacher's notebooks as a submission, in a copy of their folder."""
+def _try_model(course: Course, assignment: str, name: str) -> _Trial:
+    """Runs it in a copy of its folder."""
     with tempfile.TemporaryDirectory() as copy:
         shutil.copytree(course.source(assignment), copy, dirs_exist_ok=True)
-        for path in sorted(Path(copy).glob("*.ipynb")):
-            try:
-                cause = _missed(course, assignment, path)
-            except (RuntimeError, KeyError, TimeoutError) as error:
-                cause = f"its kernel fails ({error})"
-            if cause:
-                names = {"assignment": assignment, "notebook": path.name}
-                raise CourseError(_STOPPED.format(**names, cause=cause))
-
-
-def _missed(course: Course, assignment: str, path: Path) -> str:
-    """The tests that this notebook fails, and its first error. Empty if it earns every point."""
-    notebook = nbformat.read(path, as_version=4)
-    names = {"assignment": assignment, "notebook": path.stem, "db_url": course.directory.db_url}
-    resources = {"nbgrader": names, "metadata": {"path": str(path.parent)}}
-    for step in (OverwriteCells, Execute):  # the first puts in the tests as they were generated
-        step(config=course.config, log=quiet).preprocess(notebook, resources)
-    missed = []
-    for cell in filter(is_test, notebook.cells):
-        score, worth = determine_grade(cell)
-        if score < worth:
-            missed.append(grade_id(cell))
+        path = Path(copy, name)
+        notebook = nbformat.read(path, as_version=4)
+        names = {"assignment": assignment, "notebook": path.stem, "db_url": course.directory.db_url}
+        resources = {"nbgrader": names, "metadata": {"path": copy}}
+        try:
+            for step in (OverwriteCells, Execute):  # the first puts in the tests as generated
+                step(config=course.config, log=quiet).preprocess(notebook, resources)
+        except (RuntimeError, KeyError, TimeoutError) as error:
+            return _Trial(error=f"a failure of its kernel ({error})", is_short=True)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     errors = [f"{output.ename}: {output.evalue}" for output in outputs if "ename" in output]
-    return " after ".join([f"it fails {listed(missed)}", *errors[:1]]) if missed else ""
+    trial = _Trial(error=errors[0] if errors else "")
+    for cell in filter(is_test, notebook.cells):
+        with suppress(ValueError):  # it gives more than it is worth, which each student's run says
+            trial.scores[grade_id(cell)], worth = determine_grade(cell)
+            trial.is_short |= trial.scores[grade_id(cell)] < worth
+    return trial
+
+
+def _refuse_if_worse(inside: _Trial, outside: _Trial, assignment: str, notebook: Path) -> None:
+    if missed := [
+        cell for cell, score in outside.scores.items() if inside.scores.get(cell, 0) < score
+    ]:
+        cause = " after ".join(filter(None, [f"it fails {listed(missed)}", inside.error]))
+        raise CourseError(
+            _STOPPED.format(assignment=assignment, notebook=notebook.name, cause=cause)
+        )

@@ -22,13 +22,14 @@ from ..course.errors import CourseError, explained
 from ..course.messages import harmless, log
 from . import formgrader, steps
 from .exchange import choose_attempts
+from .failed_runs import noting_failures
 from .isolated import isolated
+from .safe_pages import remove_students_files
 
 # One of nbgrader's converters or exchange actions, the course, and an assignment's name.
 Action = Callable[[Any, Course, str], None]
 _GOES_WITHOUT = (
-    "%s is left to nbgrader, so its submissions are not repaired, course.toml does not apply to "
-    "it, and its feedback shows the hidden tests."
+    "%s is left to nbgrader, so its submissions are not repaired, and course.toml does not apply."
 )
 
 
@@ -36,6 +37,7 @@ def plug_in(config: Config) -> None:
     """Switch coursepack on for this course. The last line of nbgrader_config.py calls this."""
     config.Coursepack.enabled = True
     config.ExportApp.plugin_class = "coursepack.plugin.grades_csv.Export"
+    config.HTMLExporter.preprocessors.append("coursepack.plugin.safe_pages.SafePage")
     _wrap_nbgrader()
 
 
@@ -63,6 +65,9 @@ def _take_over(patch: patches.Patch, action: Action, refusal: type[Exception]) -
             with _shown_by(app, refusal), ExitStack() as stack:
                 if patch is patches.AUTOGRADE:
                     stack.enter_context(isolated(course, assignment))
+                    stack.enter_context(noting_failures(course, assignment))
+                if patch is patches.GENERATE_FEEDBACK:
+                    stack.callback(remove_students_files, course, assignment)
                 patch.original(app)
         else:
             with _shown_by(app, refusal):

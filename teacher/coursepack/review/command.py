@@ -1,5 +1,6 @@
 """`coursepack review`: a short talk with each student about their own code. It changes no grade."""
 
+import textwrap
 from dataclasses import dataclass
 
 import jinja2
@@ -16,6 +17,7 @@ from . import texts
 from .copies import Copies
 from .listing import Block, Listing
 from .questions import Question, questions_about
+from .untaught import Taught
 
 COPIES = "Possible copies, which are a reason to talk but no proof"
 UNREAD = "Submissions that can't be read"
@@ -31,6 +33,15 @@ class Sheet:
     questions: list[Question]
 
     @property
+    def marked(self) -> set[int]:
+        return {line for one in self.questions for line in range(one.line, one.last_line + 1)}
+
+    def quoted(self, question: Question) -> str:
+        return textwrap.dedent(
+            "\n".join((self.lines or [])[question.line - 1 : question.last_line])
+        )
+
+    @property
     def blocks(self) -> list[Block]:
         return sorted({question.block for question in self.questions})
 
@@ -42,6 +53,7 @@ def review(course: Course, name: str) -> Summary:
     page_path = course.root / "export" / f"{name}-review.html"
     code_path = course.root / "export" / f"{name}-code.zip"
     given_lines = {line.strip() for line in "\n".join(assignment.skeletons.values()).split("\n")}
+    taught = Taught(assignment)
     copies = Copies(assignment)
     scripts = Files()
     sheets = []
@@ -62,7 +74,9 @@ def review(course: Course, name: str) -> Summary:
                 submission = read_submission(assignment, assignment.submitted(submitter))
                 listing = Listing(assignment, submission)
                 sheet.lines = listing.lines
-                sheet.questions = questions_about(listing, given_lines, seed=f"{name}/{student}")
+                sheet.questions = questions_about(
+                    listing, given_lines, taught, seed=f"{name}/{student}"
+                )
                 if listing.lines and not partner:
                     file_name = f"{student}.py".encode(errors="replace").decode()
                     scripts[file_name] = listing.as_script().encode()

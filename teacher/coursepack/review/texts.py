@@ -22,6 +22,16 @@ class OpenQuestion(NamedTuple):
 
 
 QUESTIONS = {
+    "import": OpenQuestion(
+        "Op regel {line} gebruik je {untaught}. Wat doet dat hier, en hoe kan het zonder?",
+        "Wat erin gaat en wat eruit komt, met een voorbeeld, "
+        "en een aanpak met alleen de stof van de opdracht.",
+    ),
+    "construct": OpenQuestion(
+        "Op regel {line} schrijf je {untaught}. Wat betekent dat, en hoe kan het zonder?",
+        "Wat Python er stap voor stap mee doet, "
+        "en dezelfde regel met alleen de stof van de opdracht.",
+    ),
     "base case": OpenQuestion(
         "Leg uit welk geval je op regel {line} afhandelt. Wat gaat er mis zonder die regel?",
         "Een invoer waarbij de recursie hier stopt, waarom de uitkomst dan meteen vaststaat, "

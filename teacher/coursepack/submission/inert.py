@@ -11,6 +11,7 @@ from typing import Any
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 from nbconvert.filters import markdown2html_mistune, strip_ansi
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 
 from puzzlekit.causes import Kind
@@ -31,6 +32,16 @@ _NOT_SHOWN = "audio canvas embed iframe object script svg video".split()
 def written(text: str, pictures: list[str]) -> str:
     """The source of a text cell that shows this text as it was typed, and then its pictures."""
     return f"{PLAIN_TEXT}{html.escape(text)}</pre>" + "".join(map(_picture, pictures))
+
+
+def formatted(markdown: str, attachments: dict[str, Any]) -> str:
+    """The source of a text cell that shows this Markdown, with its pasted pictures."""
+    markup = IPythonRenderer(escape=False, attachments=attachments, exclude_anchor_links=True)
+    try:
+        rendered = str(MarkdownWithMath(renderer=markup).render(markdown))
+    except Exception:  # such as for a picture that is not attached
+        rendered = written(markdown, [])
+    return _plain_html(rendered).replace("\n", "&#10;")  # a blank line would start Markdown again
 
 
 def remark(text: str) -> NotebookNode:
@@ -63,15 +74,17 @@ def _output(output: NotebookNode) -> NotebookNode:
     if "text/markdown" in data:
         data.setdefault("text/html", markdown2html_mistune(data["text/markdown"]))
     if "text/html" in data:
-        # MathJax would make a link of a formula, also one that runs a script.
-        content = _rewritten(BeautifulSoup(data["text/html"], "html.parser"))
-        return _display(
-            {"text/html": f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'}
-        )
+        return _display({"text/html": _plain_html(data["text/html"])})
     text = data.pop("text/plain", "")
     text = data.pop("text/latex", text)
     missing = [dutch.NOT_SHOWN.format(what=kind) for kind in data]
     return _display({"text/plain": storable("\n".join([text, *missing]))})
+
+
+def _plain_html(markup: str) -> str:
+    # MathJax would make a link of a formula, also one that runs a script.
+    content = _rewritten(BeautifulSoup(markup, "html.parser"))
+    return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
 def _display(data: dict[str, str]) -> NotebookNode:

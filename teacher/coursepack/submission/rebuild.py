@@ -9,12 +9,19 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
+from nbgrader.utils import is_grade, is_solution, is_task
 
 from ..code import ANYTHING, Code
 from ..course import dutch
 from ..course.findings import Why
-from ..master.cells import grade_id, is_graded_manually, is_own_code, is_supplied, is_test
+from ..master.cells import (
+    IN_QUESTION,
+    grade_id,
+    is_graded_manually,
+    is_own_code,
+    is_supplied,
+    is_test,
+)
 from ..master.one_file import in_both_handouts
 from . import inert
 from .own_code import Found, OwnCode, find_origins, find_own_code, find_places
@@ -204,7 +211,10 @@ def _text_rows(layout: _Layout) -> list[_Row]:
     rows = []
     for cell, number in layout.numbers.items():
         if layout.is_own_text(cell) and cell not in in_answers:
-            text = NotebookNode(cell_type="markdown", id=f"student-text-{number}", metadata={})
+            origin = layout.origins[cell]
+            is_in_question = origin is not None and not is_task(layout.master.cells[origin])
+            name = f"{IN_QUESTION if is_in_question else 'student-text'}-{number}"
+            text = NotebookNode(cell_type="markdown", id=name, metadata={})
             text.source = _as_text([cell])
             rows.append(_Row(text, number + _BESIDE))
     return rows
