@@ -138,3 +138,10 @@ def test_in_a_kernel_stubborn_code_ends_and_no_tracer_stays(pristine):
     cells = run_in_kernel(notebook, pristine.release("caesar")).cells
     assert ["image/png" in output.data for output in cells[1].outputs] == [True]
     assert len(cells[3].outputs) == 1
+
+
+@pytest.mark.quick
+def test_a_shortened_tree_prefers_new_work_and_says_how_to_see_the_rest(draw):
+    texts = draw("def f(n):\n    return n if n < 2 else f(n - 1) + f(n - 2)", 7)
+    assert {f"f({n})" for n in range(8)} <= set(texts)
+    assert "ingekort" in " ".join(texts) and "met die invoer" in " ".join(texts)
