@@ -4,6 +4,8 @@ import ast
 import builtins
 from collections.abc import Iterator
 from dataclasses import replace
+from types import FunctionType
+from typing import TypeGuard
 
 from .causes import SETTLED, Cause, Kind
 from .outcome import Failure
@@ -25,9 +27,8 @@ def refined(failure: Failure, name: str) -> Failure:
     owner = namespace().get(name.partition(".")[0])
     functions = _involved(owner, name.partition(".")[2])
     slips = [
-        *_hidden_methods(failure, owner, functions),
+        *_method_slips(failure, owner, functions),
         *_printing(failure, functions),
-        *_uncalled_methods(owner, functions),
         *_taken_names(failure, functions),
         *_early_returns(failure, functions),
     ]
@@ -42,7 +43,7 @@ def refined(failure: Failure, name: str) -> Failure:
             line=slip.line,
             hint="" if slip.cause in SETTLED else failure.hint,
         )
-    if is_guess:  # what it printed was no answer
+    if is_guess and functions and _returns(functions[0].node):  # what it printed was no answer
         return replace(failure, kind=Kind.WRONG_TYPE, cause=Cause.NOTHING_RETURNED)
     return failure
 
@@ -96,13 +97,20 @@ def answer_prints(function: Function) -> list[ast.stmt]:
 def _last_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements after which this block ends the function."""
     for statement, following in zip(body, [*body[1:], None], strict=False):
-        is_last = following is None or ast.unparse(following) in ("return", "return None")
+        is_last = following is None or _returns_nothing(following)
         if isinstance(statement, ast.If):
             for branch in (statement.body, statement.orelse):
                 if is_last or any(isinstance(node, ast.Return) for node in branch):
                     yield from _last_statements(branch)
         elif is_last or isinstance(statement, ast.Return):
             yield statement
+
+
+def _returns_nothing(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Return(None | ast.Constant(None)):
+            return True
+    return False
 
 
 def _base_case_print(definition: ast.FunctionDef) -> ast.stmt | None:
@@ -140,35 +148,43 @@ def _named(tree: ast.AST, for_value: bool = False) -> set[str]:
     return {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}
 
 
-def _own_methods(owner: object, function: Function) -> Iterator[ast.Attribute]:
-    """Each `self.name` in the function with the name of one of the class's methods."""
-    for node in ast.walk(function.node):
-        match node:
-            case ast.Attribute(ast.Name("self"), name) if name in methods(owner):
-                yield node
+def _is_method(node: ast.AST | None, owner: object) -> TypeGuard[ast.Attribute]:
+    """Whether this is `self.name`, with the name of one of the class's methods."""
+    match node:
+        case ast.Attribute(ast.Name("self"), name):
+            return isinstance(getattr(owner, name, None), FunctionType)
+    return False
 
 
-def _hidden_methods(
-    failure: Failure, owner: object, functions: list[Function]
-) -> Iterator[Failure]:
-    """An attribute with the name of a method that is needed here."""
-    needed = {function.name for function in functions}
-    for method in methods(owner).values() if failure.about.get("error") == "TypeError" else []:
-        for node in _own_methods(owner, method):
-            if isinstance(node.ctx, ast.Store) and node.attr in needed:
-                yield _slip(Cause.METHOD_HIDDEN, method, node, node.attr)
+def _hiding(owner: object) -> dict[str, Failure]:
+    """By name, each attribute that takes the place of a method."""
+    return {
+        node.attr: _slip(Cause.METHOD_HIDDEN, method, node, node.attr)
+        for method in methods(owner).values()
+        for node in ast.walk(method.node)
+        if _is_method(node, owner) and isinstance(node.ctx, ast.Store)
+    }
 
 
-def _uncalled_methods(owner: object, functions: list[Function]) -> Iterator[Failure]:
-    """A method without brackets, which is not passed on or given a name either."""
+def _method_slips(failure: Failure, owner: object, functions: list[Function]) -> Iterator[Failure]:
+    """A method that an attribute hides, and one that stands for its result without brackets."""
+    hidden = _hiding(owner)
     for function in functions:
-        calls = [node for node in ast.walk(function.node) if isinstance(node, ast.Call)]
-        fine = [part for call in calls for part in [call.func, *call.args]]
-        kept = ast.keyword | ast.Assign
-        fine += [node.value for node in ast.walk(function.node) if isinstance(node, kept)]
-        for node in _own_methods(owner, function):
-            if isinstance(node.ctx, ast.Load) and node not in fine:
+        if function.name in hidden and failure.about.get("error") == "TypeError":
+            yield hidden[function.name]
+        for node in _used_as_data(function.node):
+            if _is_method(node, owner) and node.attr not in hidden:
                 yield _slip(Cause.NOT_CALLED, function, node, node.attr)
+
+
+def _used_as_data(tree: ast.AST) -> Iterator[ast.AST | None]:
+    """The expressions that stand where a function is of no use."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.BoolOp() | ast.UnaryOp() | ast.Compare() | ast.Subscript() | ast.Attribute():
+                yield from ast.iter_child_nodes(node)
+            case ast.If(part) | ast.Return(part) | ast.For(_, part) | ast.comprehension(_, part):
+                yield part
 
 
 def _taken_names(failure: Failure, functions: list[Function]) -> Iterator[Failure]:

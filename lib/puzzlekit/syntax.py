@@ -6,6 +6,7 @@ import dis
 import functools
 import itertools
 import linecache
+import os
 import traceback
 import warnings
 from collections.abc import Collection, Iterator
@@ -118,7 +119,7 @@ def needed_as_function(tree: ast.AST, nested: bool = True) -> list[ast.Name]:
 def is_defined(name: str) -> bool:
     """Whether a cell that has run has a `def` or a `class` of this name."""
     files = [entry for entry in linecache.cache.values() if len(entry) == 4]
-    cells = [parse("".join(lines)) for _, changed, lines, _ in files if changed is None]
+    cells = [parse("".join(lines)) for _, _, lines, path in files if not os.path.exists(path)]
     return any(getattr(node, "name", "") == name for cell in cells for node in cell.body)
 
 

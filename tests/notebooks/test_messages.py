@@ -159,3 +159,10 @@ def test_a_long_result_says_that_it_is_an_excerpt(kernel, pristine):
     student = Student(kernel, pristine, "mendeleev")
     student.solve("alle_coordinaten", '!= "0"', "!= 0")
     assert "alleen de eerste verschillen" in student.run("alle_coordinaten-test")
+
+
+def test_a_method_that_is_chosen_and_called_later_is_not_blamed(inventaris):
+    chosen = "kies = self.volledig if self.n else self.__str__\n        return kies() or "
+    inventaris.solve("Inventaris", "return self.volledig() and ", chosen)
+    shown = inventaris.run("Inventaris-test-zelfbeschrijvend")
+    assert "verkeerde uitkomst" in shown and "haakjes" not in shown
