@@ -1,6 +1,6 @@
 """What a student reads under an error in a cell of their own."""
 
-import textwrap
+import re
 import traceback
 from typing import Any
 
@@ -31,6 +31,7 @@ def _explain(result: Any) -> None:
     if len(places) > 1:  # the cell called a function
         failure = refined(failure, places[1][0].f_code.co_qualname)
     if failure.cause in SETTLED | {Cause.RECURSION, Cause.NAME_FROM_ABOVE}:
-        print(textwrap.fill(failure.message.replace("`", "'"), 100, break_long_words=False))
+        sentences = re.split(r"(?<=[.?]) ", failure.message.replace("`", "'"))
+        print("\n".join(sentences))  # Jupyter would break a long line in the middle of a word
     if failure.cause in SETTLED and failure.line:  # which may not be the traceback's last
         print(failure.line)

@@ -64,17 +64,19 @@ def box(look: Look, heading: str, body: str = "") -> str:
     )
 
 
-def status(outcome: Outcome) -> tuple[Look, str]:
+def status(outcome: Outcome, kinds: dict[Kind, str] = texts.KINDS) -> tuple[Look, str]:
     if outcome.passed:
         return GOOD, "alle controles geslaagd"
     kind = outcome.kinds[0]
     look = WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
-    return look, texts.KINDS[kind]
+    return look, kinds[kind]
 
 
-def outcome_html(outcome: Outcome, reveal: bool = False) -> str:
+def outcome_html(
+    outcome: Outcome, reveal: bool = False, kinds: dict[Kind, str] = texts.KINDS
+) -> str:
     """A test cell's feedback. `reveal` shows hidden cases too: for the instructor's eyes only."""
-    look, summary = status(outcome)
+    look, summary = status(outcome, kinds)
     first = outcome.groups[0].failure
     if first and all(group.failure == first for group in outcome.groups):
         body = failure_html(first, with_case=reveal or not outcome.groups[0].hidden)

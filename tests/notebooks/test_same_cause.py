@@ -118,12 +118,13 @@ def test_the_page_tells_nobody_to_run_a_cell(course):
         assert cause in live or not re.search(r"\b[Vv]oer\b|kernel", message), cause
 
     notebook = solved(course, lcs="def lcs(s, t):\n    raise NotImplementedError")
-    cell(notebook, "lcs-asserts").source = "assert 1 + 1 == 3"
+    cell(notebook, "lcs-asserts").source = "print(1 / 0)"
     cell(notebook, "rot-asserts").source = "print(roteer_alles('a'))"
     submit(course, "student-01", notebook)
     grade(course, "caesar")
     page = page_of(course, "student-01")
     assert not re.search(r"\b[Vv]oer\b", page) and "In lcs staat geen code van jou" in page
+    assert "lcs: niet gemaakt" in page and "nog niet" not in page
     assert page.count(dutch.COST_NOTHING) == 2
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from puzzlekit.causes import Cause
+from puzzlekit.causes import Cause, Kind
 from puzzlekit.outcome import Failure
+from puzzlekit.texts import KINDS
 
 from .findings import Why
 
@@ -56,6 +57,10 @@ TIME_UNKNOWN = (
     "Voor te laat inleveren is hier dus niets afgetrokken."
 )
 COST_NOTHING = "Deze foutmelding kost je bij deze opgave geen punten."
+KINDS_AFTER_HANDING_IN = KINDS | {
+    Kind.NOT_STARTED: "niet gemaakt",
+    Kind.BLOCKED: "niet te controleren",
+}
 # The causes whose words in the notebook are for someone who can still run a cell.
 AFTER_HANDING_IN = {
     Cause.NOT_STARTED: "In `{name}` staat geen code van jou.",
@@ -74,7 +79,7 @@ AFTER_HANDING_IN = {
     Cause.NAME_FROM_ABOVE: "Python kent de naam `{name}` niet op het moment dat die nodig is.",
     Cause.NAME_WITHOUT_VALUE: "Python kent de naam `{name}` niet: die heeft hier nog geen waarde.",
     Cause.RUN_TEST_FIRST: "De spelregels tellen alleen mee voor de `{name}` die is getest.",
-    Cause.EXAMPLES_FIRST: "De spelregels tellen niet mee, want de controle van `{name}` faalt.",
+    Cause.EXAMPLES_FIRST: "De spelregels tellen alleen mee als `{name}` de controle doorstaat.",
 }
 EXERCISE = "Opgave"
 POINTS = "Punten"

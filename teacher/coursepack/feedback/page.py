@@ -16,7 +16,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from puzzlekit.outcome import Outcome
-from puzzlekit.render import outcome_html
+from puzzlekit.render import outcome_html, prose
 
 from ..code import Code
 from ..code.kit_use import has_kit_call
@@ -142,7 +142,8 @@ def _section(exercise: Exercise, notebook: list[NotebookNode], result: Result) -
             _remove_secrets(outcome, cells[name])
             _reword(outcome, notebook)
             section.parts.append(Part(outcome.title, scores[name], worth))
-            section.checks.append(Markup(outcome_html(outcome, result.reveal)))
+            html = outcome_html(outcome, result.reveal, dutch.KINDS_AFTER_HANDING_IN)
+            section.checks.append(Markup(html))
     return section
 
 
@@ -219,6 +220,7 @@ def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader("coursepack", "feedback")
     environment = jinja2.Environment(loader=loader, autoescape=True)
     environment.filters["points"] = lambda number: f"{round(number, 2):g}".replace(".", ",")
+    environment.filters["prose"] = lambda text: Markup(prose(text))
     styles = "\n".join(_FORMATTER.get_token_style_defs(".code"))
     return environment.get_template(
         "page.html", globals={"code_styles": Markup(styles), "dutch": dutch}
