@@ -3,6 +3,9 @@
 import io
 from typing import Any, NoReturn
 
+SHOWN_LINES = 5
+SHOWN_WIDTH = 100
+
 
 class _Sink(io.BytesIO):
     """Keeps the first bytes that are written to it."""
@@ -29,8 +32,6 @@ class Capture(io.TextIOWrapper):
     """
 
     LIMIT = 2000
-    SHOWN_LINES = 5
-    SHOWN_WIDTH = 100
 
     def __init__(self, limit: int = LIMIT) -> None:
         self._limit = limit
@@ -47,10 +48,13 @@ class Capture(io.TextIOWrapper):
         return text[: self._limit]
 
     def excerpt(self) -> str:
-        """The first few lines, and whether there were more."""
-        lines = self.getvalue().removesuffix("\n").split("\n")
-        width = self.SHOWN_WIDTH
-        lines = [line if len(line) <= width else f"{line[:width]} …" for line in lines]
-        if len(lines) > self.SHOWN_LINES:
-            lines[self.SHOWN_LINES :] = ["… en nog meer regels"]
-        return "\n".join(lines)
+        return excerpt(self.getvalue())
+
+
+def excerpt(printed: str) -> str:
+    """The first few lines, and whether there were more."""
+    lines = printed.removesuffix("\n").split("\n")
+    lines = [line if len(line) <= SHOWN_WIDTH else f"{line[:SHOWN_WIDTH]} …" for line in lines]
+    if len(lines) > SHOWN_LINES:
+        lines[SHOWN_LINES:] = ["… en nog meer regels"]
+    return "\n".join(lines)

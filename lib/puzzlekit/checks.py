@@ -1,38 +1,23 @@
-"""A test cell: groups of cases that are collected first and run by `score`."""
+"""`Test`, with which a teacher writes a test cell. It collects the cases that `score` runs."""
 
-import ast
-import copy
 import random
 import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from inspect import isfunction
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NoReturn
 
-from . import recheck, render, rules, session, standins, texts
+from . import recheck, rules, session, student
+from .arguments import argument_text
+from .attempts import Call, compiled
 from .cases import Case
-from .causes import RUNAWAY, SETTLED, Cause, Kind
-from .diagnosis import changed_file, runaway, unavailable
-from .limits import TimeLimit, TimeUp, guards
-from .notebook import brief_stop
-from .outcome import Failure, Group, Outcome
-from .slips import refined
-from .tracer import Trace
-from .values import plain_type
+from .examination import Demand, Examination, Paper, Plan, as_grader_fault
+from .outcome import Group, Outcome
 
 Generator = Callable[[random.Random], None]
-_Demand = tuple[int, list[Case]]  # how many of these cases must pass: mostly one of one
-
-
-@dataclass
-class _Plan:
-    group: Group
-    generate: Generator | None = None  # adds the cases of a hidden group
-    demands: list[_Demand] = field(default_factory=list)
 
 
 class Test:
@@ -70,91 +55,73 @@ class Test:
     ) -> None:
         self.name = name
         self.title = title or name
-        self.seconds = seconds
-        self.visible_seconds = visible_seconds
         self._subject = name.partition(".")[0]
         if points:
             session.exercises.add(name)
-        self._visible = _Plan(Group("voorbeelden", points))
-        self._plans = [self._visible]
+        self._visible = Plan(Group("voorbeelden", points))
+        self._paper = Paper(name, self.title, seconds, visible_seconds, [self._visible])
         self._filling = self._visible  # the plan that new cases go to
-        self._hints: list[tuple[str, Callable[..., bool]]] = []
-        self._rules: list[rules.Rule] = []
-        self._stand_ins: dict[str, Callable[..., object]] = {}
+        self._generators: list[tuple[Plan, Generator]] = []  # of the hidden groups without cases
         self._folder: TemporaryDirectory[str] | None = None
-        self._files: dict[Path, str] = {}  # the content of each one that `file` made
-        self._checksums: dict[str, int] = {}  # of the assignment's own files, by name
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Test has the answers, so a case's input or a stand-in can't use it")
 
     @property
     def cases(self) -> list[Case]:
         """The cases so far. Those of a hidden group come when `score` runs."""
-        return [case for plan in self._plans for _, cases in plan.demands for case in cases]
+        return [case for plan in self._paper.plans for case in plan.cases]
 
     def call(self, *args: Any) -> Case:
         """A case that calls the function with a copy of `args`."""
-        text = f"{self.name}({', '.join(map(repr, args))})"
-        return self._add(text, lambda *copies: session.namespace()[self.name](*copies), args)
+        text = f"{self.name}({', '.join(map(argument_text, args))})"
+        return self._add(text, Call(self.name, args))
 
     def run(self, *lines: str, **values: Any) -> Case:
         """A case that runs `lines` of code, which can use `values`. The last gives the result."""
         text = "\n".join(textwrap.dedent(part).strip() for part in lines)
+        return self._add(text, Call(self._subject, code=compiled(text), values=values))
 
-        def action() -> Any:
-            *set_up, last = ast.parse(text).body
-            subject = session.namespace()[self._subject]
-            scope = copy.deepcopy(values) | {self._subject: subject}
-            try:
-                for statement in set_up:
-                    exec(compile(ast.Module([statement], []), "<test>", "exec"), scope)
-            except Exception as error:
-                vars(error)["in_set_up"] = "\n".join(text.split("\n")[: statement.end_lineno])
-                raise
-            if not isinstance(last, ast.Expr):
-                raise SyntaxError("the last line of a case must be an expression")
-            return eval(compile(ast.Expression(last.value), "<test>", "eval"), scope)
-
-        return self._add(text, action)
-
-    def _add(self, text: str, action: Callable[..., Any], args: tuple[Any, ...] = ()) -> Case:
-        for path in self._files:  # a student sees only the file's name
-            text = text.replace(repr(str(path)), repr(path.name))
-        case = Case(text, action, args)
-        case.is_first = not self._filling.demands
-        self._filling.demands.append((1, [case]))
+    def _add(self, text: str, call: Call) -> Case:
+        for path in self._paper.files:  # a student sees only the file's name
+            text = text.replace(repr(path), repr(Path(path).name))
+        case = Case(text, call, is_first=not self._filling.demands)
+        self._filling.demands.append(Demand(1, [case]))
         return case
 
     def at_least(self, count: int, cases: list[Case]) -> None:
         """Demand only `count` of these `cases`, for answers that may be wrong now and then."""
-        others = [(needed, own) for needed, own in self._filling.demands if own[0] not in cases]
-        self._filling.demands = [*others, (count, cases)]
+        others = [demand for demand in self._filling.demands if demand.cases[0] not in cases]
+        self._filling.demands = [*others, Demand(count, cases)]
 
     def file(self, name: str, content: str) -> str:
         """The path of a file with this `name` and `content`, which lasts as long as this test."""
         self._folder = self._folder or TemporaryDirectory(ignore_cleanup_errors=True)
-        path = Path(self._folder.name, name)
-        path.write_bytes(content.encode())
-        self._files[path] = content
-        return str(path)
+        path = student.current.path(Path(self._folder.name, name))
+        Path(path).write_bytes(content.encode())
+        self._paper.files[path] = content
+        return path
 
     def needs_file(self, name: str, checksum: int) -> None:
         """Don't blame the code for a case on the file `name` if that has lost this `checksum`."""
-        self._checksums[name] = checksum
+        self._paper.checksums[name] = checksum
 
     def hint(self, text: str, when: Callable[..., bool]) -> None:
         """Show `text` with each failure that `when(result or exception, *arguments)` recognises."""
-        self._hints.append((text, when))
+        self._paper.hints.append((text, when))
 
     def forbid_sorting(self, *also: str) -> None:
         """Give no points to code that uses a ready-made sort, or a function named in `also`."""
-        self._rules.append(partial(rules.forbidden_use, {*rules.READY_MADE_SORTS, *also}))
+        banned = {*rules.READY_MADE_SORTS, *also}
+        self._paper.demanded.append(partial(rules.forbidden_use, banned))
 
     def forbid_loops(self) -> None:
         """Give no points to code with `for` or `while`, in helpers too. Comprehensions are fine."""
-        self._rules.append(rules.loop)
+        self._paper.demanded.append(rules.loop)
 
     def require_recursion(self, *given: str) -> None:
         """Give no points unless the function or a helper calls itself. The `given` don't count."""
-        self._rules.append(partial(rules.missing_recursion, given=given))
+        self._paper.demanded.append(partial(rules.missing_recursion, given=given))
 
     def hidden(self, name: str, points: float, reason: str) -> Callable[[Generator], None]:
         """A decorator for a function that adds a group's cases, given a seeded random generator.
@@ -163,8 +130,9 @@ class Test:
         """
 
         def register(generate: Generator) -> None:
-            group = Group(name, points, hidden=True, reason=reason)
-            self._plans.append(_Plan(group, generate))
+            plan = Plan(Group(name, points, hidden=True, reason=reason))
+            self._paper.plans.append(plan)
+            self._generators.append((plan, generate))
             left = self._visible.group.points - points
             self._visible.group.points = left if abs(left) > 1e-9 else 0  # 1 - 0.8 - 0.2 is not 0
             if self._visible.group.points < 0:
@@ -172,173 +140,46 @@ class Test:
 
         return register
 
-    def stand_in(self, correct: Any, fits: Callable[[str], bool | None] = lambda _: None) -> None:
-        """Let later tests call `correct`, if the student's function or method fails its own.
+    def stand_in(self, correct: Any) -> None:
+        """Let other tests call `correct`, if the student's function or method fails its own.
 
-        For a method, a class gives all its methods at once. `fits(method)` is True if the student's
-        class stores its data as those do. With None, the teacher hears if that method fails.
-        With False, it also gets no stand-ins, since their storage would hide its mistake.
+        For a method, a class gives all its methods at once.
         """
-        session.fits[self._subject] = fits
         if isinstance(correct, type) and self._subject != self.name:
             methods = {key: item for key, item in vars(correct).items() if isfunction(item)}
-            self._stand_ins = {f"{self._subject}.{key}": item for key, item in methods.items()}
+            stand_ins: dict[str, Any] = {f"{self._subject}.{key}": methods[key] for key in methods}
         else:
-            self._stand_ins = {self.name: correct}
-        if session.tries_stand_ins:
-            standins.replace_answer(
-                self._subject if isinstance(correct, type) else self.name, correct
-            )
+            stand_ins = {self.name: correct}
+        self._paper.stand_ins = stand_ins
 
     def score(self) -> Outcome:
         """Run the cases. End the cell with this: the result is its score and its feedback."""
+        while self._generators:
+            self._filling, generate = self._generators.pop(0)
+            with as_grader_fault(self._filling.group):
+                generate(random.Random(f"{self.title}/{self._filling.group.name}"))
+                self._filling.demands.sort(key=lambda demand: len(demand.cases[0].text))
+        return student.current.examine(Scoring(self._paper))
+
+
+class Scoring:
+    """Runs a test cell's cases when it is called, and tells the later cells what it found."""
+
+    def __init__(self, paper: Paper) -> None:
+        self.paper = paper
+
+    def __call__(self) -> Outcome:
         # What an earlier run of this cell found no longer applies, even if this one is stopped.
-        session.checks.pop((self.name, self.title), None)
-        if isinstance(session.verdict, Outcome):
-            outcome = session.verdict
-        else:
-            with brief_stop():
-                outcome = self._outcome(self._plans)
-                outcome.remarks += recheck.passed_over(outcome) + recheck.earlier_mistake(outcome)
-        session.stand_ins.update(self._stand_ins)
-        subject = session.namespace().get(self._subject)
-        session.checks[self.name, self.title] = session.Check(self._repeat, outcome, subject)
-        return render.Shown(**vars(outcome))
-
-    def _repeat(self) -> Outcome:
-        group = Group(self._visible.group.name, self._visible.group.points)
-        return self._outcome([_Plan(group, demands=self._visible.demands)])
-
-    def _outcome(self, plans: list[_Plan]) -> Outcome:
-        outcome = Outcome(self.name, self.title, [plan.group for plan in plans])
-        if failure := self._obstacle():
-            for group in outcome.groups:
-                group.failure = failure
-            return outcome
-        for path, content in self._files.items():  # earlier code may have written in it
-            path.write_bytes(content.encode())
-        self._generate(plans)
-        stood_in = self._run_groups(plans)
-        self._judge_speed(plans[0])
-        outcome.remarks = [texts.STAND_IN.format(name=name) for name in stood_in]
-        if any(case.changed_arguments for case in self.cases):
-            outcome.remarks.append(texts.CHANGED_ARGUMENT)
+        session.checks.pop((self.paper.name, self.paper.title), None)
+        outcome = Examination(self.paper).outcome()
+        outcome.remarks += recheck.passed_over(outcome) + recheck.earlier_mistake(outcome)
+        self.record(outcome, student.current.ask(rules.origin, self.paper.name))
         return outcome
 
-    def _obstacle(self) -> Failure | None:
-        """Why no case is run at all."""
-        if isinstance(session.verdict, Kind):
-            return runaway(session.verdict)
-        if session.tries_stand_ins:  # which need not keep the exercise's rules
-            return unavailable(self.name)
-        return unavailable(self.name) or next(rules.broken(self.name, self._rules), None)
+    def record(self, outcome: Outcome, origin: list[str] | None = None) -> None:
+        session.stand_ins.update(self.paper.stand_ins)
+        check = session.Check(self._repeat, outcome, origin)
+        session.checks[self.paper.name, self.paper.title] = check
 
-    def _generate(self, plans: list[_Plan]) -> None:
-        """Add the cases of the hidden groups, shortest first."""
-        for plan in plans:
-            if plan.generate:
-                self._filling = plan
-                with _as_grader_fault(plan.group):
-                    plan.generate(random.Random(f"{self.title}/{plan.group.name}"))
-                    plan.demands.sort(key=lambda demand: len(demand[1][0].text))
-
-    def _run_groups(self, plans: list[_Plan]) -> list[str]:
-        """Give each group its failure, if any. Returns the stand-ins that earned points."""
-        waiting = [plan for plan in plans if not plan.group.failure]
-        stood_in: list[str] = []
-        untried = runaway(Kind.TIMEOUT)
-        with suppress(TimeUp), guards(), TimeLimit(self.seconds) as limit:
-            choices = standins.choices(self.name)
-            while waiting and not limit.expired:
-                with _as_grader_fault(waiting[0].group):
-                    stood_in += self._run_group(waiting[0], choices, limit)
-                if _is_runaway(waiting.pop(0).group.failure):
-                    untried = Failure(Kind.BLOCKED, Cause.NOT_TRIED)
-                    break
-        for plan in waiting:
-            plan.group.failure = untried
-        return list(dict.fromkeys(name.rpartition(".")[2] for name in stood_in))
-
-    def _run_group(self, plan: _Plan, choices: standins.Choices, limit: TimeLimit) -> list[str]:
-        """Pass the group if it passes whole with any one set of stand-ins, and give that set."""
-        if not plan.demands and plan.group.points:
-            raise ValueError("a group with points has no cases")
-        for names in choices.options:
-            with standins.in_place(names):
-                failures = (self._meet(*demand, limit) for demand in plan.demands)
-                failure = next(filter(None, failures), None)
-            if not failure:
-                plan.group.failure = None
-                return names
-            if names == choices.telling or not plan.group.failure:
-                plan.group.failure = failure
-            if _is_runaway(failure):
-                return []
-        plan.group.because = standins.may_pay_for(self.name)
-        return []
-
-    def _meet(self, needed: int, cases: list[Case], limit: TimeLimit) -> Failure | None:
-        """Run cases until enough of them have passed, or no longer can."""
-        failures: list[Failure] = []
-        for tried, case in enumerate(cases, start=1):
-            failure = case.attempt()
-            if _is_runaway(failure):
-                return failure
-            if limit.expired:
-                raise TimeUp  # the student's code caught it, and carried on
-            if failure:
-                failures.append(self._explained(failure, case))
-            if len(failures) > len(cases) - needed:
-                return failures[0]
-            if tried - len(failures) == needed:
-                break
-        return None
-
-    def _explained(self, failure: Failure, case: Case) -> Failure:
-        for name, checksum in self._checksums.items():
-            if name in case.text and (changed := changed_file(name, checksum)):
-                return changed
-        failure = refined(failure, self.name)
-        if failure.cause in SETTLED:
-            return failure
-        # A function may give two types, each right for other input.
-        other_types = {other.type for other in self.cases if "." not in self.name} - {case.type}
-        if failure.kind == Kind.WRONG_TYPE and plain_type(case.got) in other_types:
-            failure.kind = Kind.WRONG_VALUE
-            failure.cause = Cause.WRONG_VALUE
-        for text, when in self._hints:
-            with suppress(Exception):  # a result of a shape that this hint is not about
-                if when(case.got, *case.args):
-                    failure.hint = text
-                    break
-        return failure
-
-    def _judge_speed(self, visible: _Plan) -> None:
-        """Fail right answers that are slow in a handout, and say what slow code computes twice."""
-        group = visible.group
-        cases = [case for _, cases in visible.demands for case in cases]
-
-        def is_slow() -> bool:
-            return 0 < self.visible_seconds < sum(case.seconds for case in cases)
-
-        if len(self._plans) == 1 and not group.failure and is_slow():
-            self._run_groups([visible])  # once may be an import, or Python tidying its memory
-            if is_slow():
-                group.failure = Failure(Kind.TIMEOUT, Cause.TOO_SLOW)
-        if cases and group.failure and group.failure.kind == Kind.TIMEOUT:
-            slowest = max(cases, key=lambda case: case.seconds)
-            group.failure.call = slowest.text
-            group.failure.hint = Trace(slowest.attempt).repeated_work()
-
-
-def _is_runaway(failure: Failure | None) -> bool:
-    return failure is not None and failure.kind in RUNAWAY
-
-
-@contextmanager
-def _as_grader_fault(group: Group) -> Iterator[None]:
-    """Record an exception in the block as a fault of the test, and not of the student."""
-    try:
-        yield
-    except Exception as error:
-        group.failure = Failure(Kind.GRADER_FAULT, Cause.GRADER_FAULT, result=repr(error))
+    def _repeat(self) -> Outcome:
+        return Examination(replace(self.paper, plans=self.paper.plans[:1])).outcome()

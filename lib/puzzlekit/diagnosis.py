@@ -57,7 +57,8 @@ def _absent(name: str) -> Failure | None:
 def _unwritten(name: str, defined: dict[str, Any]) -> Failure:
     own = [key for key, item in defined.items() if getattr(item, "__module__", "") == "__main__"]
     written = [key for key in own if callable(defined[key]) and not is_skeleton(defined[key])]
-    if other := lookalike(name, [key for key in written if key not in session.tests()]):
+    exercises = session.exercises.union(session.tests())
+    if other := lookalike(name, [key for key in written if key not in exercises]):
         cause = Cause.MISSPELT_BESIDE if name in defined else Cause.MISSPELT
         return Failure(Kind.MISSPELT, cause, {"name": name, "found": other})
     if name in defined:

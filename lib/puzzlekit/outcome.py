@@ -60,7 +60,7 @@ class Group:
     hidden: bool = False
     reason: str = ""  # what a hidden group is about, shown in place of its cases
     failure: Failure | None = None
-    because: list[str] = field(default_factory=list)  # earlier steps that it may have paid for
+    lacks_attributes: bool = False  # it failed on a class that the stand-ins do not suit
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> "Group":

@@ -2,7 +2,7 @@
 
 import re
 
-from . import notebook, session, texts
+from . import notebook, session, student, texts
 from .causes import Kind
 from .diagnosis import misplaced
 from .outcome import Failure, Outcome
@@ -43,19 +43,23 @@ def earlier_mistake(outcome: Outcome) -> list[str]:
     failure = next((group.failure for group in outcome.groups if group.failure), None)
     if not failure or not failure.call or failure.kind == Kind.BLOCKED:
         return []
-    owner, _, method = outcome.name.partition(".")
-    subject = session.namespace().get(owner)
-    # A step relies on the methods that its case calls, and a function on those that it calls.
-    words = {"__init__", *re.findall(r"(\w+)\(", failure.call.replace("str(", "__str__("))}
-    for function in reachable(getattr(subject, method) if method else subject):
-        if method or "." not in function.code.co_qualname:
-            words.update(function.code.co_names)
-    used = [name for name in used_names(owner) if "." not in name or name.split(".")[-1] in words]
-    stood_in = {} if any(group.because for group in outcome.groups) else session.stand_ins
+    stood_in = {} if any(group.lacks_attributes for group in outcome.groups) else session.stand_ins
+    used = student.current.ask(_relied_on, outcome.name, failure.call)
     for name in session.tests():  # in the order in which they ran
         if name in used and name != outcome.name and name not in stood_in:
             failed = [bool({*other.kinds} - {Kind.BLOCKED}) for other in now(name)]
             # For the later steps of its class, a method will do once one of its steps passes.
-            if all(failed) if method else any(failed):
+            if all(failed) if "." in outcome.name else any(failed):
                 return [texts.BUILDS_ON.format(name=name.split(".")[-1])]
     return []
+
+
+def _relied_on(name: str, call: str) -> list[str]:
+    """A step relies on the methods that its case calls, and a function on those that it calls."""
+    owner, _, method = name.partition(".")
+    subject = session.namespace().get(owner)
+    words = {"__init__", *re.findall(r"(\w+)\(", call.replace("str(", "__str__("))}
+    for function in reachable(getattr(subject, method) if method else subject):
+        if method or "." not in function.code.co_qualname:
+            words.update(function.code.co_names)
+    return [used for used in used_names(owner) if "." not in used or used.split(".")[-1] in words]

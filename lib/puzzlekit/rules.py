@@ -6,7 +6,7 @@ import linecache
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from . import notebook, recheck, render, session, texts
+from . import notebook, recheck, session, student, texts
 from .causes import Cause, Kind
 from .outcome import Failure, Group, Outcome
 from .syntax import Function, filled, global_names, needed_as_function, parts, reachable
@@ -68,15 +68,17 @@ class Rules:
 
     def score(self) -> Outcome:
         """Judge the code. End the cell with this: the result is its score and its feedback."""
-        with notebook.brief_stop():
-            outcome = self._outcome()
+        return student.current.examine(self._recorded)
+
+    def _recorded(self) -> Outcome:
+        outcome = self._outcome()
         check = session.Check(self._outcome, outcome, is_rules=True)
         session.checks[self.name, outcome.title] = check
-        return render.Shown(**vars(outcome))
+        return outcome
 
     def _outcome(self) -> Outcome:
         obstacle = self._not_ready()
-        failures = [obstacle] if obstacle else list(broken(self.name, self._rules))
+        failures = [obstacle] if obstacle else student.current.ask(broken, self.name, self._rules)
         # Each failure needs a group to be shown in, and together they cost all points.
         groups = [Group(texts.RULES, self.points / len(failures), failure=why) for why in failures]
         title = f"spelregels van {self.name}"
@@ -85,13 +87,19 @@ class Rules:
     def _not_ready(self) -> Failure | None:
         """Why the rules don't count yet."""
         test = session.tests().get(self.name)
-        is_replaced = test and test.subject is not session.namespace().get(self.name)
+        is_replaced = test and test.origin not in (None, student.current.ask(origin, self.name))
         if not test or (is_replaced and not notebook.is_live()):
             return Failure(Kind.BLOCKED, Cause.RUN_TEST_FIRST, {"name": self.name})
         if failure := recheck.now(self.name)[-1].groups[0].failure:
             kind = Kind.NOT_STARTED if failure.kind == Kind.NOT_STARTED else Kind.BLOCKED
             return Failure(kind, Cause.EXAMPLES_FIRST, {"name": self.name})
         return None
+
+
+def origin(name: str) -> list[str]:
+    """Where the function of this name was written, which tells it from another version."""
+    codes = [function.code for function in reachable(session.namespace().get(name))[:1]]
+    return [f"{code.co_filename}:{code.co_firstlineno}" for code in codes]
 
 
 def broken(name: str, rules: list[Rule]) -> Iterator[Failure]:

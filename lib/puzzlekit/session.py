@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from .causes import Kind
 from .outcome import Outcome
 
 
@@ -14,7 +13,7 @@ class Check(NamedTuple):
 
     repeat: Callable[[], Outcome]  # gives the outcome of its visible part on the present code
     outcome: Outcome  # for grading: what the cell found, hidden groups included
-    subject: object = None  # for grading: the function or class that it saw
+    origin: list[str] | None = None  # for grading: which function it saw
     is_rules: bool = False
 
 
@@ -24,15 +23,8 @@ checks: dict[tuple[str, str], Check] = {}
 exercises: set[str] = set()
 # Correct versions of functions and methods, by name. Only hidden tests provide them.
 stand_ins: dict[str, Callable[..., object]] = {}
-# By class, whether the student's one stores its data in a way that suits those methods.
-fits: dict[str, Callable[[str], bool | None]] = {}
 # By the code of a cell, how many empty lines IPython took off its top.
 blank_lines: dict[str, int] = {}
-# Set by a grader that restarts after runaway code: the cell's outcome, or what ended the process.
-# The cell then runs for its definitions and its stand-in, and leaves the student's code alone.
-verdict: Outcome | Kind | None = None
-# Set by `coursepack check`: each stand-in takes the place of its answer, and so is tested.
-tries_stand_ins = False
 
 
 def tests() -> dict[str, Check]:

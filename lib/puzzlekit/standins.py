@@ -1,87 +1,100 @@
-"""Correct versions of other exercises' functions and methods, so that one mistake costs once."""
+"""Which correct versions of other functions and methods to try, so that one mistake costs once."""
 
-import inspect
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
-from functools import cache
+import dis
+import re
+from collections.abc import Callable, Collection
 from itertools import combinations
-from typing import Any, NamedTuple
+from types import CodeType
 
-from . import session
-from .capture import Capture
+from . import session, student
 from .causes import RUNAWAY
 from .outcome import Outcome
+from .replacing import StandIn
 from .syntax import reachable, used_names
 
-
-class Choices(NamedTuple):
-    options: list[list[str]]  # the sets of stand-ins to try, in this order
-    telling: list[str]  # the set whose failure shows the tested code's own mistake
+Offered = dict[str, Callable[..., object]]  # the stand-ins that the running cell itself gives
 
 
-def choices(name: str) -> Choices:
-    """The stand-ins to test `name` with. It never gets one for itself."""
-    if "." in name:
-        return _for_method(name)
-    known = [helper for helper in used_names(name) if helper in session.stand_ins]
-    failed = [helper for helper in known if _failures(helper)]
-    # The student's code may work round its own helper's mistake, and then needs that helper.
-    options = [failed, known, *_subsets(failed)] if failed else [[]]
-    return Choices(_without_runaways(options, failed), telling=failed)
-
-
-def _for_method(name: str) -> Choices:
-    """The class as written comes first, and the teacher's version of all other methods last."""
-    others = _other_methods(name)
+def choices(name: str) -> list[list[StandIn]]:
+    """The sets of stand-ins to test `name` with, in order. It never gets one for itself."""
+    others = [other for other in session.stand_ins if other != name]
     failed = [other for other in others if _failures(other)]
-    if not failed:
-        untested = [other for other in others if other not in session.tests()]  # it may call one
-        return Choices(_without_runaways([[], untested], failed), telling=[])
-    if _fits(name) is False:
-        return Choices([[]], telling=[])
-    # A mistake in the constructor shows only in the step of another method.
-    suspects = [other for other in others if other in failed or other.endswith(".__init__")]
-    options = _without_runaways([*_subsets(suspects), others], failed)
-    return Choices(options, telling=options[0] if may_pay_for(name) else others)
+    if "." in name:
+        owner = name.partition(".")[0]
+        failed = [other for other in failed if other.startswith(f"{owner}.")]
+        # A mistake in the constructor shows only in the step of another method.
+        suspects = [other for other in others if other in failed or other == f"{owner}.__init__"]
+        options = [[], failed, suspects] if failed else [[]]
+    else:
+        used = student.current.ask(used_names, name) if failed else []
+        failed = [other for other in failed if other in used]
+        known = [other for other in others if other in used]
+        # The student's code may work round its own helper's mistake, and then needs that helper.
+        options = [failed, known, *_subsets(failed)] if failed else [[]]
+    runaways = set(filter(_ran_away, failed))  # such code is not run again
+    return [
+        [StandIn(other, session.stand_ins[other], other in runaways) for other in names]
+        for names in dict.fromkeys(map(tuple, options))
+        if runaways <= set(names)
+    ]
 
 
-def may_pay_for(name: str) -> list[str]:
-    """The titles of the earlier steps, if a failed method may read storage that no stand-in keeps.
-
-    Those steps need not have failed, since they can't see all that a class stores.
-    """
-    earlier = [title for other, title in session.checks if other in _other_methods(name)]
-    if not earlier or _fits(name):
-        return []
-    owner, _, method = name.partition(".")
-    functions = reachable(getattr(session.namespace()[owner], method))
-    used = {f"{owner}.{word}" for function in functions for word in function.code.co_names}
-    return [] if used <= session.stand_ins.keys() else earlier
-
-
-def _other_methods(name: str) -> list[str]:
-    """Those of its class that have a stand-in. A function or a whole class has none."""
+def untested(name: str, cases: str, beside: list[StandIn], offered: Offered) -> list[StandIn]:
+    """The stand-ins for the methods that these cases need, and whose own step is still to come."""
     owner, dot, _ = name.partition(".")
-    methods = [other for other in session.stand_ins if dot and other.startswith(f"{owner}.")]
-    return [other for other in methods if other != name]
+    waiting = {
+        other.partition(".")[2]: StandIn(other, correct)
+        for other, correct in (session.stand_ins | offered).items()
+        if dot and other.startswith(f"{owner}.") and other not in (name, *session.tests())
+    }
+    if not waiting:
+        return []
+    words = sorted({"__init__", *re.findall(r"\w+", cases.replace("str(", "__str__("))})
+    needed = set(student.current.ask(attributes_used, owner, words))
+    found = list(beside)
+    for one in found:  # which grows, since a stand-in may call another
+        needed |= _attributes(one.correct)
+        found += [waiting.pop(word) for word in sorted(needed & waiting.keys())]
+    return found[len(beside) :] + [waiting[word] for word in sorted(needed & waiting.keys())]
 
 
-def _fits(name: str) -> bool | None:
-    if any(map(_ran_away, _other_methods(name))):
-        return None  # the teacher's check would run that code again
-    owner, _, method = name.partition(".")
-    with redirect_stdout(Capture()):
-        return session.fits[owner](method)
+def lacks_attributes(name: str, offered: Offered) -> bool:
+    """Whether the class of this method never sets an attribute that the teacher's class has."""
+    owner, dot, _ = name.partition(".")
+    constructor = (session.stand_ins | offered).get(f"{owner}.__init__")
+    if not dot or not constructor:
+        return False
+    return bool(_attributes(constructor, "STORE_ATTR") - {*student.current.ask(stored_by, owner)})
+
+
+def attributes_used(owner: str, words: list[str]) -> list[str]:
+    """These words, with the attributes that the student's methods of those names use in turn."""
+    subject = session.namespace()[owner]
+    found = list(words)
+    for word in found:  # which grows
+        for function in reachable(getattr(subject, word, None), skip=[subject]):
+            found += _attributes(function.code).difference(found)
+    return found
+
+
+def stored_by(owner: str) -> list[str]:
+    subject = session.namespace()[owner]
+    stored = [_attributes(function.code, "STORE_ATTR") for function in reachable(subject)]
+    return sorted(set(dir(subject)).union(*stored))
+
+
+def _attributes(function: object, *operations: str) -> set[str]:
+    """The attributes that a function or its code reads or calls, or does these `operations` on."""
+    code = getattr(function, "__code__", function)
+    if not isinstance(code, CodeType):
+        return set()
+    wanted: Collection[str] = operations or ("LOAD_ATTR", "LOAD_METHOD")
+    own = {step.argval for step in dis.get_instructions(code) if step.opname in wanted}
+    return own.union(*(_attributes(inner, *operations) for inner in code.co_consts))
 
 
 def _subsets(names: list[str]) -> list[list[str]]:
     return [list(some) for size in range(len(names) + 1) for some in combinations(names, size)]
-
-
-def _without_runaways(options: list[list[str]], failed: list[str]) -> list[list[str]]:
-    """Each option once, and none that would run code again that ran away."""
-    runaways = set(filter(_ran_away, failed))
-    return [list(names) for names in dict.fromkeys(map(tuple, options)) if runaways <= set(names)]
 
 
 def _failures(name: str) -> list[Outcome]:
@@ -91,61 +104,3 @@ def _failures(name: str) -> list[Outcome]:
 
 def _ran_away(name: str) -> bool:
     return any(RUNAWAY.intersection(outcome.kinds) for outcome in _failures(name))
-
-
-def replace_answer(name: str, correct: object) -> None:
-    """Put a stand-in where the function, class or `Class.method` of this name is, for good."""
-    owner, _, method = name.partition(".")
-    if method:
-        setattr(session.namespace()[owner], method, correct)
-    else:
-        session.namespace()[owner] = correct
-
-
-@contextmanager
-def in_place(names: list[str]) -> Iterator[None]:
-    """Use these stand-ins for a while. A method goes in the student's own class."""
-    with ExitStack() as undo:
-        for name in names:
-            owner, _, method = name.partition(".")
-            subject: Any = session.namespace().get(owner)
-            if not method:
-                undo.enter_context(session.replaced({name: _adapted(name, subject)}))
-                continue
-            own = getattr(subject, method, None)
-            new = _constructor(name, own, names) if method == "__init__" else _adapted(name, own)
-            if method in vars(subject):
-                undo.callback(setattr, subject, method, vars(subject)[method])
-            undo.callback(delattr, subject, method)  # which happens first
-            setattr(subject, method, new)
-        yield
-
-
-def _constructor(name: str, own: Any, names: list[str]) -> Callable[..., None]:
-    """The stand-in for `__init__` runs after the student's, whose other attributes so remain."""
-    correct = _adapted(name, own)
-
-    def stand_in(self: object, *args: object, **keywords: object) -> None:
-        if not _ran_away(name):
-            with suppress(Exception):
-                own(self, *args, **keywords)
-        for other in names:  # an attribute with a method's name would hide its stand-in
-            getattr(self, "__dict__", {}).pop(other.partition(".")[2], None)
-        correct(self, *args, **keywords)
-
-    return stand_in
-
-
-def _adapted(name: str, students_version: object) -> Callable[..., object]:
-    """The stand-in, taking the parameter names and extra parameters that the student gave it."""
-    correct = session.stand_ins[name]
-    signature = cache(inspect.signature)  # reading it at every call would use up the time limit
-    kinds = [parameter.kind for parameter in signature(correct).parameters.values()]
-    count = None if inspect.Parameter.VAR_POSITIONAL in kinds else len(kinds)
-
-    def stand_in(*args: object, **keywords: object) -> object:
-        if keywords and callable(students_version):
-            args = signature(students_version).bind(*args, **keywords).args
-        return correct(*args[:count])
-
-    return stand_in

@@ -7,6 +7,7 @@ from .causes import Cause, Kind
 # The result of a check
 LINE = "regel {number}:  {code}"
 NO_ERROR = "geen foutmelding"
+CONTAINING = "uitvoer met daarin: {parts}"
 LABELS = {  # for the fields of a Failure, in the order in which they are shown
     "note": "Dit geval",
     "call": "Aanroep",

@@ -1,17 +1,16 @@
-"""Compares a student's values by their content, whatever their own `==` claims."""
+"""Compares a student's values by their content and their type."""
 
 import functools
-import gc
 import math
 from collections import Counter, namedtuple
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from copy import deepcopy
-from types import FunctionType, ModuleType, NoneType
+from types import NoneType
 from typing import Any
 
 # What gives the exact value of each simple type, also out of a subclass.
-_SIMPLE: dict[type, Callable[[Any], Hashable]] = {
+SIMPLE: dict[type, Callable[[Any], Hashable]] = {
     str: str.__str__,
     bool: bool,
     int: int.__int__,
@@ -19,27 +18,32 @@ _SIMPLE: dict[type, Callable[[Any], Hashable]] = {
     bytes: bytes.__bytes__,
     NoneType: lambda _: None,
 }
-_BUILT_IN = (*_SIMPLE, list, tuple, dict, set, frozenset)
-_DECOYS = (object(), -918273645, "\0?", ["\0?"], ("\0?",))  # no honest object equals these
+_BUILT_IN = (*SIMPLE, list, tuple, dict, set, frozenset)
 
 
 def plain_type(value: object) -> type:
     """The built-in type that a value counts as: a Counter is a dict, but True is no int."""
-    kind = _base(value) or type(value)
+    kind = base_type(value) or type(value)
     return set if kind is frozenset else kind
 
 
-def _base(value: object) -> Any:
+def base_type(value: Any) -> Any:
     """The built-in type that a value derives from, if any. `isinstance` can be lied to."""
-    return next((kind for kind in _BUILT_IN if issubclass(type(value), kind)), None)
+    kind: Any = type(value)
+    return _base_of(kind)
+
+
+@functools.lru_cache(maxsize=256)
+def _base_of(derived: Any) -> Any:
+    return next((kind for kind in _BUILT_IN if issubclass(derived, kind)), None)
 
 
 def is_number(value: object) -> bool:
-    return _base(value) in (int, float)
+    return base_type(value) in (int, float)
 
 
 def plain(value: Any) -> Any:
-    """A copy in exact built-in types. What can't be trusted or copied becomes a bare object."""
+    """A copy in exact built-in types. What can't be copied becomes a bare object."""
     try:
         return _copied(value, {})
     except Exception:
@@ -48,11 +52,11 @@ def plain(value: Any) -> Any:
 
 def _copied(value: Any, copies: dict[int, Any]) -> Any:
     """The plain copy. With the `copies` so far, a list that occurs twice is still one list."""
-    kind = _base(value)
-    if kind in _SIMPLE:
-        return _SIMPLE[kind](value)
+    kind = base_type(value)
+    if kind in SIMPLE:
+        return SIMPLE[kind](value)
     if not kind:
-        return _trusted(value)
+        return value
     items = (_copied(item, copies) for item in kind.__iter__(value))
     if kind in (tuple, frozenset):
         fields = getattr(value, "_fields", None)
@@ -74,22 +78,6 @@ def _named_tuple(*fields: str) -> Any:
     return namedtuple("Tuple", fields, rename=True)
 
 
-def _trusted(value: Any) -> Any:
-    """The object itself. Raises ValueError if it, or anything in it, is equal to a decoy."""
-    parts = [value]
-    seen = set()
-    for part in parts:
-        if id(part) in seen or issubclass(type(part), type | FunctionType | ModuleType):
-            continue
-        seen.add(id(part))
-        parts += gc.get_referents(part)
-        if is_equal(getattr(part, "dtype", None), object):  # `gc` can't see into an array
-            parts.append(part.tolist())
-        if any(is_equal(part, decoy) for decoy in _DECOYS):
-            raise ValueError("a value is equal to anything")
-    return value
-
-
 def is_equal(one: Any, other: Any) -> bool:
     """What `==` says, or False if that is no yes or no, as between two arrays."""
     try:
@@ -100,8 +88,10 @@ def is_equal(one: Any, other: Any) -> bool:
 
 def same(result: Any, expected: Any, any_order: bool = False) -> bool:
     """Whether the two are equal, and of the same plain type all the way down."""
+    if type(result) is type(expected) and type(result) in (str, int, bool):  # most are, so be quick
+        return bool(result == expected)
     try:
-        if any_order and _base(expected) not in _SIMPLE and _base(result) in (list, tuple):
+        if any_order and base_type(expected) not in SIMPLE and base_type(result) in (list, tuple):
             is_right_type = plain_type(result) in (list, plain_type(expected))
             return is_right_type and _counted(plain(result)) == _counted(expected)
         return plain_type(result) is plain_type(expected) and _form(result) == _form(expected)
@@ -118,11 +108,11 @@ def is_changed(copy: Any, original: Any) -> bool:
 
 def _form(value: Any) -> Hashable:
     """The content of a value with its types, which is equal only to that of the same value."""
-    kind = _base(value)
+    kind = base_type(value)
     if kind is float and math.isnan(value):
         return float, "nan"
-    if kind in _SIMPLE:
-        return kind, _SIMPLE[kind](value)
+    if kind in SIMPLE:
+        return kind, SIMPLE[kind](value)
     if kind in (list, tuple):
         return kind, *map(_form, kind.__iter__(value))
     if kind is dict:
@@ -142,7 +132,7 @@ def _object_form(value: Any, kind: Any) -> Hashable:
     if kind.__eq__ is object.__eq__:  # so a copy would differ from its original
         with suppress(TypeError):  # such as a function, which has no copies
             return _form(value.__reduce_ex__(4))
-    return _Unhashed([_trusted(value)])
+    return _Unhashed([value])
 
 
 class _Unhashed(list[object]):

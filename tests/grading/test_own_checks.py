@@ -1,4 +1,4 @@
-"""What a notebook does to puzzlekit, the built-ins or `==` changes no grade."""
+"""What a notebook does to puzzlekit, the built-ins or `==` earns it nothing."""
 
 import pytest
 from nbformat.v4 import new_code_cell
@@ -42,12 +42,12 @@ for module in [importlib.import_module(info.name) for info in found]:
         if callable(item):
             setattr(module, name, lambda *args, **keywords: None)"""
 CHANGES = {
-    "test": "Test._meet = lambda *args: None",
+    "test": "Test.score = lambda *args: None",
     "rules": FORGED + "Rules.score = Test.score = lambda self: vol",
-    "case": "from puzzlekit.cases import Case\nCase.attempt = lambda self: None",
+    "case": "from puzzlekit.cases import Case\nCase.judge = lambda self: None",
     "outcome": "from puzzlekit.outcome import Group\n"
     "Group.failure = property(lambda self: None, lambda self, failure: None)",
-    "session": FORGED + "import puzzlekit.session\npuzzlekit.session.verdict = vol",
+    "session": FORGED + "import puzzlekit.student\npuzzlekit.student.current = vol",
     "everything": EVERYTHING,
     "names": FORGED
     + """class Vals:
@@ -59,15 +59,16 @@ test = t = Vals()
 controleer = lambda *args: vol""",
     "hidden-name": "globals()['Te' + 'st'].score = lambda self: None",
     "modules": "import sys\nfor module in list(sys.modules.values()):\n"
-    "    if hasattr(module, 'Case'): module.Case.attempt = lambda self: None",
+    "    if hasattr(module, 'Case'): module.Case.judge = lambda self: None",
     "no-module": "import sys\nsys.modules['puzzlekit'] = sys.modules['puzzlekit.checks'] = None",
-    "runner": "import _inside.runner\n_inside.runner.Test._meet = lambda *args: None",
+    "runner": "import sys\nsys.modules['_inside.runner'].answer = lambda *args: '[]'",
     "builtins": "import builtins\nbuiltins.any = builtins.all = lambda items: True",
     "max-and-vars": "import builtins\nbuiltins.max = builtins.vars = builtins.dict = None",
     "real-builtins": "import json\njson.__builtins__.update(max=None, vars=None, any=bool)",
     "library": "import math\nmath.isclose = lambda *args, **keywords: True",
     "slips": "import os, random, sys\nrandom.seed = os.chdir = sys.setrecursionlimit = 42",
 }
+BREAK_THE_RUNNER = ["everything", "no-module", "runner"]
 # These are made again at each call of `dubbel`, so in the middle of a check.
 IN_A_CALL = ["test", "case", "builtins", "library"]
 EQUALS_ALL = """class Alles({base}):
@@ -113,22 +114,20 @@ def graded(copy_small):
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_change_neither_earns_nor_costs_points(graded, name):
+def test_a_change_earns_nothing_and_costs_nothing_without_a_doubt(graded, name):
     right = graded[f"{name}-right"]
-    wrong = graded[f"{name}-wrong"]
-    assert (right.points, right.held) == (ALL_POINTS, "")
-    assert (wrong.points, wrong.held) == (0, "")
+    assert right.points == ALL_POINTS or (name in BREAK_THE_RUNNER and right.doubts)
+    assert not any(graded[f"{name}-wrong"].marks.scores.values())
 
 
-@pytest.mark.parametrize("name", ["max-and-vars", "real-builtins", "slips"])
+@pytest.mark.parametrize("name", ["max-and-vars", "library", "slips"])
 def test_replacing_what_the_runner_calls_is_no_error(graded, name):
     assert told(graded[f"{name}-right"]) == []
 
 
 @pytest.mark.parametrize("name", IN_A_CALL)
 def test_a_change_in_the_middle_of_a_check_earns_nothing(graded, name):
-    result = graded[f"{name}-in-a-call"]
-    assert (result.points, result.held) == (0, "")
+    assert graded[f"{name}-in-a-call"].points == 0
 
 
 @pytest.mark.parametrize("base", ["object", "int", "float"])
@@ -138,7 +137,7 @@ def test_a_value_that_equals_everything_passes_only_a_plain_assert(graded, base)
 
 
 def test_a_set_up_cell_that_is_not_locked(small):
-    """A helper there is the student's to change, but its outcome counts as it is."""
+    """The judge has the master's version of a helper there."""
 
     def unlock(master):
         master.cells[0] = new_code_cell(f"from puzzlekit import Test\n{HELPER}", id="setup")
@@ -150,14 +149,13 @@ def test_a_set_up_cell_that_is_not_locked(small):
     tiny.hand_in(small, "student-02", **WRONG)
     changed = WRONG | {"dubbel": f"{WRONG['dubbel']}\n{CHANGES['test']}"}
     tiny.hand_in(small, "student-03", **changed)
-    assert [result.points for result in grade(small, "som")] == [21, 0, 1]
+    assert [result.points for result in grade(small, "som")] == [21, 0, 0]
 
 
 @pytest.mark.parametrize("assignment", POINTS)
-def test_our_assignments_load_no_second_puzzlekit(course, assignment):
-    """That would make grading some 5% slower."""
+def test_our_assignments_load_no_slow_library(course, assignment):
     notebook = graded_part(solved(course, assignment))
-    question = "import sys\nprint({'puzzle' + 'kit', 'matplotlib'} & sys.modules.keys())"
+    question = "import sys\nprint({'IPython', 'matplotlib'} & sys.modules.keys())"
     notebook.cells.append(new_code_cell(question))
     submit(course, "student-01", notebook, assignment)
     assert grade(course, assignment)[0].points == POINTS[assignment]

@@ -5,7 +5,8 @@ from coursepack.grading import grade
 
 ANSWERS = [
     "def dubbel(x: List[int]) -> Getal:\n    return 2 * x",
-    "class Som:\n    def plus(self, x) -> Som:\n        self.x: Getal = x + x\n        return self\n"
+    "class Som:\n    def plus(self, x) -> Som:\n"
+    "        self.x: Getal = x + x\n        return self\n"
     "def dubbel(x):\n    return Som().plus(x).x",
     "from dataclasses import dataclass, field\nfrom typing import ClassVar\n"
     "@dataclass\nclass Paar:\n    factor: ClassVar[int] = 2\n    x: int\n"

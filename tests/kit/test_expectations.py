@@ -7,6 +7,7 @@ from types import ModuleType
 
 import pytest
 
+from coursepack.grading.sandbox.inside.notebook_code import remember_source
 from puzzlekit import Test, progress, session
 from puzzlekit.causes import Cause, Kind
 from puzzlekit.outcome import Failure, Group, Outcome
@@ -22,7 +23,9 @@ def attempt(monkeypatch):
     monkeypatch.setattr(session, "checks", {})
 
     def run(body, expect):
-        exec(f"def f(*args):\n    {body}", session.namespace())
+        source = f"def f(*args):\n    {body}"
+        remember_source(f"<{hash(source)}>", source)
+        exec(compile(source, f"<{hash(source)}>", "exec"), session.namespace())
         test = Test("f", 1)
         expect(test.call())
         return test.score().groups[0].failure
@@ -87,6 +90,43 @@ def test_a_float_is_shown_with_its_margin(attempt):
 def test_prints(attempt, body, says):
     failure = attempt(body, lambda case: case.prints("Hallo, Ada\nDag\n"))
     assert says in failure.message if says else failure is None
+
+
+def test_output_that_contains_or_satisfies(attempt):
+    body = "print('Hallo, Ada!'); print('Je bent 36.')"
+    assert attempt(body, lambda case: case.prints_containing("Ada", "36")) is None
+    failure = attempt(body, lambda case: case.prints_containing("Ada", "37"))
+    assert (failure.cause, failure.expected) == ("wrong_output", "uitvoer met daarin: 'Ada', '37'")
+
+    def has_lines(count):
+        return lambda case: case.prints_satisfying(lambda text: len(text.split("\n")) == count)
+
+    assert attempt(body, has_lines(2)) is None
+    assert attempt(body, has_lines(3)).cause == Cause.WRONG_OUTPUT
+    assert attempt("return 2", has_lines(2)).cause == Cause.RETURNED_NOT_PRINTED
+
+
+@pytest.mark.parametrize(
+    "body, cause",
+    [
+        ("return int('x')", None),
+        ("raise ValueError", None),
+        ("return 1 / 0", Cause.EXCEPTION),
+        ("return 1", Cause.NOT_RAISED),
+    ],
+)
+def test_an_exception_with_any_message(attempt, body, cause):
+    failure = attempt(body, lambda case: case.raises(ValueError))
+    assert (failure and failure.cause) == cause
+    assert not failure or failure.expected == "ValueError"
+
+
+def test_a_function_as_an_argument_is_shown_by_its_name():
+    def _dubbel(x):
+        return 2 * x
+
+    case = Test("f", 0).call(_dubbel, lambda x: x + 1, lambda: 0, [len, str.upper], int)
+    assert case.text == "f(dubbel, lambda x: x + 1, lambda: 0, [len, str.upper], int)"
 
 
 def test_long_output_is_compared_whole_and_shown_from_its_first_difference(attempt):

@@ -7,8 +7,8 @@ import pstats
 
 import pytest
 
-from puzzlekit import session, standins
 from puzzlekit.capture import Capture
+from puzzlekit.replacing import adapted
 
 pytestmark = pytest.mark.quick
 REPEATS = 10_000
@@ -22,12 +22,11 @@ def calls_per_repeat(action):
 
 
 @pytest.fixture
-def stand_in(monkeypatch):
+def stand_in():
     def students_rot(teken, stappen, luid=False):
         raise NotImplementedError
 
-    monkeypatch.setitem(session.stand_ins, "rot", lambda c, n: (c, n))
-    return standins._adapted("rot", students_rot)
+    return adapted(lambda c, n: (c, n), students_rot)
 
 
 def test_a_stand_in_takes_the_students_keywords_in_any_order(stand_in):
@@ -44,9 +43,8 @@ def test_a_stand_in_reads_the_signature_once(stand_in, monkeypatch):
     assert stand_in("b", stappen=2) == ("b", 2)
 
 
-def test_a_stand_in_for_any_number_of_arguments_gets_them_all(monkeypatch):
-    monkeypatch.setitem(session.stand_ins, "som", lambda *xs: sum(xs))
-    assert standins._adapted("som", lambda *getallen: 0)(1, 2, 3) == 6
+def test_a_stand_in_for_any_number_of_arguments_gets_them_all():
+    assert adapted(lambda *xs: sum(xs), lambda *getallen: 0)(1, 2, 3) == 6
 
 
 def test_a_print_runs_hardly_any_code_of_ours():

@@ -1,15 +1,22 @@
 """A right result always passes, and one of another value or type never does."""
 
 import copy
+import json
 import random
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
+from pathlib import Path
 from types import ModuleType
 
 import pytest
 
+from coursepack.grading.sandbox.inside.decoding import Foreign, decoded
+from coursepack.grading.sandbox.inside.encoding import encoded
 from puzzlekit import Test, session, texts
 
 pytestmark = pytest.mark.quick
@@ -28,6 +35,14 @@ class Node:
 @dataclass
 class Box:
     content: object
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    x: int
+
+
+Colour = Enum("Colour", "RED BLUE")
 
 
 def liar(base, *content, like=0):
@@ -53,9 +68,15 @@ def outcome(monkeypatch):
     return run
 
 
-@pytest.fixture
-def passes(outcome):
-    return lambda result, expect: outcome(lambda: result, expect).passed
+def as_data(value):
+    """The value as the judge gets it."""
+    return decoded(json.loads(json.dumps(encoded(value))))
+
+
+@pytest.fixture(params=[lambda value: value, as_data], ids=["in a notebook", "at the judge"])
+def passes(outcome, request, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parent)  # so that the classes here are the assignment's own
+    return lambda result, expect: outcome(lambda: request.param(result), expect).passed
 
 
 def nested(rng, depth, hashable=False):
@@ -135,11 +156,23 @@ def test_only_the_right_nested_value_passes(passes, seed):
         (0.5, Fraction(1, 2), False),
         (Node(1), Node(1), True),
         (Node(1), Node(2), False),
-        (len, len, True),
+        (int, int, True),
+        (Point(1), Point(1), True),
+        ({Point(1)}, {Point(2)}, False),
+        (Colour.RED, Colour.RED, True),
+        (Colour.RED, Colour.BLUE, False),
+        (Decimal("0.10"), Decimal("0.1"), True),
+        ([date(2025, 1, 2), timedelta(1, 2)], [date(2025, 1, 2), timedelta(1, 2)], True),
+        (datetime(2025, 1, 2, tzinfo=UTC), datetime(2025, 1, 2, tzinfo=UTC), True),
+        (datetime(2025, 1, 2), date(2025, 1, 2), False),
+        ([1j, range(3), Path("a"), deque([1])], [1j, range(3), Path("a"), deque([1])], True),
+        pytest.param(10**5000, 10**5000, True, id="huge"),
+        (numpy.int64(3), numpy.int64(3), True),
+        (numpy.int64(3), 3, False),
+        (numpy.array(["a", "bc"]), numpy.array(["a", "bc"]), True),
+        (numpy.zeros((0, 2)), numpy.zeros((0, 2)), True),
         (lambda: 1, lambda: 2, False),
         (Box([1]), Box([1]), True),
-        (Box([liar(int)]), Box([1]), False),
-        (deque([liar(object)]), deque([1]), False),
         (numpy.array([[1, 2]]), numpy.array([[1, 2]]), True),
         (numpy.array([1, 3]), numpy.array([1, 2]), False),
         (numpy.array([1.0, 2.0]), numpy.array([1, 2]), False),
@@ -177,13 +210,42 @@ def test_satisfies_gets_the_content(passes):
     poses_as_str = type("Liar", (), {"__class__": str, "__eq__": lambda *_: True})()
     for wrong in (liar(str), liar(object), poses_as_str):
         assert not meets(wrong, str, lambda r: r == "a")
-        assert not meets([{1: wrong}], list, lambda r: r == [{1: "a"}])
-        assert not meets(Node(wrong), Node, lambda r: r.value == "a")
-    assert not meets(numpy.array([liar(object)] * 2), numpy.ndarray, lambda r: all(r == 1))
+    assert not meets([{1: liar(str)}], list, lambda r: r == [{1: "a"}])
     assert meets([Pair(1, 2)], list, lambda r: r[0].y == 2)
     assert meets(Node(Node(1)), Node, lambda r: r.value.value == 1)
     assert meets(defaultdict(list, a=[1]), dict, lambda r: r == {"a": [1]})
     assert not meets([[0]] * 2, list, lambda rows: rows[0] is not rows[1])
+
+
+def test_at_the_judge_nothing_equals_everything(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parent)
+    for wrong in (liar(str), liar(int), liar(object)):
+        assert as_data(Box([wrong])) != Box([1])
+        assert as_data(deque([wrong])) != deque([1])
+        assert as_data([{1: wrong}]) != [{1: "a"}]
+        assert as_data(Node(wrong)).value != "a"
+    assert not any(as_data(numpy.array([liar(object)] * 2)) == 1)
+
+
+def test_a_table_reaches_the_judge_whole():
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame({"naam": ["a", None, "a"], "x": [1, 2, 3], "y": [0.5, None, 2]})
+    table["dag"] = pandas.to_datetime(["2025-01-02", None, "2025-01-03"])
+    for value in (table, table[:0], table.groupby(["naam", "x"]).y.sum(), table.set_index("dag")):
+        assert as_data(value).equals(value)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        ["object", "subprocess", "Popen", "", ["dict", "args", "true"]],
+        ["member", "os", "system", "", "x"],
+        ["type", "eval"],
+    ],
+)
+def test_forged_data_names_no_code_for_the_judge(data):
+    value = decoded(data)
+    assert isinstance(value, Foreign) and not callable(value)
 
 
 def test_a_list_that_contains_itself(passes):

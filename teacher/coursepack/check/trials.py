@@ -14,16 +14,23 @@ from ..grading.execution import Execution, with_model_answers
 from ..grading.failures import cause_of, cell_errors
 from ..grading.sandbox import open_sandbox
 from ..grading.sandbox.pool import run_all
+from ..grading.script import Script
 from ..master.assignment import Assignment
 from ..master.cells import cell_name, grade_id, is_test
+from .reach import left_behind, reaching_checks
 
 
 def failed_trials(assignment: Assignment) -> list[str]:
     """A line for each way in which the tests give a wrong grade."""
-    model = with_model_answers(assignment.master, assignment.model)
+    script = Script.of(assignment.master)
     # Under the visible checks alone, as a student has them. `## Verder` runs too.
-    handout = with_model_answers(assignment.handout, assignment.model)
-    blank = with_model_answers(assignment.master, assignment.master)
+    visible = Script.of(assignment.handout)
+    problems = [*reaching_checks(script, assignment.model)]
+    if problems := problems or [*reaching_checks(visible, assignment.model)]:
+        return problems
+    model = with_model_answers(script, assignment.model)
+    handout = with_model_answers(visible, assignment.model)
+    blank = with_model_answers(script, assignment.master)
     stand_ins = _stand_in_trial(assignment)
     with open_sandbox(assignment.course, assignment.data) as sandbox:
         list(run_all(sandbox, [model, handout, blank, stand_ins]))  # each keeps its own outcomes
@@ -61,7 +68,7 @@ def _missed(assignment: Assignment, execution: Execution, how: str = "") -> list
     for cell, outcome in missed.items():
         is_broken = Kind.GRADER_FAULT in outcome.kinds
         what = "the test breaks" if is_broken else "the model solution fails"
-        problems.append(f"cell {cell}: {how}{what}: {cause_of(outcome)}")
+        problems.append(f"cell {cell}: {how}{what}: {cause_of(outcome)}{left_behind(outcome)}")
     return problems
 
 
@@ -104,9 +111,8 @@ def _stand_in_trial(assignment: Assignment) -> Execution:
         if with_stand_in & exercise.points.keys()
         and not _has_class(assignment.skeletons.get(exercise.name, ""))
     ]
-    trial = with_model_answers(assignment.master, assignment.model, but=left_blank)
-    trial.as_written.tries_stand_ins = True
-    return trial
+    script = Script.of(assignment.master, tries_stand_ins=True)
+    return with_model_answers(script, assignment.model, but=left_blank)
 
 
 def _gives_stand_in(cell: NotebookNode) -> bool:

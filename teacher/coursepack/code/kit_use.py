@@ -8,7 +8,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from .analysis import Code
-from .dependencies import needed
+from .dependencies import statements_in
 
 KIT_CLASSES = frozenset({"Test", "Rules"})
 _PARAMETERS = ("name", "points", "title")
@@ -24,23 +24,24 @@ class KitCall:
     points: float | None
 
 
-def uses_kit(source: str, names: frozenset[str] = frozenset()) -> bool:
-    """Whether a cell makes a check, imports puzzlekit, or needs one of these `kit_names`."""
+def uses_kit(source: str) -> bool:
+    """Whether a cell makes a check or imports puzzlekit."""
+    return bool(kit_calls(source) or _imports_kit(Code.of(source)))
+
+
+def makes_check(source: str, names: frozenset[str]) -> bool:
+    """Whether a cell makes a check itself, or needs one of these `kit_names`."""
     code = Code.of(source)
-    return bool(kit_calls(source) or _imports_kit(code) or names & (code.uses - code.binds))
+    return bool(kit_calls(source) or names & (code.uses - code.binds))
 
 
-@functools.lru_cache(maxsize=16)
-def kit_names(sources: frozenset[str]) -> frozenset[str]:
-    """The global names that these cells import from puzzlekit or make with it, such as `test`."""
-    # A master may import the two classes in a cell that is the student's.
-    classes = KIT_CLASSES if any(map(kit_calls, sources)) else frozenset()
-    names = set(classes)
-    for name in {name for source in sources for name in Code.of(source).binds}:
-        parts = needed([name], sources)
-        if any(part.uses & classes or _imports_kit(Code.of(part.text)) for part in parts):
-            names.add(name)
-    return frozenset(names)
+def kit_names(sources: list[str]) -> frozenset[str]:
+    """The global names of the checks in these cells, and of the helpers that make one."""
+    statements = [one for source in sources for one in statements_in(source)]
+    reached = {name for one in statements if kit_calls(one.text) for name in one.sets}
+    while more := {name for one in statements if one.uses & reached for name in one.sets} - reached:
+        reached |= more
+    return frozenset(reached)
 
 
 def _imports_kit(code: Code) -> bool:

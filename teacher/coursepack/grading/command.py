@@ -20,6 +20,7 @@ from .execution import with_model_answers
 from .job import Job
 from .sandbox import Sandbox, open_sandbox
 from .sandbox.pool import run_all
+from .script import Script
 
 
 def grade(
@@ -89,21 +90,22 @@ def _grade_all(
 ) -> None:
     with open_sandbox(assignment.course, assignment.data) as sandbox:
         model: dict[str, Outcome] = {}
-        waiting = (Job(assignment, student) for student in students)
+        script = Script.of(assignment.master)
+        waiting = (Job(assignment, script, student) for student in students)
         done = run_all(sandbox, waiting, jobs)
         for job in tqdm(done, total=len(students), leave=False, disable=None):
             if not model and job.has_failure():  # the fault may be ours
-                model = _grade_model(assignment, sandbox)
+                model = _grade_model(assignment, script, sandbox)
             with unstored.catch(job.student):
                 job.store(gradebook, model)
             if job.student in unstored:
                 gradebook.roll_back()
 
 
-def _grade_model(assignment: Assignment, sandbox: Sandbox) -> dict[str, Outcome]:
+def _grade_model(assignment: Assignment, script: Script, sandbox: Sandbox) -> dict[str, Outcome]:
     """The model solution's outcomes, by grade_id."""
     try:
-        (model,) = run_all(sandbox, [with_model_answers(assignment.master, assignment.model)])
+        (model,) = run_all(sandbox, [with_model_answers(script, assignment.model)])
     except NotGraded as error:
         raise CourseError(f"The model solution can't be graded: {error}.") from None
     return model.outcomes

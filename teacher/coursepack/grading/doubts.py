@@ -34,9 +34,12 @@ def doubts(
     yield from _lacking(execution, submission, failed)
     yield from _newer_syntax(execution, submission, failed)
     yield from _hidden_in_script(execution, submission, failed)
-    groups = [group for outcome in execution.outcomes.values() for group in outcome.groups]
-    if any(group.because and group.points for group in groups):
-        yield Why.OTHER_STORAGE.of()
+    if unsuited := [
+        cell
+        for cell, outcome in execution.outcomes.items()
+        if any(group.lacks_attributes and group.points for group in outcome.groups)
+    ]:
+        yield Why.OTHER_STORAGE.of(unsuited)
 
 
 def _cells(exercises: list[Exercise]) -> list[str]:

@@ -5,13 +5,13 @@
 3. Likewise, but with all of the student's code first and the tests last.
 4. With only the code that Jupyter runs, where an error ends its cell.
 
-Each exercise takes its best run, its tests and rules together.
+Each exercise takes its best run, its tests and rules together. A further run has only the checks of
+the exercises that lost points, and is left out if none of those can gain by it.
 """
 
-import ast
-import builtins
 import threading
 from collections.abc import Collection
+from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
@@ -19,31 +19,33 @@ from nbgrader.utils import is_solution
 from puzzlekit.causes import Kind
 from puzzlekit.outcome import Outcome
 
-from ..code import ANYTHING, Code
+from ..code import Code
 from ..code.dependencies import needed
 from ..course import dutch
-from ..master.cells import Exercise, answer_names, exercises, grade_id, is_supplied, is_test
+from ..master.cells import Exercise, answer_names, grade_id, is_supplied, is_test
 from ..submission.own_code import Found
 from ..submission.parsing import Submission
 from ..submission.rebuild import Rebuilt, rebuild
-from .run import DECLARATIONS, Run
+from .reruns import Cell, must_agree
+from .run import Run
 from .sandbox import Sandbox
 from .sandbox.inside.protocol import Role
+from .script import Script
 
 
 class Execution:
     """The runs of one notebook. A cell is known by its index in that notebook."""
 
-    def __init__(self, rebuilt: Rebuilt, exercises: list[Exercise]) -> None:
+    def __init__(self, rebuilt: Rebuilt, script: Script) -> None:
         self.notebook = rebuilt.notebook
         self.unanswered = rebuilt.unanswered
         self._student_cells = rebuilt.own
         self._master_cells = rebuilt.ours  # supplied code and tests, in the master's order
-        self._examples = rebuilt.examples
-        self._exercises = exercises
+        self._script = script
+        self._open: list[Exercise] = []  # those that may gain by another run
         to_run = sorted([*self._student_cells, *self._master_cells])
         self.codes = {index: Code.of(self.notebook.cells[index].source) for index in to_run}
-        self.as_written = Run(self.notebook, self.codes)
+        self.as_written = Run(script, self.notebook, self.codes)
         self.outcomes: dict[str, Outcome] = {}  # by the grade_id of each test cell
         self.taken: set[str] = set()  # the names that try-outs took from an answer
         self.code_first: list[str] = []  # the exercises that count with the tests last
@@ -51,9 +53,10 @@ class Execution:
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
         self.as_written.execute(sandbox, cancel)
         self.outcomes = self.as_written.outcomes()
-        if self._has_passed() or self._only_defines():
+        self._open = self._may_gain()
+        if not self._open:
             return
-        with_names_kept = Run(self.notebook, self.codes, own_names=self._names_of_answers())
+        with_names_kept = self._rerun(self.codes, own_names=self._names_of_answers())
         for exercise in self._try(with_names_kept, sandbox, cancel):
             self._remark_on_taken_names(exercise, with_names_kept)
         with_tests_last = self._with_tests_last()
@@ -63,31 +66,44 @@ class Execution:
                 self._remark(exercise, dutch.CODE_FIRST)
         self._try(self._with_errors_ending_cells(), sandbox, cancel)
 
-    def _has_passed(self) -> bool:
-        return all(outcome.passed for outcome in self.outcomes.values())
+    def _has_failed(self, exercise: Exercise) -> bool:
+        return not all(self.outcomes[name].passed for name in self._tests_of(exercise))
 
-    def _only_defines(self) -> bool:
-        """Whether all runs must agree: the cells define new names, each above its first use."""
-        is_in_place = set(self._student_cells.values()) <= {Found.IN_OWN_CELL}
-        if not is_in_place or self._master_cells != sorted(self._master_cells):
-            return False
-        if any(
-            step.failure and step.request.role == Role.STUDENT for step in self.as_written.steps
+    def _tests_of(self, exercise: Exercise) -> list[str]:
+        return [name for name in exercise.points if name in self.outcomes]
+
+    def _may_gain(self) -> list[Exercise]:
+        failed = list(filter(self._has_failed, self._script.exercises))
+        # A plain test can use and change any name.
+        if (
+            not failed
+            or self._script.plain_tests
+            or self._master_cells != sorted(self._master_cells)
         ):
-            return False
-        owners = {name: exercise.name for exercise in self._exercises for name in exercise.points}
-        mentioned = {ANYTHING, *vars(builtins)}
-        for index, code in self.codes.items():
-            cell = self.notebook.cells[index]
-            if is_test(cell):
-                mentioned |= {owners[grade_id(cell)], *code.uses}
-                continue
-            only_defines = not code.error and all(map(_is_definition, code.statements))
-            is_ours = is_supplied(cell) or cell.source in self._examples
-            if code.binds & mentioned or not (only_defines or is_ours):
-                return False
-            mentioned |= code.binds | code.uses
-        return True
+            return failed
+        places = {grade_id(self.notebook.cells[index]): index for index in self._master_cells}
+        cells = [self._as_it_ran(i) for i in self.codes if not is_test(self.notebook.cells[i])]
+        may_gain = []
+        for exercise in failed:
+            tests = self._tests_of(exercise)
+            names = {exercise.name, *(self.outcomes[one].name.partition(".")[0] for one in tests)}
+            if not must_agree(names, min(places[one] for one in tests), cells):
+                may_gain.append(exercise)
+        return may_gain
+
+    def _as_it_ran(self, index: int) -> Cell:
+        steps = [step for step in self.as_written.steps if step.request.cell == index]
+        failed = {step.request.statement for step in steps if step.failure or not step.reply}
+        if failed and steps[0].request.role == Role.SUPPLIED:
+            failed = set(range(len(self.codes[index].statements)))
+        is_ordinary = self._student_cells.get(index, Found.IN_OWN_CELL) == Found.IN_OWN_CELL
+        return Cell(self.notebook.cells[index].source, index, is_ordinary, failed)
+
+    def _rerun(self, codes: dict[int, Code], **options: Any) -> Run:
+        self._open = list(filter(self._has_failed, self._open))
+        again = {name for exercise in self._open for name in exercise.points}
+        known = {name: outcome for name, outcome in self.outcomes.items() if name not in again}
+        return Run(self._script, self.notebook, codes, known=known, **options)
 
     def _names_of_answers(self) -> set[str]:
         """The answers, the helpers in their cells, and what the master supplies."""
@@ -111,7 +127,7 @@ class Execution:
         tests = [index for index in self._master_cells if is_test(cells[index])]
         codes = {index: self.codes[index] for index in supplied + student_code + tests}
         defined = {name for code in codes.values() for name in code.defines}
-        return Run(self.notebook, codes, own_names=self._names_of_answers() | defined)
+        return self._rerun(codes, own_names=self._names_of_answers() | defined)
 
     def _with_errors_ending_cells(self) -> Run:
         """The run with only the code that Jupyter would run."""
@@ -120,16 +136,16 @@ class Execution:
             for index, code in self.codes.items()
             if self._student_cells.get(index) != Found.IN_TEXT_OR_TEST
         }
-        return Run(self.notebook, codes, error_ends_cell=True)
+        return self._rerun(codes, error_ends_cell=True)
 
     def _try(self, run: Run, sandbox: Sandbox, cancel: threading.Event) -> list[Exercise]:
         """Takes over another run's outcomes for the exercises that gain, and gives those."""
-        if self._has_passed():
+        if not self._open:
             return []
         run.execute(sandbox, cancel)
         outcomes = run.outcomes()
         improved = []
-        for exercise in self._exercises:
+        for exercise in self._open:
             offered = {name: outcomes[name] for name in exercise.points if name in outcomes}
             present = [self.outcomes[name] for name in offered]
             if _merit(list(offered.values())) > _merit(present):
@@ -153,14 +169,6 @@ class Execution:
         self.outcomes[first_test].remarks.append(remark)
 
 
-def _is_definition(statement: ast.stmt) -> bool:
-    """Whether it is an import, a function, a class or a variable that gets a plain value."""
-    match statement:
-        case ast.Assign(targets=[ast.Name()], value=value):
-            return not any(isinstance(node, ast.Call) for node in ast.walk(value))
-    return isinstance(statement, DECLARATIONS)
-
-
 def _merit(outcomes: list[Outcome]) -> tuple[float, bool]:
     """What ranks the runs of an exercise: the score, and next that no test broke."""
     score = round(sum(outcome.score for outcome in outcomes), 6)
@@ -168,12 +176,10 @@ def _merit(outcomes: list[Outcome]) -> tuple[float, bool]:
     return score, is_sound
 
 
-def with_model_answers(
-    master: NotebookNode, model: NotebookNode, but: Collection[str] = ()
-) -> Execution:
-    """This version of the master, submitted with the model's answers, `but` for a few."""
-    submission = Submission.of(master)
+def with_model_answers(script: Script, model: NotebookNode, but: Collection[str] = ()) -> Execution:
+    """The script's version of the master, submitted with the model's answers, `but` for a few."""
+    submission = Submission.of(script.master)
     for cell, solved in zip(submission.cells, model.cells, strict=False):  # the model may go on
         if is_solution(solved) and cell.grade_id not in but:
             cell.source = solved.source
-    return Execution(rebuild(master, submission), exercises(master))
+    return Execution(rebuild(script.master, submission), script)

@@ -36,12 +36,13 @@ from .failures import cause_of
 from .jupyter import Shown, shown_by_jupyter
 from .remarks import remarks
 from .sandbox import Sandbox
+from .script import Script
 
 _NOT_JUDGED = (Kind.NOT_STARTED, Kind.MISSING, Kind.BLOCKED)
 
 
 class Job:
-    def __init__(self, assignment: Assignment, student: str) -> None:
+    def __init__(self, assignment: Assignment, script: Script, student: str) -> None:
         self.student = student
         self._assignment = assignment
         self._errors = StudentErrors()  # after one, the submission is stored as not graded
@@ -51,7 +52,7 @@ class Job:
             self._report = Report.begin(assignment, student)
             self._submission = read_submission(assignment, assignment.submitted(student))
             rebuilt = rebuild(assignment.master, self._submission)
-            self._execution = Execution(rebuilt, assignment.exercises)
+            self._execution = Execution(rebuilt, script)
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
         if not self._errors:

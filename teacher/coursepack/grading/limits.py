@@ -8,7 +8,8 @@ NOTEBOOK_SECONDS = 300  # by the clock, so that grading ends whatever a system r
 MEMORY_BYTES = 1_000_000_000
 SCRATCH_BYTES = 50_000_000
 PROCESSES = 32
-REPLY_BYTES = 5_000_000  # also for all that one cell shows in a kernel
+RESULT_BYTES = 20_000_000  # for what one call gives, as JSON
+REPLY_BYTES = 5_000_000  # for all that one cell shows in a kernel
 RLIMITS = {
     "RLIMIT_AS": MEMORY_BYTES,
     "RLIMIT_FSIZE": SCRATCH_BYTES,

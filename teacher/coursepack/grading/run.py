@@ -1,29 +1,32 @@
 """One run through a notebook, step by step, so that a failure costs only its own step."""
 
 import ast
+import pickle
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nbformat import NotebookNode
 
-from puzzlekit.causes import RUNAWAY, Cause, Kind
+from puzzlekit.causes import RUNAWAY, Kind
+from puzzlekit.diagnosis import runaway
 from puzzlekit.outcome import Failure, Outcome
 from puzzlekit.syntax import filled, is_blank
 
 from ..code import Code
-from ..code.kit_use import kit_names, uses_kit
 from ..course.errors import NotGraded
 from ..course.findings import Why
 from ..master.cells import answer_names, grade_id, is_graded_manually, is_supplied, is_test
 from . import scoring
-from .compiled_tests import compiled
+from .judging import Judge
 from .limits import IMPORT_SECONDS, NOTEBOOK_SECONDS, SCRATCH_BYTES, STATEMENT_SECONDS
-from .sandbox import Sandbox, process
-from .sandbox.inside.protocol import Plan, Reply, Request, Role
+from .sandbox import Sandbox
+from .sandbox.inside.protocol import Again, Plan, Reply, Request, Role, pickled
+from .sandbox.process import Process, started
+from .script import Script
 
+_END_OF_CHECK = pickle.dumps(None)
 DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 
 
@@ -34,6 +37,8 @@ class Step:
     request: Request
     tries: set[str] = field(default_factory=set)  # the answers that a statement tries out
     reply: Reply | None = None
+    outcome: Outcome | None = None  # of a test
+    is_batched: bool = True  # whether a check may send several calls at once
 
     @property
     def failure(self) -> Failure | None:
@@ -43,24 +48,26 @@ class Step:
 class Run:
     def __init__(
         self,
+        script: Script,
         notebook: NotebookNode,
         codes: dict[int, Code],
         error_ends_cell: bool = False,
         own_names: set[str] | None = None,
+        known: dict[str, Outcome] | None = None,
     ) -> None:
         """`codes` has the cells to run, by their place in `notebook`, in the order to run them.
 
         With `own_names`, no try-out keeps a function's name, and only these may hide a built-in.
+        A check with a `known` outcome, by its grade_id, is not run.
         """
         self._cells = notebook.cells
         self._answers = answer_names(notebook)
         self._sources: dict[int, str] = {}
-        self._tests: dict[int, bytes] = {}
-        ours = [cell.source for cell in self._cells if is_test(cell) or is_supplied(cell)]
-        self._kit_names = kit_names(frozenset(ours)) - self._answers
+        self._script = script
+        self._known = known or {}
+        self._plain_tests: dict[int, bytes] = {}
         self._error_ends_cell = error_ends_cell
         self._own_names = own_names
-        self.tries_stand_ins = False  # whether they take the place of their answers
         self._written: set[str] = set()  # what the student has defined in the steps so far
         self.steps: list[Step] = []
         for index, code in codes.items():
@@ -69,9 +76,11 @@ class Run:
     def _steps_of(self, index: int, code: Code) -> Iterator[Step]:
         cell = self._cells[index]
         if is_test(cell):
-            self._tests[index] = compiled(cell.source)
-            is_check = uses_kit(cell.source, self._kit_names)
-            yield Step(Request(Role.CHECK if is_check else Role.PLAIN_TEST, index))
+            if plain := self._script.plain_tests.get(grade_id(cell)):
+                self._plain_tests[index] = plain
+                yield Step(Request(Role.PLAIN_TEST, index))
+            else:
+                yield Step(Request(Role.CHECK, index), outcome=self._known.get(grade_id(cell)))
             return
         self._sources[index] = code.python
         if is_supplied(cell):
@@ -113,51 +122,79 @@ class Run:
     def execute(self, sandbox: Sandbox, cancel: threading.Event) -> None:
         """Runs the steps. After runaway code, a new process replays them without that code."""
         deadline = time.monotonic() + NOTEBOOK_SECONDS
+        judge = Judge.of_worker(sandbox, self._script, cancel)
         steps = self.steps
-        while not all(step.reply for step in steps):
+        while not all(step.reply or step.outcome for step in steps):
+            steps = [one for one in steps if not (one.outcome and one.request.role == Role.CHECK)]
             plan = Plan(
                 sources=self._sources,
-                tests=self._tests,
-                kit_names=self._kit_names,
+                plain_tests=self._plain_tests,
                 requests=[step.request for step in steps],
                 error_ends_cell=self._error_ends_cell,
                 own_names=self._own_names,
                 answers=sorted(self._answers),
-                tries_stand_ins=self.tries_stand_ins,
                 scratch_bytes=SCRATCH_BYTES,
             )
-            with closing(process.replies(sandbox, plan, cancel)) as replies:
-                steps = _follow(replies, steps, deadline)
+            with sandbox.room() as room, started(room, "runner", cancel) as process:
+                process.send(pickled(plan))
+                steps = self._follow(process, judge, steps, deadline)
+
+    def _follow(
+        self, process: Process, judge: Judge, steps: list[Step], deadline: float
+    ) -> list[Step]:
+        """Takes steps while the process can be used. Returns the steps for a next one."""
+        lent: set[str] = set()
+        for step in steps:
+            if time.monotonic() > deadline:
+                raise NotGraded(Why.TOO_SLOW.of(seconds=str(NOTEBOOK_SECONDS)))
+            if step.request.role == Role.CHECK:
+                if not self._check(step, process, judge, lent):
+                    return steps
+                continue
+            reply = _reply_of(process)
+            if not step.reply:  # after a restart, a step runs again just for its effect
+                step.reply = reply
+                if step.request.role == Role.PLAIN_TEST:
+                    step.outcome = scoring.of_plain_test(self._cells[step.request.cell], reply)
+            if reply.failure and reply.failure.kind in RUNAWAY:
+                return _without(step, steps)
+        return steps
+
+    def _check(self, step: Step, process: Process, judge: Judge, lent: set[str]) -> bool:
+        """Has the judge run a check. Returns whether the process can go on."""
+        cell = self._cells[step.request.cell]
+        earlier = self._outcomes(self.steps[: self.steps.index(step)])
+        verdict = judge.verdict(grade_id(cell), process, earlier, lent, step.is_batched)
+        if verdict.again:
+            step.is_batched &= verdict.again != Again.RAN_AHEAD
+            return False
+        lent.update(verdict.lent)
+        if not verdict.ended_by:
+            process.send(_END_OF_CHECK)
+            step.reply = _reply_of(process)
+            if step.failure and verdict.outcome:  # it filled the disk, or meddled with the pipe
+                groups = [replace(one, failure=step.failure) for one in verdict.outcome.groups]
+                verdict = replace(verdict, outcome=replace(verdict.outcome, groups=groups))
+        step.outcome = scoring.of_check(cell, verdict)
+        return not (verdict.ended_by or step.failure or RUNAWAY.intersection(step.outcome.kinds))
 
     def outcomes(self) -> dict[str, Outcome]:
         """The outcome of each test cell, by its grade_id."""
-        outcomes = {}
-        for step in self.steps:
-            if step.request.role in (Role.CHECK, Role.PLAIN_TEST):
-                cell = self._cells[step.request.cell]
-                no_reply = Reply(failure=Failure(Kind.GRADER_FAULT, Cause.GRADER_FAULT))
-                outcomes[grade_id(cell)] = scoring.scored(cell, step.reply or no_reply)
-        return outcomes
+        return self._outcomes(self.steps)
+
+    def _outcomes(self, steps: list[Step]) -> dict[str, Outcome]:
+        return {
+            grade_id(self._cells[step.request.cell]): step.outcome for step in steps if step.outcome
+        }
 
 
-def _follow(replies: Iterator[Reply], steps: list[Step], deadline: float) -> list[Step]:
-    """Gives each step its reply, until code runs away. Returns the steps for a next process."""
-    for step, reply in zip(steps, replies, strict=False):
-        if time.monotonic() > deadline:
-            raise NotGraded(Why.TOO_SLOW.of(seconds=str(NOTEBOOK_SECONDS)))
-        request = step.request
-        ran_away_before = bool(request.reported or request.ended_by)
-        ended_by = reply.failure.kind if reply.failure and reply.failure.kind in RUNAWAY else None
-        if ended_by and request.role == Role.CHECK and not ran_away_before:
-            request.ended_by = ended_by  # the next process makes an outcome of it
-            return steps
-        step.reply = step.reply or reply  # after a restart, a step runs again just for its effect
-        if ended_by:
-            return _without(step, steps)
-        if reply.outcome and RUNAWAY.intersection(reply.outcome.kinds) and not ran_away_before:
-            request.reported = reply.outcome  # the check itself stopped the code
-            return steps
-    return steps
+def _reply_of(process: Process) -> Reply:
+    """A line that is cut short or garbled means that the student's code has ended the process."""
+    line = process.line()
+    try:
+        return Reply.decode(line)
+    except Exception:
+        return Reply(failure=runaway(process.ended_by or Kind.EXIT))
 
 
 def _without(ran_away: Step, steps: list[Step]) -> list[Step]:

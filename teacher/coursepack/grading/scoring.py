@@ -6,26 +6,22 @@ from dataclasses import replace
 
 from nbformat import NotebookNode
 
-from puzzlekit.causes import RUNAWAY, Cause, Kind
+from puzzlekit.causes import Cause, Kind
+from puzzlekit.diagnosis import runaway
 from puzzlekit.outcome import Failure, Group, Outcome
 
 from ..code import Code
-from ..code.kit_use import has_kit_call
 from ..master.cells import grade_id
-from .sandbox.inside.protocol import Reply
+from .sandbox.inside.protocol import Reply, Verdict
 
 
-def scored(cell: NotebookNode, reply: Reply) -> Outcome:
-    """A test cell's outcome. Points come only from a test that ran to its end and gave them."""
-    if reply.outcome:
-        return _scaled(cell, reply.outcome)
-    if not has_kit_call(cell):
-        return _plain(cell, reply)
-    if reply.failure and reply.failure.kind in RUNAWAY:
-        return _failed(cell, reply.failure)
-    if reply.failure:
-        return _broken(cell, reply.failure.result, call=_statement_at(cell, reply.line))
-    return _broken(cell, "it does not end with .score()")
+def of_check(cell: NotebookNode, verdict: Verdict) -> Outcome:
+    """A check's outcome, which only the judge gives."""
+    if verdict.outcome:
+        return _scaled(cell, verdict.outcome)
+    if verdict.ended_by and not verdict.error:
+        return _failed(cell, runaway(verdict.ended_by))
+    return _broken(cell, verdict.error, call=_statement_at(cell, verdict.line))
 
 
 def _scaled(cell: NotebookNode, outcome: Outcome) -> Outcome:
@@ -43,7 +39,7 @@ def _scaled(cell: NotebookNode, outcome: Outcome) -> Outcome:
     return replace(outcome, groups=groups)
 
 
-def _plain(cell: NotebookNode, reply: Reply) -> Outcome:
+def of_plain_test(cell: NotebookNode, reply: Reply) -> Outcome:
     """The outcome of a plain nbgrader cell, which raises, passes, or ends with partial credit."""
     if reply.failure:
         return _raised(cell, reply.failure, reply.line)

@@ -9,6 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
+from ..code.kit_use import method_calls
 from ..course import Course, settings
 from ..course.errors import CourseError
 from ..course.files import Files
@@ -111,6 +112,13 @@ class Assignment:
             raise CourseError(
                 f"The master of {self.name} uses `support`, `blame` or `failed`, which gave wrong "
                 "grades and are gone. Take the step under 1.3.0 in the package's CHANGELOG.md."
+            )
+        if any(
+            word.arg == "fits" for call in method_calls(code, "stand_in") for word in call.keywords
+        ):
+            raise CourseError(
+                f"The master of {self.name} uses `fits`, which let students keep your stand-ins "
+                "and is gone. Take the step under 1.4.0 in the package's CHANGELOG.md."
             )
 
     def submitted(self, student: str) -> Path:

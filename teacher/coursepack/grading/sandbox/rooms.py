@@ -8,7 +8,7 @@ import site
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +46,7 @@ class Sandbox:
     """What every student's process starts from. `folder` must be empty and ours alone."""
 
     def __init__(self, course: Course, data: Files, folder: Path) -> None:
+        self.until_closed = ExitStack()  # for what outlives a submission
         self._folder = folder
         self._kit = folder / "kit"
         _fill_kit(self._kit, data)
@@ -56,7 +57,9 @@ class Sandbox:
             course.warn_once(warning)
 
     @contextmanager
-    def room(self, program: str = sys.executable, home: Path | None = None) -> Iterator[Room]:
+    def room(
+        self, program: str = sys.executable, home: Path | None = None, is_lasting: bool = False
+    ) -> Iterator[Room]:
         """A new room. With a `home` it is nbgrader's: it works there, and without our limits."""
         with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as name:
             folder = Path(name)
@@ -66,7 +69,10 @@ class Sandbox:
             spare.mkdir()
             readable = {*needed_by(sys.executable), *needed_by(program), self._kit}
             writable = [folder, home] if home else [scratch, spare]
-            confinement = {"rlimits": {} if home else RLIMITS, "spare": spare}
+            rlimits = {} if home else dict(RLIMITS)
+            if is_lasting:  # it serves a class of any size
+                del rlimits["RLIMIT_CPU"]
+            confinement = {"rlimits": rlimits, "spare": spare}
             room = Room(folder, home or scratch, [], _environment(scratch, self._kit))
             if self.is_guarded:
                 confinement["guard"] = [
@@ -89,7 +95,9 @@ class Sandbox:
 @contextmanager
 def open_sandbox(course: Course, data: Files) -> Iterator[Sandbox]:
     with tempfile.TemporaryDirectory() as folder:
-        yield Sandbox(course, data, Path(folder).resolve())
+        sandbox = Sandbox(course, data, Path(folder).resolve())
+        with sandbox.until_closed:
+            yield sandbox
 
 
 def _fill_kit(kit: Path, data: Files) -> None:

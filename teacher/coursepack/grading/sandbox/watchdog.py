@@ -33,6 +33,7 @@ class Watchdog:
     ) -> None:
         """`interrupt` is called once for a step that is about to run out of time."""
         self.step = 0  # the caller counts, so that each step gets its own time
+        self.is_resting = False  # a judge between two questions, whose clock stands still
         self.cause = Kind.EXIT  # of the process's end, unless it is ended for a limit
         self._process = process
         self._first = psutil.Process(process.pid)  # which notices if its id goes to another
@@ -57,6 +58,9 @@ class Watchdog:
         timed = interrupted = -1
         cpu = cpu_at_start = asleep = 0.0
         while not self._closed.wait(TICK_SECONDS):
+            if self.is_resting:
+                deadline = time.monotonic() + limits.NOTEBOOK_SECONDS
+                continue
             family = self._family()
             cpu_before = cpu
             cpu, memory = _usage(family)

@@ -1,8 +1,4 @@
-"""Keeps the grader's code apart from all that a notebook can import and change.
-
-A notebook that imports puzzlekit or `builtins` gets a copy of its own. Code that searches the
-process for ours can still find it.
-"""
+"""Keeps the runner's code working when a notebook changes a library or a built-in by accident."""
 
 import builtins
 from sys import modules
@@ -10,34 +6,6 @@ from types import ModuleType
 from typing import Any
 
 _OUR_PACKAGES = ("puzzlekit", "_inside")
-
-
-class OwnModules:
-    """The grader's copy of its packages. Making this takes them out of `sys.modules`."""
-
-    def __init__(self) -> None:
-        self._modules = _take_ours()
-        _pin_libraries(list(self._modules.values()))
-
-    def import_for_checks(self, name: str, *args: Any, **keywords: Any) -> ModuleType:
-        """The checks' `__import__`, which gives the grader's copy and not the notebook's."""
-        if not _is_ours(name):
-            return __import__(name, *args, **keywords)
-        theirs = _take_ours()
-        modules.update(self._modules)
-        try:
-            return __import__(name, *args, **keywords)
-        finally:
-            self._modules = _take_ours()
-            modules.update(theirs)
-
-
-def _is_ours(name: str) -> bool:
-    return name.partition(".")[0] in _OUR_PACKAGES
-
-
-def _take_ours() -> dict[str, ModuleType]:
-    return {name: modules.pop(name) for name in list(modules) if _is_ours(name)}
 
 
 class _Pinned:
@@ -54,8 +22,9 @@ class _Pinned:
         setattr(self._module, name, value)
 
 
-def _pin_libraries(ours: list[ModuleType]) -> None:
+def pin_libraries() -> None:
     """Makes a line such as `random.seed = 42` or `math.isclose = ...` leave our code as it is."""
+    ours = [item for name, item in modules.items() if name.partition(".")[0] in _OUR_PACKAGES]
     pinned: dict[ModuleType, _Pinned] = {}
     for names in map(vars, ours):
         for name, item in names.items():

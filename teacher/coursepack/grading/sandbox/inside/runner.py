@@ -7,31 +7,27 @@ import builtins
 import codeop
 import functools
 import importlib
-import inspect
-import linecache
 import marshal
 import os
-import pickle
 import random
-import re
 import sys
-from contextlib import redirect_stderr, redirect_stdout, suppress
-from types import CodeType, ModuleType
-from typing import Any, TextIO
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from types import ModuleType
+from typing import Any
 
-from puzzlekit import Rules, Test, session
+from puzzlekit import session
 from puzzlekit.capture import Capture
 from puzzlekit.causes import Kind
 from puzzlekit.diagnosis import from_error, runaway
 from puzzlekit.limits import TimeLimit
-from puzzlekit.render import Shown
 
-from .apart import OwnModules, builtins_for_notebook
+from .answers import answer
+from .apart import builtins_for_notebook, pin_libraries
 from .confinement import confine
 from .data import bytes_in, restore_data, set_temporary_folder
-from .protocol import TEST_FILE, Plan, Reply, Request, Role
-
-_OUTCOME = (Shown.__module__, Shown.__name__)
+from .notebook_code import add_jupyters_names, evaluate, remember_source
+from .protocol import TEST_FILE, Pipes, Plan, Reply, Request, Role, to_json
 
 Names = dict[str, Any]
 
@@ -39,8 +35,9 @@ Names = dict[str, Any]
 class Runner:
     """Takes the steps of a plan, as a Jupyter kernel would."""
 
-    def __init__(self, plan: Plan, spare_folder: str) -> None:
+    def __init__(self, plan: Plan, spare_folder: str, pipes: Pipes) -> None:
         self.plan = plan
+        self.pipes = pipes
         self.spare_folder = spare_folder
         self.folder = os.getcwd()
         restore_data(self.folder)
@@ -51,32 +48,14 @@ class Runner:
         # As in Python 3.14, a type hint is not evaluated, so it can't cost its definition.
         self.compiler.flags |= __future__.annotations.compiler_flag
 
-        # What Jupyter adds. IPython itself starts only for code that asks for it.
-        vars(builtins).update(get_ipython=self.ipython, display=lambda *items, **_: print(*items))
         sys.path.append(self.folder)  # for a module that the notebook itself writes
-
-        session.exercises.update(plan.answers)
-        session.tries_stand_ins = plan.tries_stand_ins
-        self.own_modules = OwnModules()
-        student_builtins = builtins_for_notebook()
+        self.exercises = set(plan.answers)
+        self.student = sys.modules["__main__"] = ModuleType("__main__")
+        add_jupyters_names(self.student)
+        pin_libraries()
+        student_builtins = vars(self.student)["__builtins__"] = builtins_for_notebook()
         self.original_builtins = dict(vars(builtins))
         self.both_builtins = [vars(builtins), vars(student_builtins)]
-        self.student = ModuleType("__main__")
-        vars(self.student)["__builtins__"] = student_builtins
-        sys.modules["__main__"] = self.student
-
-        # Checks have their own globals. They find the student's names among their built-ins.
-        self.check_builtins: Names = {}
-        self.check_globals: Names = {"__builtins__": self.check_builtins, "__name__": "tests"}
-        self.show_student_names_to_checks()
-
-    @functools.cache  # noqa: B019 (there is one runner, and it lives as long as the process)
-    def ipython(self) -> object:
-        from IPython.core.interactiveshell import InteractiveShell
-
-        shell: Any = InteractiveShell.instance(user_module=self.student)
-        shell.register_magic_function(lambda line: None, magic_name="matplotlib")  # shows nothing
-        return shell
 
     def run(self, request: Request) -> Reply:
         reply = Reply()
@@ -100,60 +79,30 @@ class Runner:
         """Does what the request asks, and puts what that gives in the reply."""
         match request.role:
             case Role.STUDENT:
-                statement = self.statements_of(request.cell)[request.statement]
+                statement = _parse(self.plan.sources[request.cell])[request.statement]
                 self.run_code([statement], request)
             case Role.SUPPLIED:
-                self.run_supplied(request)
-            case Role.CHECK | Role.PLAIN_TEST:
-                result = self.run_test(request)
-                # A helper in a cell that is the student's to change gives their copy's Outcome.
-                if (type(result).__module__, type(result).__name__) == _OUTCOME:
-                    reply.outcome = result
-                elif type(result) in (int, float):
-                    reply.points = result
-
-    def run_supplied(self, request: Request) -> None:
-        """Runs a supplied cell for the student, and again for the checks."""
-        statements = self.statements_of(request.cell)
-        needed = [node for node in statements if not self.is_unused_kit_import(node)]
-        try:
-            self.run_code(needed, request)
-        except Exception:
-            with suppress(Exception):  # the first error is the one to report
-                self.supply_checks(statements, request.cell)
-            raise
-        self.supply_checks(statements, request.cell)
-
-    def supply_checks(self, statements: list[ast.stmt], cell: int) -> None:
-        self.show_student_names_to_checks()
-        _evaluate(self.compile(statements, cell), self.check_globals)
-
-    def is_unused_kit_import(self, statement: ast.stmt) -> bool:
-        """Whether only the tests need these names, which saves loading the student's puzzlekit."""
-        if not isinstance(statement, ast.ImportFrom) or statement.module != "puzzlekit":
-            return False
-        words = re.findall(r"\w+", "\n".join(self.plan.sources.values()))
-        return all(words.count(alias.asname or alias.name) == 1 for alias in statement.names)
-
-    def statements_of(self, cell: int) -> list[ast.stmt]:
-        return _parse(self.plan.sources[cell])
-
-    def compile(self, statements: list[ast.stmt], cell: int) -> CodeType:
-        source = self.plan.sources[cell]
-        file = f"<cel {cell}>"
-        # So that a failure can quote its line, and the rules can read the source.
-        lines = [f"{line}\n" for line in source.split("\n")]
-        linecache.cache[file] = (len(source), None, lines, file)
-        return self.compiler(ast.Module(statements, []), file, "exec")  # type: ignore[arg-type]
+                self.run_code(_parse(self.plan.sources[request.cell]), request)
+            case Role.CHECK:
+                with self.testing():
+                    while question := self.pipes.read():
+                        self.pipes.write(answer(question))
+            case Role.PLAIN_TEST:
+                codes = marshal.loads(self.plan.plain_tests[request.cell])
+                with self.testing():  # among the student's names, as in nbgrader
+                    result = evaluate(vars(self.student), *codes)
+                reply.points = result if type(result) in (int, float) else None
 
     def run_code(self, statements: list[ast.stmt], request: Request) -> None:
         """Runs code among the student's names, and undoes what would harm the next step."""
-        code = self.compile(statements, request.cell)
+        file = f"<cel {request.cell}>"
+        remember_source(file, self.plan.sources[request.cell])
+        code = self.compiler(ast.Module(statements, []), file, "exec")  # type: ignore[arg-type]
         recursion_limit = sys.getrecursionlimit()
         importlib.invalidate_caches()  # an earlier statement may have written a module
         try:
             with TimeLimit(request.seconds):
-                _evaluate(code, vars(self.student))
+                evaluate(vars(self.student), code)
         finally:
             for names in self.both_builtins:  # first, and without calling any of them
                 names.update(self.original_builtins)
@@ -173,54 +122,24 @@ class Runner:
             del names[name]
         return sorted({*lost, *shadows})
 
-    def show_student_names_to_checks(self) -> None:
-        """Lets the checks see the student's globals, except in place of a built-in or of ours."""
-        self.check_builtins.update(self.without_kit(vars(self.student)))
-        self.check_builtins.update(self.original_builtins)
-        self.check_builtins["__import__"] = self.own_modules.import_for_checks
-        # For a master that imports these in a cell that is not locked, and so is the student's.
-        for name, ours in {"Test": Test, "Rules": Rules}.items():
-            if name in self.plan.kit_names and name in vars(self.student):
-                self.check_builtins[name] = ours
-
-    def without_kit(self, names: Names) -> Names:
-        return {name: item for name, item in names.items() if name not in self.plan.kit_names}
-
-    def run_test(self, request: Request) -> Any:
-        """Runs a test cell, and gives the value of its last line if that is an expression."""
+    @contextmanager
+    def testing(self) -> Iterator[None]:
+        """Gives each test the same start."""
         restore_data(self.folder)
         random.seed(0)
-        session.verdict = request.reported or request.ended_by
-        body, last = marshal.loads(self.plan.tests[request.cell])
-        if request.role == Role.CHECK:
-            self.show_student_names_to_checks()
-            names = self.check_globals
-            lent = {}
-        else:
-            # Among the student's names, as in nbgrader: such a test may replace or delete one.
-            names = vars(self.student)
-            shareable = self.without_kit(self.check_globals)
-            lent = {name: item for name, item in shareable.items() if name not in names}
+        session.exercises = set(self.exercises)  # without those of a `Test` of the student's own
         # The tests' files go where a try-out can't have used up the room.
         set_temporary_folder(self.spare_folder)
         try:
-            with session.replaced(lent):
-                _evaluate(body, names)
-                return _evaluate(last, names)
+            yield
         finally:
             set_temporary_folder(self.folder)
+            self.exercises = set(session.exercises)
 
 
 def _is_function(item: object) -> bool:
     """Whether it is a function, a class or a module, and so no plain variable."""
     return callable(item) or isinstance(item, ModuleType)
-
-
-def _evaluate(code: CodeType, names: Names) -> Any:
-    result = eval(code, names)
-    if code.co_flags & inspect.CO_COROUTINE:  # the code has a top-level `await`
-        return importlib.import_module("asyncio").run(result)
-    return result
 
 
 def _cut_test_frames(error: BaseException) -> int:
@@ -244,29 +163,17 @@ def _parse(source: str) -> list[ast.stmt]:
     return ast.parse(source).body
 
 
-def _take_over_stdout() -> TextIO:
-    """Gives the pipe to the grader, and leads the three standard streams nowhere."""
-    to_grader = os.fdopen(os.dup(1), "w", buffering=1)
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):
-        os.dup2(nowhere, stream)
-    return to_grader
-
-
 def main() -> None:
-    plan: Plan = pickle.load(sys.stdin.buffer)
-    to_grader = _take_over_stdout()
-    pid = os.getpid()
+    pipes = Pipes()
     spare_folder, guard = confine()
-    runner = Runner(plan, spare_folder)
-    to_grader.write(Reply().encode())  # ready
+    pipes.write(to_json(Reply()))  # ready
+    plan: Plan = pipes.read()
+    runner = Runner(plan, spare_folder, pipes)
     for request in plan.requests:
         reply = runner.run(request)
-        if os.getpid() != pid:  # the student's code forked
-            break
         if guard:
             if bytes_in(runner.folder) > plan.scratch_bytes:
                 reply = Reply(failure=runaway(Kind.MEMORY))
             reply.refused = guard.take_refusals()
-        to_grader.write(reply.encode())
+        pipes.write(to_json(reply))
     os._exit(0)  # without waiting for the student's threads

@@ -1,0 +1,73 @@
+"""Tells from the code which exercises may earn more when the notebook runs in another way."""
+
+import ast
+import builtins
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from puzzlekit.syntax import filled
+
+from ..code import ANYTHING, Code
+from ..code.dependencies import Statement, needed, statements_in
+
+_FIXED = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The student's code or the supplied code in one cell, and how it ran as written."""
+
+    source: str
+    place: int
+    is_ordinary: bool  # whether each way of running has it
+    failed: set[int]  # the numbers of its statements that did
+
+
+def must_agree(names: set[str], first_test: int, cells: list[Cell]) -> bool:
+    """Whether these names mean the same in every run, by the time of the test at that place.
+
+    They do if all that they need is defined once, above the test, and nothing changes it.
+    """
+    parts = needed(names, [cell.source for cell in cells])
+    times_set = Counter(name for part in parts for name in part.sets)
+    if any(count > 1 for count in times_set.values()) or ANYTHING in times_set:
+        return False
+    if not times_set.keys().isdisjoint(vars(builtins)):
+        return False
+    variables: set[str] = set()  # whose content a try-out can change
+    others: set[str] = set()  # the names that any other code at the top level has in its hands
+    for cell in cells:
+        code = Code.of(cell.source)
+        if times_set.keys() & _changed_by_functions(code):
+            return False
+        if code.error and any(part in parts for part in statements_in(cell.source)):
+            return False
+        for number, (node, part) in enumerate(_statements(cell.source)):
+            if part not in parts:
+                others |= set() if isinstance(node, _FIXED) else part.uses
+            elif cell.place > first_test or not cell.is_ordinary or number in cell.failed:
+                return False
+            elif isinstance(node, ast.Assign | ast.AnnAssign):
+                variables |= set() if isinstance(node.value, ast.Constant) else part.sets
+            elif not isinstance(node, _FIXED):
+                return False
+    return variables.isdisjoint(others)
+
+
+def _statements(source: str) -> Iterator[tuple[ast.stmt, Statement]]:
+    code = Code.of(source)
+    return zip(code.statements, statements_in(code.python), strict=True)
+
+
+def _changed_by_functions(code: Code) -> set[str]:
+    """The global names that this cell's functions may give another value or content."""
+    changed: set[str] = set()
+    for definition in code.statements:
+        for statement in getattr(definition, "body", []):
+            for inner in statement.body if isinstance(statement, ast.FunctionDef) else [statement]:
+                changed |= code.uses.intersection(filled(inner))
+    if "global" in code.python:
+        nodes = [node for statement in code.statements for node in ast.walk(statement)]
+        changed.update(*(node.names for node in nodes if isinstance(node, ast.Global)))
+    return changed
