@@ -9,6 +9,7 @@ from nbformat.v4 import new_code_cell
 from coursepack.course import dutch
 from coursepack.demo import model_answers
 from coursepack.grading import grade
+from programs import run
 from puzzlekit import texts
 from puzzlekit.causes import Cause
 from student import Student, start_kernel, words
@@ -82,7 +83,9 @@ def test_both_name_the_slip_and_quote_its_line(kernel, course, assignment):
     for number, slip in slips.items():
         code = student.model[slip.answer].replace(slip.right, slip.wrong, 1)
         submit(course, f"s{number}", solved(course, assignment, **{slip.answer: code}), assignment)
-    grade(course, assignment)
+    # A class that lacks an attribute and loses points waits for the teacher's look.
+    if waiting := [result.student for result in grade(course, assignment) if result.doubts]:
+        run(course.root, "coursepack", "accept", assignment, *waiting)
     for number, slip in slips.items():
         for name in student.model:
             student.solve(name)
