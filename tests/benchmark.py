@@ -1,17 +1,21 @@
-"""Times `coursepack grade` against plain nbgrader on the same submissions: `make benchmark`."""
+"""Times `coursepack grade` against plain nbgrader on the same submissions: `make benchmark`.
+
+For a quick look, run `python tests/benchmark.py --size 8 --others 4 --large 0`.
+"""
 
 import argparse
 import ast
 import csv
+import functools
 import json
 import os
+import random
 import re
 import shutil
 import subprocess
 import tempfile
 import time
 from contextlib import suppress
-from itertools import cycle, islice
 from pathlib import Path
 
 import nbformat
@@ -20,7 +24,7 @@ from nbformat.v4 import new_code_cell
 from nbgrader.utils import is_solution
 
 from coursepack.course import Course
-from coursepack.demo import sample_class
+from coursepack.demo import MISTAKES, hand_in, with_mistakes
 from coursepack.grading.sandbox import Sandbox
 from coursepack.init import init
 from coursepack.master.cells import is_illustration, is_test
@@ -28,9 +32,8 @@ from coursepack.master.versions import read
 from coursepack.results import results
 from platforms import Student, download, grade_file, zipped
 from programs import command, run
-from support import cell, run_in_kernel, solved
+from support import run_in_kernel, solved
 
-ENDLESS = 'def lingo(s, t):\n    """Eindigt nooit."""\n    any(x for x in iter(int, 1))'
 CELL_TIMER = """
 import time as _time
 _times = []
@@ -42,23 +45,40 @@ import matplotlib.backends.backend_agg, matplotlib.figure
 """
 
 
-def make_class(template, folder, size, loops=False):
+def submission(handed_in, rng, number):
+    """A notebook with the handout's asserts switched on, and a print of two of their calls."""
+    notebook = nbformat.reads(handed_in.decode(), 4)
+    own_asserts = [own for own in notebook.cells if own.id.endswith("-asserts")]
+    for own in own_asserts:
+        own.source = own.source.replace("#assert", "assert")
+    for own in rng.sample(own_asserts, 2):
+        claim = ast.parse(own.source).body[0].test
+        own.source = f"uitkomst = {ast.unparse(getattr(claim, 'left', claim))}\n{own.source}"
+        own.source += "\nprint(uitkomst)"
+    for own in [*filter(is_solution, notebook.cells), *own_asserts]:
+        own.source += f"\n# {number}"  # no two submissions share a cell, so no cache helps
+    return json.dumps(notebook).encode()
+
+
+def make_class(template, folder, assignment, size):
+    """Everyone tries their code out, and three in four make one to three common mistakes."""
     shutil.rmtree(folder, ignore_errors=True)
     course = Course.open(shutil.copytree(template.root, folder))
+    rng = random.Random(0)
+    handed_in = functools.cache(
+        lambda chosen: hand_in(course, assignment, with_mistakes(course, assignment, chosen))
+    )
     students = []
-    for number, content in enumerate(islice(cycle(sample_class(course, "caesar")), size)):
-        notebook = nbformat.reads(content.decode(), 4)
-        for answer in filter(is_solution, notebook.cells):
-            answer.source += f"\n# {number}"  # no two submissions share a cell, so no cache helps
-        if loops and number % 20 == 0:
-            cell(notebook, "lingo").source = ENDLESS
-        students.append(Student(number, [{"caesar.ipynb": json.dumps(notebook).encode()}]))
+    for number in range(size):
+        chosen = tuple(sorted(rng.sample(range(len(MISTAKES[assignment])), number % 4)))
+        content = submission(handed_in(chosen), rng, number)
+        students.append(Student(number, [{f"{assignment}.ipynb": content}]))
     (folder / "download.zip").write_bytes(zipped(download("Blackboard", students)))
-    (folder / "students.csv").write_text(grade_file("Blackboard", students), "utf-8")
+    (folder / "students.csv").write_text(grade_file("Blackboard", students, assignment), "utf-8")
     extensions = [f'"{one.first} {one.last}" = 2025-10-20T12:00:00' for one in students[::20]]
-    settings = ["[caesar]", "due = 2025-10-10T12:00:00", "[caesar.extension]", *extensions]
-    (folder / "course.toml").write_text("\n".join(settings), "utf-8")
-    return course, measure(course, "coursepack collect caesar download.zip")
+    settings = [f"[{assignment}]", "due = 2025-10-10T12:00:00", f"[{assignment}.extension]"]
+    (folder / "course.toml").write_text("\n".join(settings + extensions), "utf-8")
+    return course, measure(course, f"coursepack collect {assignment} download.zip")
 
 
 def measure(course, *commands):
@@ -78,23 +98,25 @@ def measure(course, *commands):
     return time.perf_counter() - start, peak / 1e6
 
 
-def ours(course):
-    seconds, memory = measure(course, "coursepack grade caesar")
-    return seconds, memory, {r.student: r.points for r in results(course, "caesar")}
+def ours(course, assignment):
+    seconds, memory = measure(course, f"coursepack grade {assignment}")
+    return seconds, memory, {r.student: r.points for r in results(course, assignment)}
 
 
-def plain(course):
+def plain(course, assignment):
     (course.root / "nbgrader_config.py").write_text("")
-    seconds, _ = measure(course, "nbgrader autograde caesar", "nbgrader generate_feedback caesar")
-    run(course.root, "nbgrader", "export", "--assignment=['caesar']")
+    commands = [f"nbgrader {step} {assignment}" for step in ("autograde", "generate_feedback")]
+    seconds, _ = measure(course, *commands)
+    run(course.root, "nbgrader", "export", f"--assignment=[{assignment!r}]")
     with (course.root / "grades.csv").open() as file:
         return seconds, {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
 
 
-def administration(course, collecting):
-    """The seconds and the memory of each step around grading."""
+def steps_of(course, collecting, grading):
+    """The seconds and the memory of each step of the week, for caesar."""
     return {
         "collect": collecting,
+        "grade": grading,
         "status": measure(course, "coursepack status caesar"),
         "export": measure(course, "coursepack export caesar --into students.csv"),
     }
@@ -137,33 +159,31 @@ def student_side(course):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[200], help="against nbgrader")
-    parser.add_argument("--large", type=int, nargs="*", default=[2000], help="coursepack alone")
+    parser.add_argument("--size", type=int, default=200, help="caesar, against nbgrader")
+    parser.add_argument("--others", type=int, default=12, help="the other two, against nbgrader")
+    parser.add_argument("--large", type=int, default=2000, help="caesar, coursepack alone")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         # Both sides get a bytecode cache, filled by a first run that is not counted.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         template, folder = init(Path(scratch, "template")), Path(scratch, "course")
-        plain(make_class(template, folder, 2)[0])
-        ours(make_class(template, folder, 2)[0])
+        plain(make_class(template, folder, "caesar", 1)[0], "caesar")
+        ours(make_class(template, folder, "caesar", 2)[0], "caesar")
         probe = Sandbox(template, {}, Path(scratch, "probe"))
         isolation = "OFF" if probe.is_guarded else "on"
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
         steps_by_size = {}
-        classes = [(size, loops) for size in options.sizes for loops in (False, True)]
-        for size, loops in classes + [(size, False) for size in options.large]:
-            course, collecting = make_class(template, folder, size, loops)
-            seconds, memory, scores = ours(course)
-            line = (
-                f"{size} submissions{', 5% endless' if loops else ''}: coursepack {seconds:.1f} s"
-            )
-            line += f", {memory:.0f} MB, second run {ours(course)[0]:.1f} s"
-            if not loops:
-                steps_by_size[size] = administration(course, collecting)
-            # Plain nbgrader waits half a minute for each endless loop.
-            if size in options.sizes and (not loops or size <= 60):
-                baseline, same = plain(make_class(template, folder, size, loops)[0])
+        classes = [(name, options.others, True) for name in ("inventaris", "mendeleev")]
+        classes += [("caesar", options.size, True), ("caesar", options.large, False)]
+        for name, size, is_compared in [one for one in classes if one[1]]:
+            course, collecting = make_class(template, folder, name, size)
+            seconds, memory, scores = ours(course, name)
+            line = f"{name}, {size} submissions: coursepack {seconds:.1f} s, {memory:.0f} MB"
+            if name == "caesar":
+                steps_by_size[size] = steps_of(course, collecting, (seconds, memory))
+            if is_compared:
+                baseline, same = plain(make_class(template, folder, name, size)[0], name)
                 assert same == scores, "the scores differ"
                 line += f"; nbgrader {baseline:.1f} s, same scores; ratio {baseline / seconds:.1f}"
             print(line, flush=True)

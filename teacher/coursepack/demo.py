@@ -77,12 +77,12 @@ def sample_class(course: Course, assignment: str) -> list[bytes]:
     blank = (course.release(assignment) / f"{assignment}.ipynb").read_bytes()
     notebooks = [hand_in(course, assignment), blank]
     for chosen in HALF_RIGHT:
-        answers = _with_mistakes(course, assignment, chosen)
+        answers = with_mistakes(course, assignment, chosen)
         notebooks.append(hand_in(course, assignment, answers))
     return notebooks
 
 
-def _with_mistakes(course: Course, assignment: str, chosen: tuple[int, ...]) -> dict[str, str]:
+def with_mistakes(course: Course, assignment: str, chosen: tuple[int, ...]) -> dict[str, str]:
     """The model's answers, with those of the chosen mistakes that this assignment has."""
     answers = model_answers(course, assignment)
     for number, mistake in enumerate(MISTAKES.get(assignment, [])):

@@ -395,8 +395,8 @@ def test_skip_tags_earn_nothing(graded):
 @pytest.mark.parametrize(
     "student, note",
     [
-        ("answer-duplicated", "cell lcs was duplicated"),
-        ("test-deleted", "cell lcs-test was missing"),
+        ("answer-duplicated", "duplicated cells: lcs"),
+        ("test-deleted", "missing cells: lcs-test"),
         ("test-edited", "restored cell lcs-test"),
         ("retyped-at-the-end", "took rot from another cell"),
         ("markdown", "ran the text cell with lcs as code"),

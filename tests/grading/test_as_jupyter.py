@@ -136,6 +136,7 @@ class Untidy:
     points: int
     changes: list
     told: str = ""  # a part of what the teacher is told; if empty, they are told nothing
+    waits: bool = False  # whether that is a doubt
 
 
 LETTERS = 'letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"'
@@ -179,7 +180,7 @@ CASES = {
     "imported-answer": Untidy(
         "caesar",
         points=70,  # the rules can't read it, as its visible check says
-        told="cell lingo was missing",
+        told="missing cells: lingo",
         changes=[
             below("gensort-rules", "%%writefile eigen.py\n" + LINGO),
             without("lingo"),
@@ -222,18 +223,21 @@ CASES = {
         "caesar",
         points=70,
         told="imports nergens, which is not",
+        waits=True,
         changes=[inside("lcs", "import nergens")],
     ),
     "package-elsewhere": Untidy(
         "caesar",
         points=70,
         told="imports nergens, which is not",
+        waits=True,
         changes=[below("rot", "import nergens"), inside("lcs", "nergens.x")],
     ),
     "newer-python": Untidy(
         "caesar",
         points=70,
         told=f"itertools.nieuw that Python 3.{sys.version_info.minor} lacks",
+        waits=True,
         changes=[inside("lcs", "import itertools; itertools.nieuw")],
     ),
     "newer-syntax": Untidy(
@@ -251,7 +255,8 @@ CASES = {
     "older-handout": Untidy(
         "caesar",
         points=70,
-        told="an older handout, since it has no cell for lcs",
+        told="an older handout, as it has no cell for lcs",
+        waits=True,
         changes=[without("lcs", "lcs-test", "lcs-rules")],
     ),
     "os": Untidy("mendeleev", points=60, changes=[below(None, "from os import *")]),
@@ -328,7 +333,7 @@ def graded(copy_course):
 def test_an_untidy_hand_in_gets_its_points_and_the_teacher_the_cause(graded, student):
     case = CASES[student]
     result = graded[1][student]
-    assert (result.points, result.held) == (case.points, "")
+    assert (result.points, bool(result.doubts)) == (case.points, case.waits)
     assert case.told in "; ".join(told(result)) if case.told else told(result) == []
 
 

@@ -40,7 +40,7 @@ def test_the_page_of_a_class_links_each_step_and_explains_the_help(course):
     targets = set(re.findall(r'href="#(.+?)"', html))
     assert len(targets) == 7 and targets <= set(re.findall(r'id="(.+?)"', html))
     boxes = steps.boxes(course, "student-01")
-    assert boxes["een leeg rooster"].strip() == "✓ een leeg rooster: alle controles geslaagd"
+    assert boxes["een leeg rooster"].startswith("✓ een leeg rooster: alle controles geslaagd")
     assert "getest met een goede versie van plaats" in boxes["volledig"]
 
 
@@ -87,7 +87,7 @@ def test_one_method_can_be_a_stand_in(small):
         ("som.pdf", b"%PDF-1.7", "een pdf ingeleverd"),
         ("som.ipynb", b"%PDF-1.7", "een pdf ingeleverd"),
         ("som.docx", b"PK", "geen notebook bij"),
-        ("som.ipynb", b'{"cells": [', "leeg of beschadigd"),
+        ("som.ipynb", b'{"cells": [', "is beschadigd"),
         (
             "som.ipynb",
             b'{"cells": [{"cell_type": "code", "source": "x = 1"}]}',

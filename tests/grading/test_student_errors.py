@@ -96,7 +96,7 @@ def test_a_folder_whose_name_is_no_utf_8_is_named(graded_class, capsys):
     assert listed_points() == {"s1": "20", "s2": "16", "s3": "16", "s ": ""}
 
 
-@pytest.mark.parametrize("step", ["archive.Download._add_file", "laid_out"])
+@pytest.mark.parametrize("step", ["archive.Download._add_file", "command.laid_out"])
 def test_a_fault_in_collecting_is_named(small, tmp_path, monkeypatch, step):
     for student in ("s1", "s2"):
         (tmp_path / f"{student}.py").write_text(tiny.HALF)
@@ -107,7 +107,7 @@ def test_a_fault_in_collecting_is_named(small, tmp_path, monkeypatch, step):
 
 @pytest.mark.parametrize("step", ["Listing", "questions_about"])
 def test_a_fault_in_the_review_is_named(graded_class, monkeypatch, step):
-    fail_once(monkeypatch, f"review.{step}", RuntimeError("odd"))
+    fail_once(monkeypatch, f"review.command.{step}", RuntimeError("odd"))
     summary = review(graded_class, "som")
     (unread,) = under(summary, "can't be read")
     assert unread.startswith("s1") and "odd" in unread and "3 students" in summary.lines[0]
@@ -119,6 +119,6 @@ def test_a_fault_in_the_review_is_named(graded_class, monkeypatch, step):
 )
 def test_a_full_disk_or_a_broken_gradebook_stops_the_run(graded_class, monkeypatch, error):
     tiny.mark(graded_class, "s1", score=3)
-    fail_once(monkeypatch, "feedback.write_together", error)
+    fail_once(monkeypatch, "feedback.publishing.write_together", error)
     with pytest.raises(type(error)):
         export(graded_class, "som")

@@ -25,6 +25,8 @@ _PACKAGES = {
     "puzzlekit": Path(puzzlekit.__file__).parent,
     "_inside": Path(__file__).with_name("inside"),
 }
+# Where conda keeps the DLLs of numpy and the like on Windows.
+_CONDA_LIBRARIES = os.path.join(sys.base_prefix, "Library", "bin")
 
 
 @dataclass
@@ -61,7 +63,9 @@ class Sandbox:
         self, program: str = sys.executable, home: Path | None = None, is_lasting: bool = False
     ) -> Iterator[Room]:
         """A new room. With a `home` it is nbgrader's: it works there, and without our limits."""
-        with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as name:
+        # Under bubblewrap a kernel has its sockets here, and a socket's path must be short.
+        parent = self._folder if self.is_guarded else Path("/tmp").resolve()
+        with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as name:
             folder = Path(name)
             scratch = folder / "scratch"
             spare = folder / "spare"  # for the tests' own files
@@ -117,7 +121,7 @@ def _environment(scratch: Path, kit: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in inherited},
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(scratch)),
-        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), _CONDA_LIBRARIES, os.defpath]),
         "PYTHONPATH": os.pathsep.join(packages),
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONHASHSEED": "0",
