@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 READY := .venv/ready
 
-.PHONY: demo lab lint quick test mutants benchmark
+.PHONY: demo lab lint quick test catalogs mutants benchmark
 
 demo: $(READY)
 	"$(BIN)/coursepack" demo
@@ -27,6 +27,9 @@ quick: lint
 test: lint
 	"$(BIN)/pytest" -n auto --dist loadscope --no-loadscope-reorder \
 		--nbval-lax source release/*/ notebooks tests
+
+catalogs: $(READY)
+	"$(BIN)/python" tests/catalogs.py
 
 mutants: $(READY)
 	"$(BIN)/python" tests/mutants.py

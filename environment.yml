@@ -12,6 +12,7 @@ dependencies:
   - pytest
   - nbval
   - alembic>=1.13
+  - babel>=2.17
   - beautifulsoup4>=4.13.4
   - click>=8.2
   - cloudpickle>=3.0
@@ -23,7 +24,7 @@ dependencies:
   - jupyter_core>=5.7
   - markupsafe>=2.1.3
   - nbclient>=0.10
-  - nbconvert>=7.16.4
+  - nbconvert>=7.16.6
   - nbformat>=5.10.4
   - pillow>=10.2
   - psutil>=5.9.8

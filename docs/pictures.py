@@ -25,6 +25,7 @@ CIPHERTEXT = "Aadxas ue exqotfe pq haadflqffuzs hmz baxufuqw yqf mzpqdq yuppqxqz
 WRONG_ROT = '''def rot(c, n):
     """Verschuif teken c."""
     return chr(ord(c) + n)'''
+TITLE_INCHES = 0.45
 GAP = 30  # pixels between the parts of the README's picture
 
 
@@ -44,7 +45,7 @@ def wheel(shift: int) -> Figure:
             letter = ascii_uppercase[(index + turn) % 26]
             style.write(ax, x, y, letter, color=colour, size=13, weight="bold")
     style.write(ax, 0, 0.12, f"A → {ascii_uppercase[shift]}", size=24, weight="bold")
-    style.write(ax, 0, -0.15, f"{shift} plaatsen verder", size=12, color=style.GREY)
+    style.write(ax, 0, -0.15, f"+{shift}", size=18, color=style.GREY)
     return figure
 
 
@@ -52,6 +53,12 @@ def render(figure: Figure, dpi: float) -> Image.Image:
     png = BytesIO()
     figure.savefig(png, dpi=dpi)
     return Image.open(png).convert("RGB")
+
+
+def wordless(figure: Figure, dpi: float) -> Image.Image:
+    """Without its title, since both editions show it."""
+    picture = render(figure, dpi)
+    return picture.crop((0, round(TITLE_INCHES * dpi), *picture.size))
 
 
 def failing_check() -> Image.Image:
@@ -113,8 +120,8 @@ def main() -> None:
     elements = mendeleev.symbolen(SOURCE / "mendeleev/symbolen.csv", 2)
 
     save(render(wheel(3), 100), SOURCE / "caesar/schijf.png")
-    save(render(figures.phrase_grid(steps), 95), SOURCE / "inventaris/rooster.png")
-    save(render(figures.circles_puzzle(circles), 90), SOURCE / "mendeleev/cirkels.png")
+    save(wordless(figures.phrase_grid(steps), 95), SOURCE / "inventaris/rooster.png")
+    save(wordless(figures.circles_puzzle(circles), 90), SOURCE / "mendeleev/cirkels.png")
     bars = figures.letter_bars({"Versleuteld": CIPHERTEXT}, caesar.LETTER_FREQUENTIES)
     solved = figures.circles_solved(circles, mendeleev.geldige_coordinaten(puzzle, elements))
     save(showcase(failing_check(), bars, solved), ROOT / "docs/figures.png")

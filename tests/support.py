@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbclient import NotebookClient
 
 from coursepack.course.files import write_whole
@@ -23,6 +25,28 @@ def solved(course, assignment="caesar", **answers):
 
 def blank(course, assignment="caesar"):
     return nbformat.read(course.release(assignment) / f"{assignment}.ipynb", 4)
+
+
+def in_english(course, notebook, assignment="caesar", handout=None):
+    """The English handout, with the code that a student typed in this Dutch one."""
+    english = nbformat.read(handout or course.release(assignment) / f"{assignment}-en.ipynb", 4)
+    for given, typed in zip(blank(course, assignment).cells, notebook.cells, strict=True):
+        if typed.source != given.source:
+            cell(english, given.id).source = typed.source
+    return english
+
+
+def dutch_words(text):
+    words = "de|het|een|niet|je|jouw|van|geen|voor|wordt|zonder|deze|naar|regel|verborgen|punten"
+    return re.findall(rf".{{0,30}}\b(?:{words})\b.{{0,30}}", text, re.I)
+
+
+def prose_of(page):
+    """A page's text without the student's code, and without the values in a check."""
+    soup = BeautifulSoup(page, "html.parser")
+    for code in soup.select("style, .code, code, .puzzlekit pre"):
+        code.decompose()
+    return soup.get_text(" ")
 
 
 def cell(notebook, name):

@@ -5,12 +5,15 @@ import re
 import tomllib
 from collections import Counter
 
+import nbformat
 import pytest
 
 import steps
+from coursepack.feedback.page import render
 from coursepack.grading import grade
+from coursepack.master.assignment import Assignment
 from coursepack.results import outcomes
-from support import POINTS, ROOT, solved, submit, told
+from support import POINTS, ROOT, dutch_words, in_english, prose_of, solved, submit, told
 
 
 def load_bank():
@@ -41,6 +44,8 @@ def needed(session):
     for item in session.items:
         if item.name == "test_visible_checks_catch_four_in_five":
             entries |= {entry["id"]: entry for entry in WRONG}
+        elif item.name == "test_the_english_edition_earns_the_same":
+            entries |= {entry["id"]: entry for entry in BANK}
         elif item.name.startswith(PER_ENTRY) and item.path.name == "test_bank.py":
             entry = item.callspec.params["entry"]
             entries[entry["id"]] = entry
@@ -122,6 +127,22 @@ def test_feedback_on_a_class(entry, graded, red):
     elif len(topics) < 2 or topics == ["plaats", "fouten"]:
         assert all(line.startswith("a mistake in an earlier step") for line in result.doubts)
         assert topics not in ([], ["str"]) or not told(result)
+
+
+def test_the_english_edition_earns_the_same(graded, copy_course):
+    dutch, results = graded
+    course = copy_course()
+    for entry in BANK:
+        name = entry["assignment"]
+        notebook = nbformat.read(dutch.submitted(entry["id"], name) / f"{name}.ipynb", 4)
+        submit(course, entry["id"], in_english(course, notebook, name), name, f"{name}-en.ipynb")
+    for name in POINTS:
+        assignment = Assignment.load(course, name)
+        for result in grade(course, name):
+            in_dutch = results[result.student]
+            assert (result.marks.scores, told(result)) == (in_dutch.marks.scores, told(in_dutch))
+            page = render(assignment, result)
+            assert not dutch_words(prose_of(page)), result.student
 
 
 def test_visible_checks_catch_four_in_five(failed):

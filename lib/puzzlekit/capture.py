@@ -3,6 +3,8 @@
 import io
 from typing import Any, NoReturn
 
+from .language import tr
+
 SHOWN_LINES = 5
 SHOWN_WIDTH = 100
 
@@ -56,5 +58,5 @@ def excerpt(printed: str) -> str:
     lines = printed.removesuffix("\n").split("\n")
     lines = [line if len(line) <= SHOWN_WIDTH else f"{line[:SHOWN_WIDTH]} …" for line in lines]
     if len(lines) > SHOWN_LINES:
-        lines[SHOWN_LINES:] = ["… en nog meer regels"]
+        lines[SHOWN_LINES:] = [tr("… en nog meer regels")]
     return "\n".join(lines)

@@ -11,6 +11,7 @@ from .capture import excerpt
 from .causes import Cause, Kind
 from .diagnosis import from_result
 from .excerpts import cut, first_differences, shown
+from .language import tr
 from .outcome import Failure
 from .values import close, is_equal, is_number, plain, plain_type, same
 
@@ -75,9 +76,11 @@ class Case:
             return _narrowed(failure, expected, value)
 
         self.type = plain_type(expected)
-        text = f"{shown(expected)}  (in willekeurige volgorde)" if any_order else shown(expected)
+        text = shown(expected)
+        if any_order:
+            text = tr("{value}  (in willekeurige volgorde)", value=text)
         if others:
-            text = f"{text}  (of: {', '.join(map(shown, others))})"
+            text = tr("{value}  (of: {others})", value=text, others=", ".join(map(shown, others)))
         return self._expect(text, judge, hint, note)
 
     def returns_about(
@@ -93,8 +96,10 @@ class Case:
             return from_result(result, plain_type(expected), output)
 
         self.type = plain_type(expected)
-        template = "{value}  (hoogstens {within:g} ernaast)" if within else "{value}  (ongeveer)"
-        text = template.format(value=shown(expected), within=within)
+        template = (
+            tr("{value}  (hoogstens {within} ernaast)") if within else tr("{value}  (ongeveer)")
+        )
+        text = template.format(value=shown(expected), within=f"{within:g}")
         return self._expect(text, judge, hint, note)
 
     def prints(self, expected: str, hint: str = "", note: str = "") -> "Case":
@@ -105,7 +110,7 @@ class Case:
 
     def prints_containing(self, *parts: str, hint: str = "", note: str = "") -> "Case":
         """Expect output in which each of these texts occurs."""
-        text = texts.CONTAINING.format(parts=", ".join(map(repr, parts)))
+        text = tr(texts.CONTAINING, parts=", ".join(map(repr, parts)))
         return self._expect_output(
             lambda printed: all(_tidy(part) in printed for part in parts), text, hint, note
         )
@@ -161,13 +166,13 @@ class Case:
         self._error_type = error
         self._error_message = message
         about = {"error": error.__name__}
-        failure = Failure(Kind.WRONG_VALUE, Cause.NOT_RAISED, about, result=texts.NO_ERROR)
+        failure = Failure(Kind.WRONG_VALUE, Cause.NOT_RAISED, about, result=tr(texts.NO_ERROR))
         text = error.__name__ if message is None else f"{error.__name__}: {message}"
         return self._expect(text, lambda *_: failure, hint, note)
 
     def succeeds(self, hint: str = "", note: str = "") -> "Case":
         """Expect any result, but no exception."""
-        return self._expect(texts.NO_ERROR, lambda *_: None, hint, note)
+        return self._expect(tr(texts.NO_ERROR), lambda *_: None, hint, note)
 
     def _expect(self, text: str, judge: Judge, hint: str, note: str) -> "Case":
         self._expectations.append(_Expectation(text, judge, hint, note))
@@ -212,7 +217,7 @@ class Case:
             failure.printed = excerpt(made.printed)
         if made.stopped_at:  # it never came to the case itself
             lines = "\n".join(self.text.split("\n")[: made.stopped_at])
-            return replace(failure, call=lines, expected=texts.NO_ERROR)
+            return replace(failure, call=lines, expected=tr(texts.NO_ERROR))
         failure.note = expectation.note
         # A hint is about what sets its case apart. A crash on the very first has another cause.
         crashed = failure.kind in (Kind.WRONG_TYPE, Kind.EXCEPTION, Kind.RECURSION)

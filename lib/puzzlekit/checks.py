@@ -15,6 +15,7 @@ from .arguments import argument_text
 from .attempts import Call, compiled
 from .cases import Case
 from .examination import Demand, Examination, Paper, Plan, as_grader_fault
+from .language import tr
 from .outcome import Group, Outcome
 
 Generator = Callable[[random.Random], None]
@@ -58,7 +59,7 @@ class Test:
         self._subject = name.partition(".")[0]
         if points:
             session.exercises.add(name)
-        self._visible = Plan(Group("voorbeelden", points))
+        self._visible = Plan(Group(tr("voorbeelden"), points))
         self._paper = Paper(name, self.title, seconds, visible_seconds, [self._visible])
         self._filling = self._visible  # the plan that new cases go to
         self._generators: list[tuple[Plan, Generator]] = []  # of the hidden groups without cases

@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterator
 from concurrent import futures
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
-from . import recheck, render
+from . import recheck, render, texts
 from .capture import Capture
 from .causes import Cause, Kind
 from .diagnosis import from_error, unavailable
 from .figures import style
+from .language import tr
 from .limits import TimeLimit, TimeUp, guards
 from .notebook import brief_stop
 from .outcome import Failure
 from .syntax import places_of
 
 FIGURE_SECONDS = 5
-CHECK_INPUT = "Heb je de invoer veranderd? Kijk die dan eerst na."
 _UNWRITTEN = (Kind.NOT_STARTED, Kind.MISSING, Kind.MISSPELT)
 
 
@@ -46,10 +46,10 @@ def drawing(*needs: str) -> Iterator[None]:
                 failure = Failure(failure.kind, Cause.FIGURE_MISFIT, result=failure.result)
             if waits:
                 names = ", ".join(f"`{name}`" for name in waits)
-                _say(f"Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent.")
+                _say(tr(texts.FIGURE_WAITS, names=names))
             elif not doubt or (doubt.call and doubt.kind != Kind.BLOCKED):  # or that was the cause
-                advice = "" if doubt or failure.kind == Kind.BLOCKED else CHECK_INPUT
-                _say(f"Deze figuur is nog niet te tekenen. {advice}".strip(), failure)
+                advice = "" if doubt or failure.kind == Kind.BLOCKED else tr(texts.CHECK_INPUT)
+                _say(f"{tr(texts.NO_FIGURE_YET)} {advice}".strip(), failure)
     if printed := output.excerpt():
         print(printed)
 
@@ -58,14 +58,15 @@ def _warn(needs: Collection[str], is_tree: bool) -> Failure | None:
     """Show the first failure of the code that the figure needs, and give it."""
     for name in needs:
         if failure := unavailable(name) or recheck.first_failure(recheck.now(name)):
-            text = f"De controle van `{name.rpartition('.')[2]}` slaagt nog niet."
+            short_name = name.rpartition(".")[2]
+            text = tr("De controle van `{name}` slaagt nog niet.", name=short_name)
             advice = ""
             if not failure.call:  # no case has run
-                text = f"Kijk eerst naar `{name.rpartition('.')[2]}`."
+                text = tr("Kijk eerst naar `{name}`.", name=short_name)
             elif not is_tree:  # a tree shows wrong code truly
-                text += " Deze figuur kan daardoor fout zijn."
+                text += " " + tr("Deze figuur kan daardoor fout zijn.")
             elif failure.kind != Kind.BLOCKED:
-                advice = "Teken de boom eens met deze invoer, en zoek waar het misgaat."
+                advice = tr("Teken de boom eens met deze invoer, en zoek waar het misgaat.")
             _say(text, failure, advice)
             return failure
     return None

@@ -13,6 +13,7 @@ from .attempts import Attempt, Call, attempt
 from .cases import Case
 from .causes import RUNAWAY, SETTLED, Cause, Kind
 from .diagnosis import changed_file, runaway, unavailable
+from .language import tr
 from .limits import TimeUp
 from .outcome import Failure, Group, Outcome
 from .replacing import StandIn, in_place
@@ -87,9 +88,9 @@ class Examination:
         self._run_groups(plans)
         self._judge_speed(plans[0])
         stood_in = dict.fromkeys(name.rpartition(".")[2] for name in self._stood_in)
-        outcome.remarks = [texts.STAND_IN.format(name=name) for name in stood_in]
+        outcome.remarks = [tr(texts.STAND_IN, name=name) for name in stood_in]
         if self._changed_arguments:
-            outcome.remarks.append(texts.CHANGED_ARGUMENT)
+            outcome.remarks.append(tr(texts.CHANGED_ARGUMENT))
         return outcome
 
     def _run_groups(self, plans: list[Plan]) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .language import tr
 from .values import same
 
 LONGEST = 300  # characters
@@ -18,7 +19,7 @@ def cut(text: str) -> str:
     start = "\n".join(text[:LONGEST].split("\n")[:MOST_LINES])
     if start == text:
         return text
-    return f"{start} …  (nog {len(text) - len(start)} tekens)"
+    return tr("{start} …  (nog {count} tekens)", start=start, count=len(text) - len(start))
 
 
 def first_differences(expected: Any, result: Any) -> tuple[str, str] | None:
@@ -49,7 +50,7 @@ def _items(value: Any, other: Any) -> str:
         items = [f"{key!r}: {value[key]!r}" for key in _ordered(keys)]
     inside = ", ".join(["…", *items[:MOST_ITEMS], "…"]) if items else "…"
     listing = f"[{inside}]" if isinstance(value, list) else f"{{{inside}}}"
-    return cut(f"{listing}  ({len(value)} in totaal)")
+    return cut(tr("{listing}  ({count} in totaal)", listing=listing, count=len(value)))
 
 
 def _characters(value: Any, other: Any) -> str:

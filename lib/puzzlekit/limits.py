@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, NoReturn
 
+from .language import tr
 from .session import namespace, replaced
 
 # Limits count CPU time, so a busy machine changes no grade. The clock only ends code that sleeps.
@@ -107,7 +108,7 @@ def guards() -> Iterator[None]:
     """Keep the student's code from ending the kernel, waiting for keys or filling the stack."""
 
     def no_input(*_: object) -> NoReturn:
-        raise EOFError("gebruik de parameters van je functie in plaats van input()")
+        raise EOFError(tr("gebruik de parameters van je functie in plaats van input()"))
 
     names = namespace()
     replacements = {"exit": sys.exit, "quit": sys.exit, "input": no_input}

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from . import session
 from .causes import Cause
+from .language import tr
 from .syntax import bound_names, parse, places_of
 
 
@@ -116,7 +117,7 @@ def _adopt_earlier_runs(cell: str, source: str) -> None:
 class Stopped(KeyboardInterrupt):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of the traceback."""
-        return ["Je hebt deze cel gestopt voordat hij klaar was."]
+        return [tr("Je hebt deze cel gestopt voordat hij klaar was.")]
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from . import texts
 from .causes import Cause, Kind
+from .language import tr
 
 MIME_TYPE = "application/vnd.puzzlekit.outcome.v1+json"
 
@@ -16,7 +17,7 @@ class Line(NamedTuple):
     code: str
 
     def __str__(self) -> str:
-        return texts.LINE.format(number=self.number, code=self.code) if self.number else self.code
+        return tr(texts.LINE, number=self.number, code=self.code) if self.number else self.code
 
 
 @dataclass

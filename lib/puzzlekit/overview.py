@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from . import recheck, render, session, texts
 from .causes import Kind
+from .language import tr
 from .notebook import brief_stop
 from .render import Html
 
@@ -13,14 +14,16 @@ def progress(*names: str, rules: Collection[str] = ()) -> Html:
 
     Those in `rules` also have a rules cell. Without names: every check that has run.
     """
-    note = texts.PROGRESS_NOTE
+    note = tr(texts.PROGRESS_NOTE)
     if not names:
-        note = f"Hier staan alleen de controles die zijn uitgevoerd. {note}"
+        note = tr("Hier staan alleen de controles die zijn uitgevoerd.") + f" {note}"
         tests = [check.outcome for check in session.checks.values() if not check.is_rules]
         names = tuple(test.title for test in tests if any(group.points for group in test.groups))
     with brief_stop():
         rows = [_row(name, has_rules=name in rules) for name in names]
-    text = f"Geslaagd: {sum((passed for passed, _ in rows))} van {len(names)}"
+    text = tr(
+        "Geslaagd: {count} van {total}", count=sum(passed for passed, _ in rows), total=len(names)
+    )
     return Html(f"<p><b>{text}</b></p>{''.join(html for _, html in rows)}<p>{note}</p>", text)
 
 
@@ -29,7 +32,7 @@ def _row(name: str, has_rules: bool) -> tuple[bool, str]:
     outcomes = recheck.now(name)
     if not outcomes:
         return False, render.box(
-            render.WAITING, name, " — nog niet gecontroleerd: voer die controle uit"
+            render.WAITING, name, " — " + tr("nog niet gecontroleerd: voer die controle uit")
         )
     rules = [] if recheck.first_failure(outcomes) else recheck.now(name, rules=True)
     telling = next((outcome for outcome in outcomes + rules if not outcome.passed), outcomes[0])
@@ -38,7 +41,10 @@ def _row(name: str, has_rules: bool) -> tuple[bool, str]:
     if failure and failure.kind != Kind.NOT_STARTED:
         body += render.failure_html(failure)
     elif has_rules and not failure and not rules:
-        look, body = render.WAITING, "spelregels nog niet gecontroleerd: voer ook die controle uit"
+        look, body = (
+            render.WAITING,
+            tr("spelregels nog niet gecontroleerd: voer ook die controle uit"),
+        )
     for remark in recheck.passed_over(telling):
         body += f"<div><i>{render.prose(remark)}</i></div>"
     return look == render.GOOD, render.box(look, name, f" — {body}")

@@ -10,5 +10,6 @@ if sys.version_info < (3, 11):  # noqa: UP036
 
     raise TooOld(
         "Deze opdracht heeft Python 3.11 of nieuwer nodig, en dit is "
-        f"{sys.version.split()[0]}. Installeer een nieuwere Python en open het notebook daarmee."
+        f"{sys.version.split()[0]}. Installeer een nieuwere Python en open het notebook daarmee.\n"
+        "This assignment needs Python 3.11 or newer. Install that, and open the notebook with it."
     )

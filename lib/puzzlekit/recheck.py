@@ -5,6 +5,7 @@ import re
 from . import notebook, session, student, texts
 from .causes import Kind
 from .diagnosis import misplaced
+from .language import tr
 from .outcome import Failure, Outcome
 from .syntax import reachable, used_names
 
@@ -50,7 +51,7 @@ def earlier_mistake(outcome: Outcome) -> list[str]:
             failed = [bool({*other.kinds} - {Kind.BLOCKED}) for other in now(name)]
             # For the later steps of its class, a method will do once one of its steps passes.
             if all(failed) if "." in outcome.name else any(failed):
-                return [texts.BUILDS_ON.format(name=name.split(".")[-1])]
+                return [tr(texts.BUILDS_ON, name=name.split(".")[-1])]
     return []
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from . import texts
 from .causes import Cause, Kind
+from .language import decimal, tr
 from .outcome import MIME_TYPE, Failure, Group, Outcome
 
 # A symbol as well as a colour, which not everyone can tell apart. The tints suit dark themes too.
@@ -34,7 +35,7 @@ class Shown(Outcome):
         plain = f"{self.score:g}"
         if os.environ.get("NBGRADER_EXECUTION") == "validate":
             # Validate wants the cell's full points, whatever they are now: a word earns those.
-            plain = "geslaagd" if self.passed else "0"
+            plain = tr("geslaagd") if self.passed else "0"
         return {"text/plain": plain, "text/html": outcome_html(self), MIME_TYPE: asdict(self)}
 
 
@@ -64,16 +65,16 @@ def box(look: Look, heading: str, body: str = "") -> str:
     )
 
 
-def status(outcome: Outcome, kinds: dict[Kind, str] = texts.KINDS) -> tuple[Look, str]:
+def status(outcome: Outcome, kinds: dict[Kind, str] | None = None) -> tuple[Look, str]:
     if outcome.passed:
-        return GOOD, "alle controles geslaagd"
+        return GOOD, tr("alle controles geslaagd")
     kind = outcome.kinds[0]
     look = WAITING if kind in (Kind.NOT_STARTED, Kind.BLOCKED) else BAD
-    return look, kinds[kind]
+    return look, (kinds or {}).get(kind) or tr(texts.KINDS[kind])
 
 
 def outcome_html(
-    outcome: Outcome, reveal: bool = False, kinds: dict[Kind, str] = texts.KINDS
+    outcome: Outcome, reveal: bool = False, kinds: dict[Kind, str] | None = None
 ) -> str:
     """A test cell's feedback. `reveal` shows hidden cases too: for the instructor's eyes only."""
     look, summary = status(outcome, kinds)
@@ -89,8 +90,8 @@ def outcome_html(
 
 
 def _group_html(group: Group, reveal: bool) -> str:
-    name = escape(f"verborgen test: {group.name}" if group.hidden else group.name)
-    points = f"{round(group.points, 2):g}".replace(".", ",")
+    name = escape(tr("verborgen test: {name}", name=group.name) if group.hidden else group.name)
+    points = decimal(group.points)
     if not group.failure:
         return f"<div>✓ {name} ({points}/{points})</div>"
     details = failure_html(group.failure, with_case=reveal or not group.hidden)
@@ -112,11 +113,11 @@ def failure_html(failure: Failure, with_case: bool = True) -> str:
         cells["call"] = f'<pre style="{_PRE};white-space:pre;overflow-x:auto">{code["call"]}</pre>'
     for field in cells.keys() & {"note", "hint"}:  # these two are sentences
         cells[field] = f"<div>{prose(getattr(failure, field))}</div>"
-    grid = "".join(f"<div>{texts.LABELS[field]}</div>{cell}" for field, cell in cells.items())
+    grid = "".join(f"<div>{tr(texts.LABELS[field])}</div>{cell}" for field, cell in cells.items())
     layout = "display:grid;grid-template-columns:6em 1fr;gap:.2em .5em;align-items:baseline"
     message = failure.message
     if with_case and failure.is_excerpt:
-        message += f" {texts.FIRST_DIFFERENCES}"
+        message += f" {tr(texts.FIRST_DIFFERENCES)}"
     elif not with_case and failure.cause == Cause.WRONG_VALUE:  # it points at what is not shown
         message = ""
     return f'<div>{prose(message)}</div><div style="{layout}">{grid}</div>'

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from . import notebook, recheck, session, student, texts
 from .causes import Cause, Kind
+from .language import tr
 from .outcome import Failure, Group, Outcome
 from .syntax import Function, filled, global_names, needed_as_function, parts, reachable
 
@@ -18,7 +19,7 @@ READY_MADE_SORTS = frozenset(
 )
 
 # How the comments start that a student did not write, and a `def` that was switched off.
-_NO_PROSE = rf"(BEGIN|END) SOLUTION|YOUR CODE HERE|{texts.CODE_STUB}|def \w+\("
+_NO_PROSE = r"(BEGIN|END) SOLUTION|(Write )?(?i:your code here)|Schrijf hier je code|def \w+\("
 
 # Given the exercise's name and its functions, how they break the rule.
 Rule = Callable[[str, list[Function]], Failure | None]
@@ -80,9 +81,11 @@ class Rules:
         obstacle = self._not_ready()
         failures = [obstacle] if obstacle else student.current.ask(broken, self.name, self._rules)
         # Each failure needs a group to be shown in, and together they cost all points.
-        groups = [Group(texts.RULES, self.points / len(failures), failure=why) for why in failures]
-        title = f"spelregels van {self.name}"
-        return Outcome(self.name, title, groups or [Group(texts.RULES, self.points)])
+        groups = [
+            Group(tr(texts.RULES), self.points / len(failures), failure=why) for why in failures
+        ]
+        title = tr("spelregels van {name}", name=self.name)
+        return Outcome(self.name, title, groups or [Group(tr(texts.RULES), self.points)])
 
     def _not_ready(self) -> Failure | None:
         """Why the rules don't count yet."""
@@ -152,7 +155,7 @@ def loop(name: str, functions: list[Function]) -> Failure | None:
         for node in [*ast.walk(function.node), *beside]:
             if isinstance(node, ast.For | ast.AsyncFor | ast.While):
                 is_elsewhere = function.cell is not functions[0].cell and notebook.is_live()
-                hint = texts.LOOP_ELSEWHERE.format(name=function.name) if is_elsewhere else ""
+                hint = tr(texts.LOOP_ELSEWHERE, name=function.name) if is_elsewhere else ""
                 return Failure(Kind.RULE, Cause.LOOP, line=function.line(node), hint=hint)
     return None
 

@@ -1,8 +1,12 @@
-"""The Dutch of the checks. Figures have their own, and a short phrase stands where it is used."""
+"""The Dutch of the checks. Figures have their own, and a short phrase stands where it is used.
+
+`tr` gives each text in the student's language.
+"""
 
 import re
 
 from .causes import Cause, Kind
+from .language import tr
 
 # The result of a check
 LINE = "regel {number}:  {code}"
@@ -252,18 +256,26 @@ CHANGED_ARGUMENT = (
 BUILDS_ON = "Dit bouwt voort op `{name}`, en de controle daarvan slaagt nog niet. Begin daar."
 STAND_IN = "Dit is getest met een goede versie van `{name}`: een fout daarin telt hier niet mee."
 
+# Figures
+FIGURE_WAITS = "Deze figuur wacht op {names}. Voer deze cel opnieuw uit als je zover bent."
+NO_FIGURE_YET = "Deze figuur is nog niet te tekenen."
+CHECK_INPUT = "Heb je de invoer veranderd? Kijk die dan eerst na."
+BAD_COUNTS = "De voorkomens moeten dictionaries zijn met een aantal per letter."
+BAD_CIRCLES = "De cirkels moeten een dictionary zijn van (rij, kolom) naar een cijfer."
+
 # Rules
 RULES = "spelregels"
-CODE_STUB = "Schrijf hier je code"  # how the comment in a skeleton starts
 
 
 def message(cause: Cause, about: dict[str, str], complaint: str = "") -> str:
     """A failure in words. `complaint` is Python's own text, if there was an exception."""
     if cause == Cause.WRONG_TYPE:
-        about = {role: TYPES.get(name, name) for role, name in about.items()}
-    sentences = [MESSAGES[cause].format_map(about)]
+        about = {role: tr(TYPES[name]) if name in TYPES else name for role, name in about.items()}
+    sentences = [tr(MESSAGES[cause]).format_map(about)]
     if cause == Cause.EXCEPTION:
-        sentences += [text for pattern, text in ERRORS.items() if re.search(pattern, complaint)][:1]
+        sentences += [
+            tr(text) for pattern, text in ERRORS.items() if re.search(pattern, complaint)
+        ][:1]
     if "meant" in about:
-        sentences.append(MEANT.format(name=about["meant"]))
+        sentences.append(tr(MEANT, name=about["meant"]))
     return " ".join(sentences)

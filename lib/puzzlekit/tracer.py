@@ -10,6 +10,7 @@ from types import FrameType
 
 from . import texts
 from .excerpts import written
+from .language import tr
 from .limits import TimeLimit, TimeUp, guards
 from .session import namespace
 
@@ -50,7 +51,7 @@ class Trace:
         for call in sorted(costly, key=lambda call: -call.size):
             if call.parent and counts[call.parent, call.text] > 1:
                 caller, _, _ = call.parent.text.partition("(")
-                return texts.COMPUTED_AGAIN.format(caller=caller, call=call.text)
+                return tr(texts.COMPUTED_AGAIN, caller=caller, call=call.text)
         return ""
 
     def _note(self, frame: FrameType, event: str, result: object) -> None:

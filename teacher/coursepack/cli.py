@@ -108,11 +108,12 @@ def status(assignment: str | None, student: str | None) -> Summary:
 
 @commands.command()
 @argument("name")
-def new(name: str) -> Summary:
+@option("--language", type=click.Choice(["nl", "en"]), default="nl", help="That of its students.")
+def new(name: str, language: str) -> Summary:
     """Start an assignment of your own, as source/NAME/NAME.ipynb."""
     from .new import new
 
-    return new(_course(), name)
+    return new(_course(), name, language)
 
 
 @commands.command()

@@ -16,7 +16,7 @@ from string import ascii_uppercase
 
 from puzzlekit.figures import circles_puzzle
 
-from .course import Course, dutch
+from .course import Course
 from .course.errors import CourseError
 from .course.files import write_together
 from .course.messages import Summary
@@ -35,6 +35,13 @@ REASONS = {
     "stuck": "every way to split it gets stuck on an element at letter {0}, {1}",
     "repeat": "every way to split it uses a position twice, as {0} does",
 }
+DUTCH_REASONS = {
+    "empty": "er staan geen letters in",
+    "foreign": "{0!r} is geen letter van A tot Z",
+    "long": "er zijn minstens {0} cirkels nodig, en de cijfers houden op bij 9",
+    "stuck": "elke splitsing loopt vast op een element bij letter {0}, de {1}",
+    "repeat": "elke splitsing gebruikt een positie dubbel, zoals {0}",
+}
 
 
 class CannotHide(CourseError):
@@ -42,7 +49,7 @@ class CannotHide(CourseError):
 
     def __init__(self, name: str, kind: str, *details: object) -> None:
         english = REASONS[kind].format(*details)
-        self.dutch = dutch.CANNOT_HIDE[kind].format(*details)
+        self.dutch = DUTCH_REASONS[kind].format(*details)
         self.kind = kind
         super().__init__(f"{name!r} can't be hidden: {english}. Try another name or spelling.")
 

@@ -1,23 +1,24 @@
-"""Makes the student version of an assignment, and its two handouts."""
+"""Makes the student version of an assignment, and its handouts."""
 
+import textwrap
 import zipfile
 from pathlib import Path
-
-import nbformat
 
 from .check import check_master
 from .check.panel import panel_slips
 from .course import Course
 from .course.errors import CourseError
-from .course.files import TOUR, Files, write_together, zipped
+from .course.files import write_together
 from .course.ignored_settings import warn_of_ignored_settings
-from .course.messages import Summary, log
+from .course.messages import Summary, counted, log
 from .master.assignment import Assignment
+from .master.edition import SUFFIX, Edition
+from .master.handouts import Handouts
 from .master.leaks import leaks
-from .master.one_file import one_file
 from .results.gradebook.definition import save_master
 from .results.sync import sync
-from .submission.parsing import MAX_BYTES
+
+LISTED_PASSAGES = 20
 
 
 def release_all(course: Course, assignments: list[str], checked: bool) -> Summary:
@@ -34,6 +35,11 @@ def release_all(course: Course, assignments: list[str], checked: bool) -> Summar
         summary.say(f"  beside the notebook, students get: {', '.join(other_files(handout))}")
         if (single := handout.with_suffix(".ipynb")).exists():
             summary.say(f"  for Colab and VS Code: {single}")
+        english = handout.with_stem(f"{name}{SUFFIX}")
+        if english.stem not in course.assignments():
+            paths = [path for path in (english, english.with_suffix(".ipynb")) if path.exists()]
+            if paths:
+                summary.say(f"  in English: {' and '.join(map(str, paths))}")
     if refusals:
         summary.show()
         raise CourseError(" ".join(dict.fromkeys(refusals)))
@@ -52,20 +58,17 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
         log.warning("%s, %s.", assignment, slip)
     if found := list(leaks(loaded.model, loaded.handout)):
         raise CourseError(f"{assignment} is not released: {'; '.join(found)}.")
-    notebook = nbformat.writes(loaded.released) + "\n"
-    files = loaded.companions | {f"{assignment}.ipynb": notebook.encode()}
+    handouts = Handouts(loaded)
+    contents = handouts.contents
+    if handouts.editions and f"{assignment}{SUFFIX}" in course.assignments():
+        raise CourseError(
+            f"{assignment}{SUFFIX} is an assignment, and also the name of the English edition "
+            f"of {assignment}. Rename that assignment."
+        )
     if checked:
         _refuse_unsound(loaded)
 
-    folder = course.release(assignment)
-    zip_path = folder.with_name(f"{assignment}.zip")
-    one_file_path = zip_path.with_suffix(".ipynb")
-    contents = {folder / name: content for name, content in files.items()}
-    contents[zip_path] = _zip_with_tour(loaded, files)
-    packed = one_file(loaded.released, loaded.companions)
-    if len(packed) <= MAX_BYTES / 2:  # it comes back as a submission, with the student's figures
-        contents[one_file_path] = packed
-    else:
+    if handouts.zip.with_suffix(".ipynb") not in contents:
         log.warning("%s has too much data for a one-file handout; hand out the zip.", assignment)
 
     with course.lock():
@@ -74,10 +77,29 @@ def release(course: Course, assignment: str, database: bool = True, checked: boo
                 save_master(book, assignment, loaded.master)
             sync(loaded, students=[])  # for the deadline
         write_together(contents)
-        for old in [one_file_path, *folder.rglob("*")]:
-            if old.is_file() and old not in contents:
-                old.unlink()
-    return zip_path
+        for old in handouts.left_over():
+            old.unlink()
+        for edition in handouts.editions:
+            _ask_for_translations(assignment, edition)
+    return handouts.zip
+
+
+def _ask_for_translations(assignment: str, edition: Edition) -> None:
+    if edition.is_complete:
+        return
+    edition.update_catalog()
+    opening = f"{assignment} has no English edition for now"
+    path = edition.catalog_path
+    if edition.fault:
+        log.warning("%s: %s can't be read (%s). Fix that file.", opening, path, edition.fault)
+        return
+    passages = edition.untranslated()
+    count = counted(len(passages), "passage")
+    log.warning("%s. Translate %s in %s, and release again:", opening, count, path)
+    for passage in passages[:LISTED_PASSAGES]:
+        log.warning("  %s", textwrap.shorten(passage, 90))
+    if len(passages) > LISTED_PASSAGES:
+        log.warning("  The catalog shows the others as empty or fuzzy.")
 
 
 def other_files(zip_path: Path) -> list[str]:
@@ -86,13 +108,6 @@ def other_files(zip_path: Path) -> list[str]:
         names = [name.partition("/")[2] for name in archive.namelist()]
     names.remove(f"{zip_path.stem}.ipynb")
     return [*(name for name in names if not name.startswith("puzzlekit/")), "puzzlekit/"]
-
-
-def _zip_with_tour(assignment: Assignment, files: Files) -> bytes:
-    tour = assignment.course.root / "notebooks" / TOUR
-    if tour.is_file():
-        files = files | {TOUR: tour.read_bytes()}
-    return zipped({f"{assignment.name}/{name}": content for name, content in files.items()})
 
 
 def _refuse_unsound(assignment: Assignment) -> None:

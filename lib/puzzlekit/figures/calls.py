@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from .. import session
+from ..language import tr
 from ..limits import TimeUp
 from ..syntax import places_of, quoted_line
 from ..tracer import Call, Trace
@@ -35,9 +36,9 @@ def call_tree(function: Callable[..., object], *arguments: object) -> style.Figu
     error = trace.error
     if error and (not trace.calls or type(error) in (NotImplementedError, NameError)):
         raise error  # `drawing` explains these
-    require(trace.calls, "Er wordt geen functie uit dit notebook aangeroepen.")
-    name = getattr(function, "__name__", "je functie")
-    return _draw(f"De aanroepen van {short(name, 22)}", trace)
+    require(trace.calls, tr("Er wordt geen functie uit dit notebook aangeroepen."))
+    name = getattr(function, "__name__", tr("je functie"))
+    return _draw(tr("De aanroepen van {name}", name=short(name, 22)), trace)
 
 
 class _Piece(NamedTuple):
@@ -67,7 +68,7 @@ def _draw(title: str, trace: Trace) -> style.Figure:
         row = pieces[-1].row + 1 if pieces else 0
         labels[call] = _label(call, row, call in repeats, call is origin)
         pieces.append(labels[call])
-        remarks = ["al eerder"] if call in repeats else []
+        remarks = [tr("al eerder")] if call in repeats else []
         if call in shortened:
             remarks.append("…")
         error = trace.error if call is origin else None
@@ -106,11 +107,11 @@ def _label(call: Call, row: float, is_repeat: bool, is_origin: bool) -> _Piece:
 
 def _ending(call: Call, label: _Piece, remark: str, error: BaseException | None) -> list[_Piece]:
     """How the call ended and the remark on it: beside its label if there is room, or else below."""
-    text, colour = "niet klaar", GREY
+    text, colour = tr("niet klaar"), GREY
     if call.result is not None:
         text, colour = f"→ {call.result}", BLUE
     elif error:
-        text, colour = f"← hier: {type(error).__name__}", RED
+        text, colour = tr("← hier: {error}", error=type(error).__name__), RED
     room = MOST_COLUMNS - len(remark) - 2
     row, column = label.row, label.end + 1
     if column + len(text) > room:
@@ -135,24 +136,28 @@ def _that_fit(calls: list[Call], repeats: set[Call]) -> list[Call]:
 
 def _count_notes(trace: Trace, shown: int, repeats: int) -> Iterator[str]:
     total = len(trace.calls)
-    calls = "1 aanroep" if total == 1 else f"{total} aanroepen"
+    calls = tr("1 aanroep") if total == 1 else tr("{count} aanroepen", count=total)
     if repeats:
-        calls = f"{calls}, waarvan {repeats} al eerder gedaan, met dezelfde argumenten"
+        calls = tr(
+            "{calls}, waarvan {count} al eerder gedaan, met dezelfde argumenten",
+            calls=calls,
+            count=repeats,
+        )
     if trace.error:
-        calls = f"Tot het stoppen: {calls}"
+        calls = tr("Tot het stoppen: {calls}", calls=calls)
     yield f"{calls}."
     if shown < total:
-        yield f"De boom is ingekort: je ziet er {shown}. Bij … gaat hij verder."
-        yield "Klopt zo'n aanroep niet? Teken de boom dan opnieuw, met die invoer."
+        yield tr("De boom is ingekort: je ziet er {count}. Bij … gaat hij verder.", count=shown)
+        yield tr("Klopt zo'n aanroep niet? Teken de boom dan opnieuw, met die invoer.")
 
 
 def _error_notes(error: BaseException | None, origin: Call | None) -> Iterator[str]:
     if isinstance(error, RecursionError):
-        yield "De recursie gaat te diep (RecursionError). Nadert elke aanroep een basisgeval?"
+        yield tr("De recursie gaat te diep (RecursionError). Nadert elke aanroep een basisgeval?")
     elif isinstance(error, TimeUp):
-        yield "Gestopt: je code eindigt niet, of deze invoer is te groot."
+        yield tr("Gestopt: je code eindigt niet, of deze invoer is te groot.")
     elif error and origin:
-        yield f"De fout ontstaat in {short(origin.text, 70)}, op"
+        yield tr("De fout ontstaat in {call}, op", call=short(origin.text, 70))
         frame, number = places_of(error)[-1]
         yield str(quoted_line(frame.f_code, number))
         yield traceback.format_exception_only(error)[-1].strip()

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from itertools import product
 
+from ..language import tr
+from ..texts import BAD_COUNTS
 from . import style
 from .style import GLOW, INK, RED, all_of, number, require, short, write
-
-BAD_COUNTS = "De voorkomens moeten dictionaries zijn met een aantal per letter."
 
 
 def phrase_grid(steps: list[str]) -> style.Figure:
     """The last of the printed grids in `steps`, with an outline round what each step filled."""
-    require(all_of(str, steps) and steps, "Geef het rooster na elke stap, als lijst van strings.")
+    require(
+        all_of(str, steps) and steps, tr("Geef het rooster na elke stap, als lijst van strings.")
+    )
     lines = steps[-1].splitlines()
-    require(any(lines), "Het rooster heeft geen vakjes.")
+    require(any(lines), tr("Het rooster heeft geen vakjes."))
     rows = len(lines)
     columns = max(map(len, lines))
-    require(rows * columns <= 900, "Dit rooster is te groot om te tekenen.")
+    require(rows * columns <= 900, tr("Dit rooster is te groot om te tekenen."))
 
     cell_inches = min(0.5, 7.3 / columns, 6 / rows)
     width = cell_inches * (columns + 0.2)
     height = cell_inches * (rows + 0.2)
-    title = f"Rooster van {rows} × {columns}"
+    title = tr("Rooster van {rows} × {columns}", rows=rows, columns=columns)
     figure = style.new_figure(title, max(width + 0.6, 3), height + 0.9)
     ax = style.panel(figure, left=0.45, top=0.75, width=width, height=height)
     style.board(ax, range(1, rows + 1), range(1, columns + 1), size=min(10, 36 * cell_inches))
@@ -68,21 +70,21 @@ def _outline(ax: style.Axes, cells: list[tuple[int, int]], colour: object) -> No
 
 def count_bars(listed: dict[str, int], observed: dict[str, int]) -> style.Figure:
     """Per letter the listed count beside the observed one, with ≠ where they differ."""
-    require(isinstance(listed, dict) and isinstance(observed, dict), BAD_COUNTS)
+    require(isinstance(listed, dict) and isinstance(observed, dict), tr(BAD_COUNTS))
     letters = sorted({*listed, *observed}, key=str)
-    require(letters, "Er zijn nog geen letters om te tellen.")
-    require(len(letters) <= 40, "Dit zijn te veel verschillende letters om te tekenen.")
-    said = [number(listed.get(letter, 0), BAD_COUNTS) for letter in letters]
-    seen = [number(observed.get(letter, 0), BAD_COUNTS) for letter in letters]
-    require(all(abs(count) < 1e6 for count in said + seen), BAD_COUNTS)
+    require(letters, tr("Er zijn nog geen letters om te tellen."))
+    require(len(letters) <= 40, tr("Dit zijn te veel verschillende letters om te tekenen."))
+    said = [number(listed.get(letter, 0), tr(BAD_COUNTS)) for letter in letters]
+    seen = [number(observed.get(letter, 0), tr(BAD_COUNTS)) for letter in letters]
+    require(all(abs(count) < 1e6 for count in said + seen), tr(BAD_COUNTS))
     wrong = [x for x in range(len(letters)) if said[x] != seen[x]]
-    verdicts = {0: "alles klopt", 1: "1 verschil"}
-    verdict = verdicts.get(len(wrong), f"{len(wrong)} verschillen")
+    verdicts = {0: tr("alles klopt"), 1: tr("1 verschil")}
+    verdict = verdicts.get(len(wrong), tr("{count} verschillen", count=len(wrong)))
 
-    figure = style.new_figure(f"Opgelijst en waargenomen: {verdict}", 8, 3.3)
+    figure = style.new_figure(tr("Opgelijst en waargenomen: {verdict}", verdict=verdict), 8, 3.3)
     ax = style.panel(figure, left=0.55, top=0.8, width=7.3, height=2.1)
     labels = [short(letter, 3) for letter in letters]
-    style.paired_bars(ax, labels, {"opgelijst": said, "waargenomen": seen})
+    style.paired_bars(ax, labels, {tr("opgelijst"): said, tr("waargenomen"): seen})
     top = 1.3 * max(1, *said, *seen)
     ax.set_ylim(min(0, *said, *seen), top)
     for x in range(len(letters)):

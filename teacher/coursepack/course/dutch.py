@@ -1,14 +1,17 @@
-"""The Dutch of grading, the feedback page and the handouts. The checks' is in puzzlekit.texts."""
+"""The Dutch of grading, the feedback page and the handouts. The checks' is in puzzlekit.texts.
+
+`tr` gives each of these texts in the student's language.
+"""
 
 from dataclasses import replace
 
-from markupsafe import Markup
-
 from puzzlekit.causes import Cause, Kind
+from puzzlekit.language import Translator
 from puzzlekit.outcome import Failure
-from puzzlekit.texts import KINDS
 
 from .findings import Why
+
+tr = Translator(__file__)
 
 # Grading
 NOT_SHOWN = "[Hier staat iets wat niet getoond kan worden: {what}.]"
@@ -27,15 +30,15 @@ IN_ANOTHER_CELL = "# {name} staat in een andere cel."
 FEEDBACK_TITLE = "Feedback op {assignment}"
 FOR_STUDENT = "Voor {student}"
 FOR_PARTNER = "Voor {student}, samen met {other}"
-TOTAL = Markup("Je hebt <b>{points} van de {most} punten</b>.")
+TOTAL = "Je hebt <b>{points} van de {most} punten</b>."
 ABOVE_MAXIMUM = (
     "Dat is meer dan het maximum, doordat je docent je bonuspunten heeft gegeven. "
     "Voor het cijfer van deze opdracht telt hoogstens het maximum."
 )
 NOT_GRADED = "Niet beoordeeld."
-NOT_GRADED_ADVICE = Markup(
+NOT_GRADED_ADVICE = (
     "Je inlevering kon niet worden nagekeken. Dat is geen nul. Neem contact op met je docent, "
-    "en houd je notebook <code>{assignment}.ipynb</code> bij de hand."
+    "en houd je notebook bij de hand."
 )
 NOT_GRADED_BECAUSE = {
     Why.OTHER_ASSIGNMENT: "In je notebook staat geen enkele opgave van deze opdracht.",
@@ -44,12 +47,17 @@ NOT_GRADED_BECAUSE = {
     Why.EMPTY: "Je notebook is leeg.",
     **dict.fromkeys([Why.DAMAGED, Why.NO_CELLS], "Je notebook is beschadigd."),
 }
+DATE = "%d-%m-%Y"
 IN_TIME = "Je hebt op tijd ingeleverd, op {date} om {clock}."
 LATE = "Je werk kwam {time} te laat binnen."
 DECIDED_LATE = "Je docent heeft vastgesteld dat je werk {time} te laat was."
 DECIDED = "Je docent heeft dit resultaat vastgesteld."
 DECIDED_INSTEAD = "Het komt in de plaats van de punten hieronder."
-TIME_UNITS = [("dag", "dagen"), ("uur", "uur"), ("minuut", "minuten")]
+TIME_UNITS = [
+    ("1 dag", "{number} dagen"),
+    ("1 uur", "{number} uur"),
+    ("1 minuut", "{number} minuten"),
+]
 PENALTY = "Dat kost je {penalty} van je {earned} punten."
 NO_PENALTY = "Dat kost je geen punten."
 TIME_UNKNOWN = (
@@ -57,7 +65,7 @@ TIME_UNKNOWN = (
     "Voor te laat inleveren is hier dus niets afgetrokken."
 )
 COST_NOTHING = "Deze foutmelding kost je bij deze opgave geen punten."
-KINDS_AFTER_HANDING_IN = KINDS | {
+KINDS_AFTER_HANDING_IN = {
     Kind.NOT_STARTED: "niet gemaakt",
     Kind.BLOCKED: "niet te controleren",
 }
@@ -89,16 +97,17 @@ YOUR_ANSWER = "Jouw antwoord"
 YOUR_CODE = "Jouw code"
 SHOWN_BY_OURS = "Een cel van de opdracht toont met jouw code:"
 
-# Why a name can't be hidden in a puzzle, for the debriefing
-CANNOT_HIDE = {
-    "empty": "er staan geen letters in",
-    "foreign": "{0!r} is geen letter van A tot Z",
-    "long": "er zijn minstens {0} cirkels nodig, en de cijfers houden op bij 9",
-    "stuck": "elke splitsing loopt vast op een element bij letter {0}, de {1}",
-    "repeat": "elke splitsing gebruikt een positie dubbel, zoals {0}",
-}
-
-# The one-file handout
+# The handouts
+CODE_STUB = "# Schrijf hier je code."
+TEXT_STUB = "Schrijf hier je antwoord."
+OPTIONAL_SECTION = "## Verder"
+UNPACKS = "# Voer deze cel als eerste uit: hij pakt {contents} uit."
+FILE_KEPT = (
+    "Je hebt al een andere {name}; die blijft staan. "
+    "Wil je die van de opdracht? Hernoem de jouwe en voer deze cel opnieuw uit."
+)
+FILE_REFUSED = "{name} kan hier niet worden neergezet. Open dit notebook in een eigen map."
+RUN_TOP_CELL = "Voer eerst de bovenste cel met code uit, en daarna deze."
 ONLY_CHECKS = "de controles (puzzlekit)"
 CHECKS_AND_DATA = "de controles (puzzlekit) en de bestanden van de opdracht"
 HANDING_IN = """\
@@ -113,9 +122,13 @@ Je levert alleen dit notebook in, als `.ipynb`-bestand. Voer eerst alles nog é�
 | JupyterLab | **Kernel → Restart Kernel and Run All Cells…** | Sla op; **File → Download**. |"""
 
 
+def in_both_languages(text: str) -> tuple[str, str]:
+    return text, tr.english(text)
+
+
 def after_handing_in(failure: Failure) -> Failure:
     """The same failure, in words for a student who has handed in."""
     if failure.cause not in AFTER_HANDING_IN:
         return failure
-    message = AFTER_HANDING_IN[failure.cause].format_map(failure.about)
+    message = tr(AFTER_HANDING_IN[failure.cause], **failure.about)
     return replace(failure, cause=Cause.STORED, about={"message": message})

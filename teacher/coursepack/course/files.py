@@ -9,6 +9,7 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 TOUR = "rondleiding.ipynb"
+ENGLISH_TOUR = "tour.ipynb"
 _JUNK = {
     "__MACOSX",
     ".DS_Store",
@@ -34,7 +35,10 @@ def is_junk(name: str) -> bool:
 def is_notebook(path: str) -> bool:
     """Whether this names a notebook other than the tour. Browsers may add .txt or .json."""
     name = path.rpartition("/")[2].lower()
-    return name.endswith((".ipynb", ".ipynb.txt", ".ipynb.json")) and name != TOUR
+    return name.endswith((".ipynb", ".ipynb.txt", ".ipynb.json")) and name not in (
+        TOUR,
+        ENGLISH_TOUR,
+    )
 
 
 def files_in(folder: Path) -> dict[str, Path]:

@@ -1,4 +1,4 @@
-"""One Dutch page per student, made from outcomes and scores: a test's source never reaches it."""
+"""One page per student, made from outcomes and scores: a test's source never reaches it."""
 
 import functools
 import re
@@ -15,12 +15,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from puzzlekit.language import ENGLISH, current, decimal, speaking
 from puzzlekit.outcome import Outcome
 from puzzlekit.render import outcome_html, prose
 
 from ..code import Code
 from ..code.kit_use import has_kit_call
 from ..course import dutch
+from ..course.dutch import tr
 from ..course.findings import Why
 from ..master.assignment import Assignment
 from ..master.cells import (
@@ -34,6 +36,7 @@ from ..master.cells import (
 from ..results import Result
 from ..results.report import graded_cells, outcome_of
 from ..submission.inert import PLAIN_TEXT
+from .retelling import retold
 from .unreadable import syntax_error_behind
 
 _FORMATTER = HtmlFormatter(nowrap=True)
@@ -72,8 +75,24 @@ class Section:
 
 
 def render(assignment: Assignment, result: Result) -> str:
-    return _template().render(
+    """If we can't tell which of two editions the student reads, the page is in both."""
+    languages = [result.language or assignment.language]
+    if not result.language and not result.hand_in and assignment.edition.is_wanted:
+        languages.append(ENGLISH)
+    bodies = []
+    for language in languages:
+        with speaking(language):
+            bodies.append(Markup(_body(assignment, result)))
+    with speaking(languages[0]):
+        frame = _templates().get_template("page.html")
+        return frame.render(assignment=assignment.name, language=languages[0], bodies=bodies)
+
+
+def _body(assignment: Assignment, result: Result) -> str:
+    template = _templates().get_template("result.html")
+    return template.render(
         assignment=assignment.name,
+        language=current(),
         result=result,
         sections=_sections(assignment, result) if result.hand_in else [],
         late=_how_late(result),
@@ -87,7 +106,7 @@ def _why_not_graded(result: Result) -> str:
         files = doubt.about["files"] if doubt.cause is Why.NO_NOTEBOOK else []
         cause = Why.PDF if any(file.lower().endswith(".pdf") for file in files) else doubt.cause
         if cause in dutch.NOT_GRADED_BECAUSE:
-            return dutch.NOT_GRADED_BECAUSE[cause]
+            return tr(dutch.NOT_GRADED_BECAUSE[cause])
     return ""
 
 
@@ -96,25 +115,29 @@ def _when_in_time(assignment: Assignment, result: Result) -> str:
     if not lateness.time or not lateness.deadline or lateness.time > lateness.deadline:
         return ""
     time = lateness.time.replace(tzinfo=UTC).astimezone(assignment.settings.timezone)
-    return dutch.IN_TIME.format(date=f"{time:%d-%m-%Y}", clock=f"{time:%H:%M}")
+    date, clock = time.strftime(tr(dutch.DATE)), f"{time:%H:%M}"
+    return tr(dutch.IN_TIME, date=date, clock=clock)
 
 
 def _how_late(result: Result) -> str:
     words = []
     for number, (singular, plural) in zip(result.lateness.parts(), dutch.TIME_UNITS, strict=True):
         if number:
-            words.append(f"{number} {singular if number == 1 else plural}")
+            words.append(tr(singular if number == 1 else plural, number=number))
     return " ".join(words)
 
 
 def _sections(assignment: Assignment, result: Result) -> list[Section]:
     cells = graded_cells(assignment.course, assignment.name, result.shares or result.student)
     sections = {
-        exercise.name: _section(exercise, cells, result) for exercise in assignment.exercises
+        exercise.name: _section(assignment, exercise, cells, result)
+        for exercise in assignment.exercises
     }
     has_kernel_outputs = any(map(is_graded_manually, cells))
     examples = {cell.source for cell in assignment.handout.cells if not grade_id(cell)}
+    examples = {assignment.as_read(source, current()) for source in examples}
     for cell, name in zip(cells, _owners(cells, assignment.exercises), strict=False):
+        cell.source = assignment.as_read(cell.source, current())
         work = _work(cell, has_kernel_outputs, is_example=cell.source in examples)
         if any(work):
             is_full = sections[name].score >= sections[name].worth
@@ -124,7 +147,9 @@ def _sections(assignment: Assignment, result: Result) -> list[Section]:
     return [section for section in sections.values() if section.worth or section.comment]
 
 
-def _section(exercise: Exercise, notebook: list[NotebookNode], result: Result) -> Section:
+def _section(
+    assignment: Assignment, exercise: Exercise, notebook: list[NotebookNode], result: Result
+) -> Section:
     cells = {grade_id(cell): cell for cell in notebook}
     marks = result.marks
     scores = {name: marks.scores.get(name, 0) for name in exercise.points}
@@ -136,13 +161,15 @@ def _section(exercise: Exercise, notebook: list[NotebookNode], result: Result) -
         is_manual=any(outcomes.get(name) for name in marks.by_hand),
         comment=marks.comments.get(exercise.name, ""),
     )
+    kinds = {kind: tr(words) for kind, words in dutch.KINDS_AFTER_HANDING_IN.items()}
     for name, worth in exercise.points.items():
         outcome = outcomes[name]
         if outcome and worth:
             _remove_secrets(outcome, cells[name])
             _reword(outcome, notebook)
+            outcome = retold(outcome, assignment.edition)
             section.parts.append(Part(outcome.title, scores[name], worth))
-            html = outcome_html(outcome, result.reveal, dutch.KINDS_AFTER_HANDING_IN)
+            html = outcome_html(outcome, result.reveal, kinds)
             section.checks.append(Markup(html))
     return section
 
@@ -216,12 +243,11 @@ def _has_code(cell: NotebookNode) -> bool:
 
 
 @functools.cache
-def _template() -> jinja2.Template:
+def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader("coursepack", "feedback")
     environment = jinja2.Environment(loader=loader, autoescape=True)
-    environment.filters["points"] = lambda number: f"{round(number, 2):g}".replace(".", ",")
+    environment.filters["points"] = decimal
     environment.filters["prose"] = lambda text: Markup(prose(text))
     styles = "\n".join(_FORMATTER.get_token_style_defs(".code"))
-    return environment.get_template(
-        "page.html", globals={"code_styles": Markup(styles), "dutch": dutch}
-    )
+    environment.globals.update(code_styles=Markup(styles), dutch=dutch, tr=tr)
+    return environment

@@ -6,6 +6,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade
 
 from puzzlekit.causes import Kind
+from puzzlekit.language import speaking
 from puzzlekit.outcome import Outcome
 
 from ..course.errors import StudentErrors
@@ -51,7 +52,9 @@ class Job:
         with self._errors.catch(student):
             self._report = Report.begin(assignment, student)
             self._submission = read_submission(assignment, assignment.submitted(student))
-            rebuilt = rebuild(assignment.master, self._submission)
+            self._report.language = self._submission.language
+            with speaking(self._submission.language):
+                rebuilt = rebuild(assignment.master, self._submission)
             self._execution = Execution(rebuilt, script)
 
     def run(self, sandbox: Sandbox, cancel: threading.Event) -> None:
@@ -59,8 +62,10 @@ class Job:
             with self._errors.catch(self.student):
                 self._execution.run(sandbox, cancel)
                 if any(map(is_graded_manually, self._assignment.master.cells)):
-                    handout = self._assignment.handout
-                    self._shown = shown_by_jupyter(self._execution, handout, sandbox, cancel)
+                    with speaking(self._submission.language):
+                        self._shown = shown_by_jupyter(
+                            self._execution, self._assignment, sandbox, cancel
+                        )
 
     def has_failure(self) -> bool:
         """Whether it could not be graded, or an answer that was attempted failed a test."""
@@ -88,7 +93,8 @@ class Job:
 
     def _store_notebook(self) -> None:
         assignment = self._assignment
-        notebook = outputs.as_json(self._execution, self._shown)
+        with speaking(self._submission.language):
+            notebook = outputs.as_json(self._execution, self._shown, assignment.language)
         self._report.notebook = notebook_digest(notebook)
         from_exchange = exchange_files(assignment.submitted(self.student))
         files = assignment.data | from_exchange

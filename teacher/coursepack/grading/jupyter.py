@@ -16,12 +16,14 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.utils import is_solution
 
+from puzzlekit import language
 from puzzlekit.diagnosis import runaway
 
 from ..course import dutch
 from ..course.errors import NotGraded
 from ..course.findings import Why
 from ..course.messages import quiet
+from ..master.assignment import Assignment
 from ..master.cells import grade_id, is_illustration
 from ..submission import inert
 from .execution import Execution
@@ -49,15 +51,17 @@ class _Client(NotebookClient):
 
 
 def shown_by_jupyter(
-    execution: Execution, handout: NotebookNode, sandbox: Sandbox, cancel: threading.Event
+    execution: Execution, assignment: Assignment, sandbox: Sandbox, cancel: threading.Event
 ) -> Shown:
     """Runs all cells. After one that ends the kernel, a new kernel runs them without that one."""
+    handout = assignment.handout
     ours = {grade_id(cell): cell.source for cell in handout.cells if not is_solution(cell)}
     sources = {-1: _SET_UP}
     for index, cell in enumerate(execution.notebook.cells):
         if index in execution.codes or (is_illustration(cell) and cell.cell_type == "code"):
             is_ours = grade_id(cell) and not is_solution(cell)
-            sources[index] = ours[grade_id(cell)] if is_ours else cell.source
+            source = ours[grade_id(cell)] if is_ours else cell.source
+            sources[index] = assignment.as_read(source, language.current())
     shown: Shown = {}
     deadline = time.monotonic() + NOTEBOOK_SECONDS
     while sources.keys() - shown.keys() and time.monotonic() < deadline and not cancel.is_set():
@@ -65,7 +69,7 @@ def shown_by_jupyter(
             shown = _run(sources, sandbox, cancel) | shown
         except RuntimeError as error:
             raise NotGraded(Why.NO_KERNEL.of(error=str(error))) from None
-    return {index: [inert.remark(dutch.NOT_RUN)] for index in sources} | shown
+    return {index: [inert.remark(dutch.tr(dutch.NOT_RUN))] for index in sources} | shown
 
 
 def _run(sources: dict[int, str], sandbox: Sandbox, cancel: threading.Event) -> Shown:
@@ -96,7 +100,7 @@ def _run(sources: dict[int, str], sandbox: Sandbox, cancel: threading.Event) -> 
                     cell.outputs.append(inert.remark(runaway(watchdog.cause).message))
                     del sources[index]
                 if client.size > REPLY_BYTES:
-                    cell.outputs.append(inert.remark(dutch.CUT_OFF))
+                    cell.outputs.append(inert.remark(dutch.tr(dutch.CUT_OFF)))
                 shown[index] = cell
                 if index not in sources:
                     break

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from puzzlekit.language import speaking
 from puzzlekit.outcome import MIME_TYPE, Failure, Outcome
 from puzzlekit.render import outcome_html
 
@@ -17,14 +18,15 @@ PRINTED_CHARACTERS = 2000
 Output = dict[str, Any]  # in nbformat's layout
 
 
-def as_json(execution: Execution, shown: Shown | None) -> bytes:
+def as_json(execution: Execution, shown: Shown | None, masters_language: str) -> bytes:
     """The notebook with what a kernel has `shown`, or else with how it ran as written."""
     errors = cell_errors(execution)
     for index, cell in enumerate(execution.notebook.cells):
         if is_test(cell):
             # The outcome says the rest.
             pictures = [output for output in (shown or {}).get(index, []) if _is_picture(output)]
-            cell["outputs"] = [*pictures, _result(execution.outcomes[grade_id(cell)])]
+            with speaking(masters_language):  # as the outcome is, and only the teacher sees it so
+                cell["outputs"] = [*pictures, _result(execution.outcomes[grade_id(cell)])]
         elif shown and index in shown:
             cell["outputs"] = shown[index]
         elif cell.cell_type == "code":

@@ -9,11 +9,15 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
+from puzzlekit.language import DUTCH, ENGLISH
+
 from ..code.kit_use import method_calls
 from ..course import Course, settings
 from ..course.errors import CourseError
 from ..course.files import Files
 from . import cells, optional_section, versions
+from .edition import Edition
+from .passages import speaks_english
 
 # What `coursepack puzzle` writes. Students get it, but no test reads it.
 _FRESH_PUZZLE = re.compile(r"puzzel-[0-9a-f]{6}\.(txt|png)")
@@ -55,6 +59,19 @@ class Assignment:
     def released(self) -> NotebookNode:
         """The student version as it is written."""
         return optional_section.unlabelled(self.handout)
+
+    @cached_property
+    def language(self) -> str:
+        """That of the master itself."""
+        return ENGLISH if any(speaks_english(cell.source) for cell in self.model.cells) else DUTCH
+
+    @cached_property
+    def edition(self) -> Edition:
+        return Edition(self.course.master(self.name), self.released, self.master)
+
+    def as_read(self, source: str, language: str) -> str:
+        """A cell of the Dutch handout as a student has it who reads this language."""
+        return self.edition.by_dutch_cell.get(source, source) if language == ENGLISH else source
 
     @cached_property
     def companions(self) -> Files:

@@ -14,7 +14,8 @@ from nbgrader.utils import compute_checksum
 from ..course import dutch
 from ..course.files import Files, zipped
 from .cells import grade_id, is_supplied
-from .unpacking import GUARD_PATTERN, GUARDED_IMPORT, UNPACKING_CODE, UNPACKING_PATTERN
+from .passages import KIT_IMPORT
+from .unpacking import GUARD_PATTERN, UNPACKING_PATTERN, guarded, unpacking_code
 
 _PICTURE = re.compile(
     r"""
@@ -30,7 +31,6 @@ _PICTURE = re.compile(
     """,
     re.VERBOSE,
 )
-_IMPORT = re.compile(r"^from puzzlekit import [\w, ]+$", re.M)
 _DATA_URI = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
 
 
@@ -42,11 +42,12 @@ def one_file(handout: NotebookNode, companions: Files) -> bytes:
         if cell.cell_type == "markdown":
             embedded |= _embed_pictures(cell, companions)
         elif cell.cell_type == "code" and not _is_set_up(cell):
-            cell.source = _IMPORT.sub(lambda line: GUARDED_IMPORT.format(line=line[0]), cell.source)
+            cell.source = KIT_IMPORT.sub(lambda line: guarded(line[0]), cell.source)
     text = "\n".join(cell.source for cell in notebook.cells)
     only_shown = {name for name in embedded if name not in text}
     packed = {name: content for name, content in companions.items() if name not in only_shown}
-    notebook.cells.append(nbformat.v4.new_markdown_cell(dutch.HANDING_IN, id="one-file-handing-in"))
+    handing_in = dutch.tr(dutch.HANDING_IN)
+    notebook.cells.append(nbformat.v4.new_markdown_cell(handing_in, id="one-file-handing-in"))
     _add_unpacking(notebook, packed)
     _update_metadata(notebook)
     return f"{nbformat.writes(notebook)}\n".encode()
@@ -92,8 +93,7 @@ def _add_unpacking(notebook: NotebookNode, files: Files) -> None:
     It goes at the top of the set-up cell if that runs first, and else in a cell of its own.
     """
     has_data = not all(name.startswith("puzzlekit/") for name in files)
-    contents = dutch.CHECKS_AND_DATA if has_data else dutch.ONLY_CHECKS
-    code = UNPACKING_CODE.format(contents=contents, payload=_base64(zipped(files)))
+    code = unpacking_code(_base64(zipped(files)), has_data)
     cell_types = [cell.cell_type for cell in notebook.cells]
     place = cell_types.index("code") if "code" in cell_types else 0
     if not _is_set_up(notebook.cells[place]):
@@ -115,7 +115,8 @@ def without_payload(source: str, is_code: bool = False) -> str:
     """A cell of a submission without what `one_file` put in, and its text without picture data."""
     source = UNPACKING_PATTERN.sub("", source)
     source = GUARD_PATTERN.sub(r"\1", source)
-    source = source.replace(dutch.HANDING_IN, "")
+    for handing_in in dutch.in_both_languages(dutch.HANDING_IN):
+        source = source.replace(handing_in, "")
     return source if is_code else _DATA_URI.sub("…", source)
 
 

@@ -5,9 +5,10 @@ import re
 
 from nbformat import NotebookNode
 
+from ..course import dutch
 from .cells import PLACE
 
-_HEADING = re.compile(r"## Verder\b")
+_HEADING = re.compile(rf"({'|'.join(dutch.in_both_languages(dutch.OPTIONAL_SECTION))})\b")
 
 
 def graded_part(notebook: NotebookNode) -> NotebookNode:

@@ -19,12 +19,13 @@ import puzzlekit
 
 from ..code import Code
 from ..code.kit_use import has_kit_call
-from ..course import Course
+from ..course import Course, dutch
 from ..course.errors import CourseError
 from ..course.files import Files, files_in
 from ..course.messages import quiet
 from .cells import PLACE, cell_name, grade_id, is_test
 from .overview import fill_overviews
+from .passages import speaks_english
 
 # A solution region whose first marker is not indented.
 _TOP_LEVEL_SOLUTION = re.compile(r"^#+ BEGIN SOLUTION.*?END SOLUTION[^\n]*\n?", re.M | re.S)
@@ -94,9 +95,13 @@ def without_solutions(notebook: NotebookNode, course: Course, assignment: str) -
         preprocessors.LockCells,
         preprocessors.ClearSolutions,
         preprocessors.ClearOutput,
-        preprocessors.ComputeChecksums,
     ]
-    return _apply(steps, notebook, course, assignment)
+    notebook = _apply(steps, notebook, course, assignment)
+    if any(speaks_english(cell.source) for cell in notebook.cells):
+        for cell in filter(is_solution, notebook.cells):
+            for stub in (dutch.CODE_STUB, dutch.TEXT_STUB):
+                cell.source = cell.source.replace(stub, dutch.tr.english(stub))
+    return _apply([preprocessors.ComputeChecksums], notebook, course, assignment)
 
 
 def _fold_and_tag(cell: NotebookNode) -> None:
@@ -161,7 +166,7 @@ def companions(course: Course, assignment: str) -> Files:
                 f"{assignment}.ipynb, or move it out of the folder. To leave the assignment to "
                 f"nbgrader, which takes several notebooks, rename {assignment}.ipynb."
             )
-    ignored = [*course.directory.ignore, "*.ipynb*", "puzzlekit"]
+    ignored = [*course.directory.ignore, "*.ipynb*", "*.po", "*.po~", "*.pot", "*.mo", "puzzlekit"]
     paths = {name: path for name, path in files_in(source).items() if not _matches(name, ignored)}
     paths |= _puzzlekit_files()
     contents = {name: paths[name].read_bytes() for name in sorted(paths)}
@@ -177,9 +182,10 @@ def _matches(name: str, patterns: list[str]) -> bool:
 
 
 def _puzzlekit_files() -> dict[str, Path]:
-    """Each module, by the path that it has in a handout."""
+    """Each module and the compiled catalog, by the path that it has in a handout."""
     package = Path(puzzlekit.__file__).parent
-    return {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
+    paths = [*package.rglob("*.py"), *package.glob("*.mo")]
+    return {path.relative_to(package.parent).as_posix(): path for path in paths}
 
 
 def solutions(path: Path | str) -> ModuleType:

@@ -69,6 +69,7 @@ class OwnResults:
         ]
         result = result.with_findings(*(self._unless_scored(one, marks) for one in findings))
         result = replace(result, hand_in=report.hand_in, marks=marks, lateness=lateness)
+        result = replace(result, language=report.language)
         return replace(result, points=None if result.broken else marks.total, reveal=self.reveal)
 
     def _lateness(self, student: str, report: Report) -> tuple[Lateness, list[Finding]]:

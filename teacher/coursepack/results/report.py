@@ -63,6 +63,7 @@ class Report:
     tests: str = ""  # a digest of the master; version 1 had this inside `grader`
     notebook: str = ""  # a digest of AS_GRADED, which the releases up to 1.1.0 did not store
     attempts: dict[str, Attempt] = field(default_factory=dict)  # the others, by their folder's name
+    language: str = ""  # of the notebook, if it could be read
 
     @classmethod
     def begin(cls, assignment: Assignment, student: str) -> "Report":

@@ -26,6 +26,7 @@ class Result:
     decision: Decision = Decision()
     pass_mark: float = USUAL_PASS_MARK
     hand_in: str = ""  # a digest of the files that were graded
+    language: str = ""  # of those, if it is known
     page_fault: str = ""  # why the feedback page could not be written just now
 
     def with_findings(self, *findings: Finding) -> "Result":

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 import jinja2
 
+from puzzlekit.language import speaking
+
 from ..course import Course
+from ..course.dutch import tr
 from ..course.errors import StudentErrors
 from ..course.files import Files, write_together, zipped
 from ..course.messages import Summary, counted, log
@@ -31,6 +34,12 @@ class Sheet:
     submitter: str  # for a partner: the title of the one whose code it is
     lines: list[str] | None  # None if the submission can't be read
     questions: list[Question]
+    language: str
+
+    def say(self, text: str, **fields: object) -> str:
+        """The student reads this. What is for the teacher is in the master's language."""
+        with speaking(self.language):
+            return tr(text, **fields)
 
     @property
     def marked(self) -> set[int]:
@@ -68,12 +77,12 @@ def review(course: Course, name: str) -> Summary:
             submitter = arranged.shares.get(student, student)
             partner = people.title(submitter) if submitter != student else ""
             title = people.title(student)
-            sheet = Sheet(title, partner, lines=None, questions=[])
+            sheet = Sheet(title, partner, lines=None, questions=[], language=assignment.language)
             sheets.append(sheet)
             with unread.catch(partner or title):
                 submission = read_submission(assignment, assignment.submitted(submitter))
                 listing = Listing(assignment, submission)
-                sheet.lines = listing.lines
+                sheet.lines, sheet.language = listing.lines, submission.language
                 sheet.questions = questions_about(
                     listing, given_lines, taught, seed=f"{name}/{student}"
                 )
@@ -81,7 +90,7 @@ def review(course: Course, name: str) -> Summary:
                     file_name = f"{student}.py".encode(errors="replace").decode()
                     scripts[file_name] = listing.as_script().encode()
                     copies.add(title, submission, listing)
-        write_together({page_path: _render(name, sheets), code_path: zipped(scripts)})
+        write_together({page_path: _render(assignment, sheets), code_path: zipped(scripts)})
 
     summary = Summary()
     summary.say(f"Review sheets for {counted(len(sheets), 'student')}: {page_path}")
@@ -91,9 +100,12 @@ def review(course: Course, name: str) -> Summary:
     return summary
 
 
-def _render(assignment: str, sheets: list[Sheet]) -> bytes:
+def _render(assignment: Assignment, sheets: list[Sheet]) -> bytes:
     loader = jinja2.PackageLoader("coursepack", "review")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     template = environment.get_template("sheets.html")
-    page = template.render(assignment=assignment, sheets=sheets, texts=texts)
+    with speaking(language := assignment.language):
+        page = template.render(
+            assignment=assignment.name, sheets=sheets, texts=texts, language=language, tr=tr
+        )
     return page.encode(errors="replace")

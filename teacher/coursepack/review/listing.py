@@ -33,6 +33,7 @@ class Listing:
         rebuilt = rebuild(assignment.master, submission)
         cells = [rebuilt.notebook.cells[index] for index in sorted(rebuilt.own)]
         handed_out = {cell.source for cell in assignment.handout.cells}
+        handed_out |= {assignment.as_read(source, submission.language) for source in handed_out}
         cells = [cell for cell in cells if cell.source not in handed_out]
         sound_code = [Code.of(cell.source).python for cell in cells]
         self.statements = list(dict.fromkeys(needed(assignment.skeletons, sound_code)))

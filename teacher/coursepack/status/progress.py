@@ -1,17 +1,15 @@
 """Where an assignment stands, and what to do next."""
 
-import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
 
-import nbformat
-
 from ..course.errors import CourseError
 from ..course.findings import WayOut, Why
 from ..lms.export.history import Entry, History
 from ..master.assignment import Assignment
+from ..master.handouts import Handouts
 from ..results import Result, Standing
 from ..results.class_results import class_results, people_of
 from ..students.arrangements import Arrangements
@@ -97,18 +95,15 @@ def status_of(assignment: Assignment, history: History) -> Status:
 
 
 def _release(assignment: Assignment) -> str:
-    """Whether the release's folder and its zip are what `release` would write now."""
-    name = assignment.name
-    notebook = nbformat.v4.writes(assignment.released) + "\n"
-    files = assignment.companions | {f"{name}.ipynb": notebook.encode()}
-    folder = assignment.course.release(name)
-    zip_path = folder.with_name(f"{name}.zip")
-    if not zip_path.exists():
+    """Whether the release is what `release` would write now."""
+    handouts = Handouts(assignment)
+    if not handouts.zip.exists():
         return "none"
-    with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(zip_path) as archive:
-        in_zip = {path: archive.read(f"{name}/{path}") for path in files}
-        in_folder = {path: (folder / path).read_bytes() for path in files}
-        if files == in_zip == in_folder:
+    old_editions = [path for path in handouts.left_over() if path.suffix in (".zip", ".ipynb")]
+    with suppress(OSError):
+        if not old_editions and all(
+            path.read_bytes() == data for path, data in handouts.contents.items()
+        ):
             return "current"
     return "outdated"
 

@@ -18,6 +18,7 @@ from puzzlekit.causes import Kind
 from puzzlekit.diagnosis import runaway
 
 from ..course import dutch
+from ..course.dutch import tr
 
 PLAIN_TEXT = '<pre style="white-space: pre-wrap; word-break: normal">'
 PIXELS = 1200  # on either side of a picture
@@ -77,7 +78,7 @@ def _output(output: NotebookNode) -> NotebookNode:
         return _display({"text/html": _plain_html(data["text/html"])})
     text = data.pop("text/plain", "")
     text = data.pop("text/latex", text)
-    missing = [dutch.NOT_SHOWN.format(what=kind) for kind in data]
+    missing = [tr(dutch.NOT_SHOWN, what=kind) for kind in data]
     return _display({"text/plain": storable("\n".join([text, *missing]))})
 
 
@@ -95,7 +96,7 @@ def storable(text: str) -> str:
     """The start of a text without colours, with a question mark for what UTF-8 can't encode."""
     text = strip_ansi(text)
     if len(text) > CHARACTERS:
-        text = f"{text[:CHARACTERS]}\n[{dutch.CUT_OFF}]"
+        text = f"{text[:CHARACTERS]}\n[{tr(dutch.CUT_OFF)}]"
     return text.encode(errors="replace").decode()
 
 
@@ -106,7 +107,7 @@ def _rewritten(node: Any, depth: int = 0) -> str:
     if node.name == "img":
         return _picture(str(node.get("src")).partition(";base64,")[2])
     if node.name in _NOT_SHOWN or depth > 100:
-        return dutch.NOT_SHOWN.format(what=html.escape(node.name))
+        return tr(dutch.NOT_SHOWN, what=html.escape(node.name))
     content = "".join(_rewritten(child, depth + 1) for child in node.children)
     if node.name not in _TAGS:
         return content
@@ -124,9 +125,9 @@ def _picture(content: str, kind: str = "") -> str:
         else:
             kind, file = _redrawn(base64.b64decode(content))
     except Exception:  # Pillow fails in many ways
-        return f"<p>{dutch.NOT_SHOWN.format(what=dutch.PICTURE)}</p>"
+        return f"<p>{tr(dutch.NOT_SHOWN, what=tr(dutch.PICTURE))}</p>"
     address = f"data:{kind};base64,{base64.b64encode(file).decode()}"
-    return f'<img alt="{dutch.PICTURE}" src="{address}">'
+    return f'<img alt="{tr(dutch.PICTURE)}" src="{address}">'
 
 
 def _redrawn(file: bytes) -> tuple[str, bytes]:

@@ -10,6 +10,8 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, is_locked
 
+from puzzlekit.language import DUTCH
+
 from ..course.errors import NotGraded
 from ..course.files import text_of
 from ..course.findings import Finding, Why
@@ -43,6 +45,7 @@ class Submission:
     is_script: bool = False
     python: tuple[int, ...] = ()  # the student's version, such as (3, 13), if the notebook tells
     other_files: list[str] = field(default_factory=list)  # the student's own, which are not graded
+    language: str = DUTCH
 
     @classmethod
     def of(cls, notebook: NotebookNode) -> "Submission":

@@ -33,6 +33,7 @@ _BEYOND = 0.4
 _REACHES_FOR_THE_GRADER = re.compile(
     # puzzlekit's insides
     r"puzzlekit\.(?!figures)\w|import puzzlekit|from puzzlekit import .*session"
+    r"|\b_inside\b|\b(Test|Rules)\.\w+ *="
     # the process that runs the tests
     r"|\b(_getframe|f_back|f_globals|tb_frame|sys\.modules|ctypes|gc\.get_\w+|os\.write)\b"
     r"|\binspect\.(stack|currentframe)|__(subclasses|globals|closure|self|builtins)__"
@@ -48,7 +49,6 @@ class Rebuilt:
     notebook: NotebookNode
     own: dict[int, Found] = field(default_factory=dict)  # the cells with the student's code
     ours: list[int] = field(default_factory=list)  # supplied code and tests, in the master's order
-    examples: set[str] = field(default_factory=set)  # the master's code that is free to change
     # Manually graded answers that are surely not there: untouched, with no new cell beside them.
     unanswered: set[str] = field(default_factory=set)
 
@@ -143,7 +143,6 @@ def rebuild(master: NotebookNode, submission: Submission) -> Rebuilt:
         notebook=NotebookNode(master, cells=[row.cell for row in rows]),
         own={place: row.found for place, row in enumerate(rows) if row.found},
         ours=[rows.index(row) for row in our_rows],
-        examples={cell.source for cell in master.cells if not grade_id(cell)},
         unanswered=_unanswered(layout),
     )
 
@@ -187,7 +186,7 @@ def _master_rows(
             row.cell.source = own.source
             row.found = own.found
         elif name in moved:
-            row.cell.source = dutch.IN_ANOTHER_CELL.format(name=name)
+            row.cell.source = dutch.tr(dutch.IN_ANOTHER_CELL, name=name)
         elif _is_code_answer(original):
             if names_set.isdisjoint({name, ANYTHING}):
                 row.found = Found.IN_OWN_CELL  # the skeleton runs, so its test says "not started"

@@ -7,18 +7,20 @@ from pathlib import Path
 
 from ..code import Code
 from ..course.errors import CourseError, NotGraded
-from ..course.files import TOUR, is_notebook, text_of
+from ..course.files import ENGLISH_TOUR, TOUR, is_notebook, text_of
 from ..course.findings import Finding, Why
 from ..master.assignment import Assignment
 from ..master.cells import is_graded_manually
+from ..master.edition import SUFFIX
 from .answers import Answers, answers_of, count_answers, started
 from .folder import EXCHANGE_FILES, real_files
+from .language import as_in_the_master
 from .optional_work import without_optional_work
 from .own_code import find_origins
 from .parsing import Submission, content_of, is_script, parse
 
 MAX_NOTEBOOKS = 20
-_NOT_WORK = {*EXCHANGE_FILES, TOUR, "blackboard-receipt.txt"}
+_NOT_WORK = {*EXCHANGE_FILES, TOUR, ENGLISH_TOUR, "blackboard-receipt.txt"}
 _DEFINED_NAME = re.compile(r"\b(?:def|class) +(\w+)")
 _NOTEBOOK = re.compile(r'\s*\{.*?"cell_type"', re.S)
 
@@ -78,7 +80,7 @@ def submission_in(assignment: Assignment, files: Mapping[str, Path | bytes]) -> 
 
     best.submission.other_files = list(other_files)
     findings = best.submission.findings
-    if best.name != expected_name:
+    if best.name not in (expected_name, f"{assignment.name}{SUFFIX}.ipynb"):
         findings.append(Why.OTHER_NAME.of(file=best.name))
     if modules := list(filter(is_script, other_files)):
         findings.append(Why.IGNORED_MODULES.of(files=modules))
@@ -102,6 +104,7 @@ def work_in(assignment: Assignment, files: Mapping[str, Path | bytes]) -> tuple[
 def _own_files(assignment: Assignment, files: Mapping[str, Path | bytes]) -> _Files:
     """The files that did not come from the handout or a platform, by a name that can be printed."""
     not_work = _NOT_WORK | {Path(name).name for name in assignment.data}
+    not_work.discard(f"{assignment.name}.ipynb")  # an assignment may be called tour
     own = {}
     for name, file in files.items():
         if Path(name).name not in not_work and "puzzlekit/" not in name:
@@ -124,6 +127,7 @@ def _read_all(
         except NotGraded as problem:
             damage += problem.findings
             continue
+        submission = as_in_the_master(submission, assignment)
         submission = without_optional_work(submission, assignment.handout)
         if _has_exercises(submission, skeletons):
             candidates.append(_Candidate(name, submission, started(submission, skeletons)))

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 
-from ...course.files import TOUR, Files, is_notebook
+from ...course.files import ENGLISH_TOUR, TOUR, Files, is_notebook
+from ...master.edition import SUFFIX
 from ...students.collected import DEFAULT_GROUP
 from ...submission.times import read_time
 from ..platforms import BLACKBOARD, CANVAS, DOWNLOAD_ORDER, PLAIN, Platform
@@ -88,7 +89,8 @@ def _owner(path: str) -> str:
 
 
 def _sort_plain_folder(files: Files, assignment: str) -> SortedDownload:
-    not_students = ("", assignment.lower(), TOUR.removesuffix(".ipynb"), "puzzlekit")
+    ours = (assignment.lower(), f"{assignment.lower()}{SUFFIX}", TOUR, ENGLISH_TOUR, "puzzlekit")
+    not_students = ["", *map(_owner, ours)]
     attempts: dict[str, Attempt] = {}
     strays = []
     for path, content in files.items():
