@@ -4,48 +4,73 @@ import re
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 
+from coursepack.course.errors import CourseError
 from coursepack.grading import grade
+from coursepack.new import new
 from coursepack.release import release
 from programs import run
-from support import ROOT, solved, submit
+from support import ROOT, blank, solved, submit
+from tiny import edit, labelled
 
-TYPES = {"Read-only": "locked", "Autograded answer": "solution", "Autograded tests": "grade locked"}
+RIGHT = {
+    "klinkers": 'def klinkers(woord):\n    """Telt."""\n    return sum(map(woord.count, "aeiou"))',
+    "toets": "def toets(kwadraat):\n    assert kwadraat(3) == kwadraat(-3) == 9",
+}
+WRONG = {
+    "klinkers": 'def klinkers(woord):\n    return len(set(woord) & set("aeiou"))',
+    "toets": "def toets(kwadraat):\n    assert kwadraat(3) == 9",
+}
 
 
-def cells_on_the_page():
+def checks_on_the_page():
     page = (ROOT / "docs" / "authoring.md").read_text("utf-8")
-    pattern = r"^\*\*([^*]+)\*\*, ID `([^`]+)`(?:, (\d+) point)?.*?```python\n(.*?)\n```"
-    for kind, name, points, source in re.findall(pattern, page, re.S | re.M):
-        meta = {flag: flag in TYPES[kind] for flag in ("grade", "locked", "solution", "task")}
-        meta |= {"grade_id": name, "schema_version": 3} | (
-            {"points": int(points)} if points else {}
-        )
-        yield new_code_cell(source, metadata={"nbgrader": meta})
+    test, own_test, rules = re.findall(r"^```python\n(.*?)\n```", page, re.S | re.M)
+    head, body = RIGHT["toets"].split("\n")
+    answer = f"{head}\n    ### BEGIN SOLUTION\n{body}\n    ### END SOLUTION"
+    return [
+        labelled("klinkers-test", test, "grade locked", 10),
+        labelled("klinkers-rules", rules, "grade locked", 1),
+        labelled("toets", answer, "solution"),
+        labelled("toets-test", own_test, "grade locked", 5),
+    ]
 
 
-def test_a_new_assignment(course, tmp_path):
-    course.source("woorden").mkdir()
-    nbformat.write(new_notebook(cells=list(cells_on_the_page())), course.master("woorden"))
+def test_a_new_assignment_is_released_as_it_comes(course, tmp_path):
+    run(course.root, "coursepack", "new", "woorden")
     run(course.root, "coursepack", "release", "woorden")
-    assert "aeiou" not in (course.release("woorden") / "woorden.ipynb").read_text()
+    handout = blank(course, "woorden")
+    assert "aeiou" not in str(handout) and "banaan" not in str(handout)
+    *_, answer, test, overview = handout.cells
+    assert answer.metadata.tags == ["raises-exception"] and test.metadata.jupyter.source_hidden
+    assert overview.source.endswith('progress(\n    "klinkers",\n)')
     nbformat.write(solved(course, "woorden"), tmp_path / "student-01.ipynb")
     run(course.root, "coursepack", "collect", "woorden", tmp_path / "student-01.ipynb")
-    assert re.search(
-        r"student-01 +10/10", run(course.root, "coursepack", "grade", "woorden").stdout
-    )
+    graded = run(course.root, "coursepack", "grade", "woorden")
+    assert re.search(r"student-01 +10/10", graded.stdout)
 
 
-def test_a_new_exercise(course):
-    master = nbformat.read(course.master("caesar"), 4)
-    master.cells[-3:-3] = list(cells_on_the_page())[1:]
-    nbformat.write(master, course.master("caesar"))
-    release(course, "caesar")
-    wrong = 'def klinkers(woord):\n    """Telt."""\n    return len(set(woord) & set("aeiou"))'
-    submit(course, "student-01", solved(course))
-    submit(course, "student-02", solved(course, klinkers=wrong))
-    assert [result.points for result in grade(course, "caesar")] == [90, 82]
+@pytest.mark.parametrize("name", ["caesar", "Caesar", "../elders", "caesar-en", "tour", ""])
+def test_new_refuses_a_name_that_is_taken_or_unusable(pristine, name):
+    before = sorted(pristine.root.rglob("*.ipynb"))
+    with pytest.raises(CourseError, match="name"):
+        new(pristine, name)
+    assert sorted(pristine.root.rglob("*.ipynb")) == before
+
+
+def test_the_checks_on_the_page(course):
+    new(course, "woorden")
+
+    def change(master):
+        answer = master.cells[-3]
+        answer.source = answer.source.replace("    return", '    """Telt."""\n    return')
+        master.cells[-2:-1] = checks_on_the_page()
+
+    edit(course, change, "woorden")
+    release(course, "woorden")
+    submit(course, "student-01", solved(course, "woorden", **RIGHT), "woorden")
+    submit(course, "student-02", solved(course, "woorden", **WRONG), "woorden")
+    assert [result.points for result in grade(course, "woorden")] == [16, 3]
 
 
 def test_a_manually_graded_answer_waits_for_the_teacher_and_stays_text(course):
