@@ -6,7 +6,7 @@ import re
 import tiny
 from coursepack.grading import grade
 from coursepack.results import outcomes
-from support import blank, cell, solved, submit, told
+from support import blank, cell, solved, submit
 
 PREFIX = "Inventaris-test-"
 NO_METHOD = {"not_started", "missing", "misspelt"}  # then there is no case to show
@@ -51,12 +51,10 @@ def broken_promises(course, result, red, topics):
     at_fault = [steps[PREFIX + topic] for topic in topics]
     if charged and not any(_shows_its_mistake(step, shown, red) for step in at_fault):
         yield f"none of {topics} is charged and shows a failing case"
-    first, *_ = [step.name for step in charged.values()] or [""]
+    in_doubt = [steps[cell] for doubt in result.doubts for cell in doubt.cells]
     for title, step in charged.items():
-        is_listed = repr(title) in " ".join(told(result))
-        is_its_own = step.name == first or step in at_fault or step.kinds[0] in NO_METHOD
-        if not is_its_own and not is_listed:
-            yield f"{title} is charged too, and is not listed"
+        if step not in at_fault + in_doubt and step.kinds[0] not in NO_METHOD:
+            yield f"{title} is charged too, and the grade does not wait"
 
 
 def _shows_its_mistake(step, shown, red):

@@ -9,6 +9,7 @@ import nbformat
 import pytest
 
 import steps
+from coursepack.course.findings import Why
 from coursepack.feedback.page import render
 from coursepack.grading import grade
 from coursepack.master.assignment import Assignment
@@ -35,6 +36,7 @@ def load_bank():
 BANK = load_bank()
 WRONG = [entry for entry in BANK if entry["verdict"] != "right"]
 CLASSES = [entry for entry in BANK if entry["exercise"] == "Inventaris"]
+ATTRIBUTES = ("n", "m", "rooster", "aantallen")
 PER_ENTRY = ("test_verdict[", "test_feedback_on_a_class[")
 
 
@@ -85,8 +87,16 @@ def failed(graded):
 
 
 @pytest.mark.parametrize("entry", BANK, ids=lambda entry: f"{entry['exercise']}: {entry['name']}")
-def test_verdict(entry, failed):
+def test_verdict(entry, failed, graded):
     lost, name = failed(entry), entry["exercise"]
+    doubts = graded[1][entry["id"]].doubts
+    in_doubt = {cell for one in doubts if one.cause is Why.OTHER_STORAGE for cell in one.cells}
+    assert len(doubts) == (1 if in_doubt else 0), doubts
+    assert not in_doubt or not all(f"self.{word} =" in entry["code"] for word in ATTRIBUTES)
+    # With other attributes, more steps may pay for a mistake. The grade then waits.
+    paying = {f"{name}-test-{topic}" for topic in entry.get("also_pays", [])}
+    assert paying <= in_doubt
+    lost = {cell: outcome for cell, outcome in lost.items() if cell not in paying}
     report = {cell: [g.failure for g in o.groups if g.failure][0] for cell, o in lost.items()}
     test, rules = f"{name}-test", f"{name}-rules"
     if entry["verdict"] == "right":
@@ -124,9 +134,8 @@ def test_feedback_on_a_class(entry, graded, red):
     assert list(steps.broken_promises(course, result, red[entry["id"]], wrong)) == []
     if "listed" in entry:
         assert entry["listed"] in " ".join(told(result))
-    elif len(topics) < 2 or topics == ["plaats", "fouten"]:
-        assert all(line.startswith("a mistake in an earlier step") for line in result.doubts)
-        assert topics not in ([], ["str"]) or not told(result)
+    elif not topics:
+        assert not told(result)
 
 
 def test_the_english_edition_earns_the_same(graded, copy_course):

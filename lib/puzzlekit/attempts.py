@@ -5,8 +5,7 @@ import builtins
 import copy
 import marshal
 import time
-from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,6 +14,9 @@ from .capture import Capture
 from .diagnosis import from_error
 from .outcome import Failure
 from .values import is_changed
+
+_IGNORED = Capture()
+_UNCHANGEABLE = {str, int, float, bool}
 
 
 @dataclass(eq=False)
@@ -50,15 +52,16 @@ def compiled(lines: str) -> bytes:
 
 def attempt(call: Call) -> Attempt:
     """Run the student's code once, on a copy of the input."""
-    args = copy.deepcopy(call.args)
+    is_fixed = _UNCHANGEABLE.issuperset(map(type, call.args))
+    args = call.args if is_fixed else copy.deepcopy(call.args)
     scope = copy.deepcopy(call.values) if call.values else {}
     steps = marshal.loads(call.code) if call.code else []
-    typing = {} if call.typed is None else {"input": _typist(call.typed)}
+    typing = nullcontext() if call.typed is None else session.replaced(_typist(call.typed))
     output = Capture(call.output_limit)
     line = 0
     start = time.process_time()
     try:
-        with redirect_stdout(output), redirect_stderr(Capture()), session.replaced(typing):
+        with redirect_stdout(output), redirect_stderr(_IGNORED), typing:
             names = session.namespace()
             if steps:  # which find the student's other names too, unless those hide a built-in
                 scope |= {call.subject: names[call.subject], "__builtins__": names | vars(builtins)}
@@ -77,7 +80,7 @@ def attempt(call: Call) -> Attempt:
     return Attempt(got, output.getvalue(), seconds, is_changed(args, call.args))
 
 
-def _typist(lines: list[str]) -> Callable[..., str]:
+def _typist(lines: list[str]) -> dict[str, Any]:
     waiting = list(lines)
 
     def typed_line(prompt: object = "") -> str:
@@ -85,7 +88,7 @@ def _typist(lines: list[str]) -> Callable[..., str]:
             raise EOFError
         return waiting.pop(0)
 
-    return typed_line
+    return {"input": typed_line}
 
 
 def _message(error: BaseException) -> str | None:

@@ -58,13 +58,12 @@ class TimeLimit:
         self._used = 0.0
         self._slept = 0.0
         self._target = ctypes.c_ulong(threading.get_ident())
-        self._running = threading.Lock()
-        self._running.acquire()
-        self._watchdog = threading.Thread(target=self._watch, daemon=True)
+        self._error: type[TimeUp] = TimeUp
+        self._is_over = False
         try:
-            self._watchdog.start()
+            _watcher.add(self)
         except KeyboardInterrupt:  # the block is never entered, so nothing else would stop it
-            self._running.release()
+            self._is_over = True
             raise
         return self
 
@@ -80,17 +79,18 @@ class TimeLimit:
         self.expired = self._used > self.seconds or self._slept > self.seconds * CLOCK_FACTOR
         return self.expired
 
-    def _watch(self) -> None:
-        error: type[TimeUp] = TimeUp
-        while not self._running.acquire(timeout=TICK):
-            if self.tick():
-                _raise_in_thread(self._target, ctypes.py_object(error))
-                error = _StillRunning
+    def enforce(self) -> bool:
+        """Returns whether the block is still running."""
+        if not self._is_over and self.tick():
+            _raise_in_thread(self._target, ctypes.py_object(self._error))
+            self._error = _StillRunning
+        return not self._is_over
 
     def __exit__(self, *_: object) -> None:
-        self._running.release()
+        self._is_over = True
         try:
-            self._watchdog.join()
+            with _watcher.lock:  # it may be in the middle of `enforce`
+                pass
         finally:
             if self.expired:
                 # An error may still be under way. Withdrawing it would make Python 3.11 hang in
@@ -101,6 +101,31 @@ class TimeLimit:
                         pass
             if sys.gettrace() is not self._tracer:
                 sys.settrace(self._tracer)
+
+
+class _Watcher:
+    """One thread for all limits, since starting one takes longer than most blocks do."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self._limits: list[TimeLimit] = []  # the thread ends when it finds none left
+
+    def add(self, limit: TimeLimit) -> None:
+        with self.lock:
+            if not self._limits:
+                threading.Thread(target=self._watch, daemon=True).start()
+            self._limits.append(limit)
+
+    def _watch(self) -> None:
+        while True:
+            threading.Event().wait(TICK)  # a student may have replaced `time.sleep`
+            with self.lock:
+                self._limits = [limit for limit in self._limits if limit.enforce()]
+                if not self._limits:
+                    return
+
+
+_watcher = _Watcher()
 
 
 @contextmanager

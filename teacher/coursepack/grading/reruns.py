@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ def must_agree(names: set[str], first_test: int, cells: list[Cell]) -> bool:
     others: set[str] = set()  # the names that any other code at the top level has in its hands
     for cell in cells:
         code = Code.of(cell.source)
-        if times_set.keys() & _changed_by_functions(code):
+        if times_set.keys() & _changed_by_functions(cell.source):
             return False
         if code.error and any(part in parts for part in statements_in(cell.source)):
             return False
@@ -60,8 +61,18 @@ def _statements(source: str) -> Iterator[tuple[ast.stmt, Statement]]:
     return zip(code.statements, statements_in(code.python), strict=True)
 
 
-def _changed_by_functions(code: Code) -> set[str]:
+def keeps_state(source: str) -> bool:
+    """Whether one call of this cell's functions may change what the next call gives."""
+    functions = [node for node in Code.of(source).statements if isinstance(node, ast.FunctionDef)]
+    defaults = [value for function in functions for value in function.args.defaults]
+    is_constant = [isinstance(value, ast.Constant) for value in defaults]
+    return not all(is_constant) or bool(_changed_by_functions(source))
+
+
+@functools.lru_cache(maxsize=256)
+def _changed_by_functions(source: str) -> set[str]:
     """The global names that this cell's functions may give another value or content."""
+    code = Code.of(source)
     changed: set[str] = set()
     for definition in code.statements:
         for statement in getattr(definition, "body", []):

@@ -21,6 +21,7 @@ from ..master.cells import answer_names, grade_id, is_graded_manually, is_suppli
 from . import scoring
 from .judging import Judge
 from .limits import IMPORT_SECONDS, NOTEBOOK_SECONDS, SCRATCH_BYTES, STATEMENT_SECONDS
+from .reruns import keeps_state
 from .sandbox import Sandbox
 from .sandbox.inside.protocol import Again, Plan, Reply, Request, Role, pickled
 from .sandbox.process import Process, started
@@ -70,6 +71,9 @@ class Run:
         self._own_names = own_names
         self._written: set[str] = set()  # what the student has defined in the steps so far
         self.steps: list[Step] = []
+        # A call that is sent along, and turns out not to be needed, must leave no trace.
+        own = [self._cells[index] for index in codes if not is_test(self._cells[index])]
+        self._is_batched = not any(keeps_state(cell.source) for cell in own)
         for index, code in codes.items():
             self.steps += self._steps_of(index, code)
 
@@ -164,7 +168,8 @@ class Run:
         """Has the judge run a check. Returns whether the process can go on."""
         cell = self._cells[step.request.cell]
         earlier = self._outcomes(self.steps[: self.steps.index(step)])
-        verdict = judge.verdict(grade_id(cell), process, earlier, lent, step.is_batched)
+        is_batched = self._is_batched and step.is_batched
+        verdict = judge.verdict(grade_id(cell), process, earlier, lent, is_batched)
         if verdict.again:
             step.is_batched &= verdict.again != Again.RAN_AHEAD
             return False

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
@@ -23,13 +24,15 @@ def run_all(
 ) -> Iterator[SomeJob]:
     """Gives each job as it ends. It takes only a few ahead, so a class needs little memory.
 
-    The threads only watch the students' processes. The caller reads and writes the files.
+    The threads only watch the processes and pass on their messages. The caller does the files.
     """
     size = min(most or _cores(), _cores())  # more at a time than there are cores is no faster
     waiting = iter(jobs)
     running: dict[Future[None], SomeJob] = {}
     cancel = threading.Event()
     gc.freeze()  # so that the collector doesn't search all of nbgrader again and again
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)  # or each message that a thread passes on waits for the caller
     with ThreadPoolExecutor(size) as threads:
         try:
             while True:
@@ -43,6 +46,7 @@ def run_all(
         finally:
             cancel.set()
             gc.unfreeze()
+            sys.setswitchinterval(interval)
 
 
 def _cores() -> int:

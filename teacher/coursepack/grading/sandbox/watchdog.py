@@ -19,6 +19,7 @@ from .inside.data import bytes_in
 from .rooms import Room
 
 TICK_SECONDS = 0.25
+BUSY_TICKS = 4  # a look costs a search of all processes, so one that makes progress gets fewer
 
 
 class Watchdog:
@@ -55,11 +56,17 @@ class Watchdog:
 
     def _watch(self) -> None:
         deadline = time.monotonic() + limits.NOTEBOOK_SECONDS
-        timed = interrupted = -1
+        timed = interrupted = seen = -1
+        ticks = 0
         cpu = cpu_at_start = asleep = 0.0
         while not self._closed.wait(TICK_SECONDS):
             if self.is_resting:
                 deadline = time.monotonic() + limits.NOTEBOOK_SECONDS
+                continue
+            is_moving = self.step != seen
+            seen = self.step
+            ticks += 1
+            if is_moving and ticks % BUSY_TICKS:
                 continue
             family = self._family()
             cpu_before = cpu
