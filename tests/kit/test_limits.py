@@ -32,6 +32,7 @@ def test_the_stop_button_leaves_no_watchdog_running(monkeypatch):
         started.append(thread)
         raise KeyboardInterrupt
 
+    monkeypatch.setattr(limits, "_watcher", limits._Watcher())
     monkeypatch.setattr(threading.Thread, "start", interrupted)
     with pytest.raises(KeyboardInterrupt), limits.TimeLimit(1000):
         pass
