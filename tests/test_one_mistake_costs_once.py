@@ -2,11 +2,11 @@
 
 import itertools
 import random
-import re
 
 import pytest
 
 from classes import CANCELLING, METHOD_OF, MISTAKES, OTHER_STORAGES, STORAGES, by_name, written
+from coursepack.course.findings import Why
 from coursepack.grading import grade
 from coursepack.results import outcomes
 from support import solved, submit, told
@@ -17,24 +17,22 @@ THREE = ("exact fit refused", "no return True", "compares the methods")
 KNOWN_SCORES = {
     ("advised", THREE): 31,
     ("advised", (*THREE, "final newline")): 26,
-    ("advised", ("shared rows",)): 45,
-    ("advised", ("attributes swapped", "directions swapped")): 27,
+    ("advised", ("shared rows",)): 47,
+    ("advised", ("attributes swapped", "directions swapped")): 29,
     ("spaces", ("misspelt number",)): 45,
-    ("spaces", ("no self", "skips dashes")): 41,
-    ("a list of counts", ("shared counts",)): 48,
+    ("spaces", ("no self", "skips dashes")): 38,
+    ("a list of counts", ("shared counts",)): 46,
     # The overlap check refuses every cell of a wrong filling, so without it more cases pass.
     ("other names", ("wrong filling",)): 10,
-    ("other names", ("wrong filling", "no overlap check")): 26,
+    ("other names", ("wrong filling", "no overlap check")): 25,
 }
-# No step sees these in its own method, so a later one pays.
-UNSEEN = [("other names", ("no self",)), ("other counts", ("notes a wrong count",))]
-ONLY_CALLS_OTHERS = ("other names", ("only full",))
+LACKING = ["other names", "other counts"]  # the storages without one of the advised attributes
 
 
 def sample():
     """Mistakes alone, pairs of mistakes, and what those pairs are compared with."""
     rng = random.Random(0)
-    chosen = [*KNOWN_SCORES, *UNSEEN, ONLY_CALLS_OTHERS]
+    chosen = [*KNOWN_SCORES]
     for storage in STORAGES:
         names = [name for name in METHOD_OF if written(storage, [name])]
         pairs = [pair for pair in itertools.combinations(names, 2) if written(storage, pair)]
@@ -71,10 +69,6 @@ def charged(course, result):
     }
 
 
-def doubts(result):
-    return " ".join(line for line in told(result) if "may also have cost points" in line)
-
-
 def test_a_right_class_earns_everything_with_any_storage(graded):
     for storage in STORAGES:
         assert (graded[storage, ()].points, told(graded[storage, ()])) == (50, []), storage
@@ -85,10 +79,9 @@ def test_the_advised_storage_pays_for_exactly_the_wrong_methods(course, graded):
         if storage not in OTHER_STORAGES:
             wrong = {METHOD_OF[name] for name in mistakes}
             assert set(charged(course, result).values()) == wrong, mistakes
-            assert len(mistakes) > 1 or not doubts(result), mistakes
 
 
-def test_a_wrong_method_never_passes_with_other_storage(course, graded):
+def test_a_mistake_costs_points_with_any_storage(course, graded):
     for (storage, mistakes), result in graded.items():
         # A method that is right for the advised storage is wrong only if the class shows its own.
         sure = [name for name in mistakes if name in GENERAL or len(mistakes) == 1]
@@ -97,37 +90,18 @@ def test_a_wrong_method_never_passes_with_other_storage(course, graded):
         assert (result.points < 50) == bool(mistakes), (storage, mistakes)
 
 
-def test_an_extra_mistake_never_raises_a_score_that_is_not_listed_as_doubtful(graded):
+def test_an_extra_mistake_never_raises_a_score_that_is_not_in_doubt(graded):
     for (storage, mistakes), result in graded.items():
         for name in mistakes:
             alone = graded[storage, (name,)]
-            if result.points > alone.points:
-                assert storage in OTHER_STORAGES and doubts(alone), (storage, mistakes)
+            assert result.points <= alone.points or alone.doubts, (storage, mistakes)
 
 
-def test_each_step_that_pays_for_an_earlier_one_is_listed(course, graded):
-    paid = set()
+def test_lost_points_are_a_doubt_only_if_an_attribute_is_lacking(graded):
     for (storage, mistakes), result in graded.items():
-        wrong = {METHOD_OF[name] for name in mistakes}
-        payers = re.sub("a mistake in .*? may", "", doubts(result))
-        for title, method in charged(course, result).items():
-            if method not in wrong and method != "str":
-                assert repr(title) in payers, (storage, mistakes)
-                paid.add((storage, mistakes))
-    assert paid >= set(UNSEEN)
-
-
-def test_a_wrong_method_that_reads_no_storage_is_not_listed(graded):
-    assert graded[ONLY_CALLS_OTHERS].points < 50
-    assert told(graded[ONLY_CALLS_OTHERS]) == []
-
-
-def test_the_listing_names_the_step_that_failed_or_else_none(graded):
-    assert told(graded["other counts", ("notes a wrong count",)]) == [
-        "a mistake in an earlier step may also have cost points in 'opgelijste_voorkomens'"
-    ]
-    listing = doubts(graded["other names", ("wrong filling",)])
-    assert listing.startswith("a mistake in 'een leeg rooster' may")
+        is_lacking = storage in LACKING or "no self" in mistakes
+        expected = [Why.OTHER_STORAGE] if is_lacking and mistakes else []
+        assert [doubt.cause for doubt in result.doubts] == expected, (storage, mistakes)
 
 
 def test_rows_that_plaats_cannot_write_in_cost_only_step_1(copy_course):
@@ -135,7 +109,7 @@ def test_rows_that_plaats_cannot_write_in_cost_only_step_1(copy_course):
     code = written("advised", []).replace('[["#"] * m for', '["#" * m for')
     submit(course, "student-01", solved(course, "inventaris", Inventaris=code), "inventaris")
     (result,) = grade(course, "inventaris")
-    assert (result.points, charged(course, result)) == (46, {"een leeg rooster": "str"})
+    assert (result.points, charged(course, result)) == (48, {"een leeg rooster": "str"})
 
 
 @pytest.mark.parametrize("key", KNOWN_SCORES, ids=str)

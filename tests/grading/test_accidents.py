@@ -19,7 +19,7 @@ from coursepack.submission.parsing import MAX_BYTES, MAX_CELLS
 from programs import run
 from support import blank, cell, solved, submit, told
 
-WRONG_LCS = 'def lcs(s, t):\n    """Fout."""\n    return ""'
+WRONG_LCS = 'def lcs(s, t):\n    """Fout."""\n    return s and lcs(s[1:], t)'
 SCRIPT = "<script>alert(1)</script>"
 
 

@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell
 import tiny
 from coursepack.demo import sample_class
 from coursepack.grading import grade
+from coursepack.grading.judging import Judge
 from coursepack.grading.run import Run
 from coursepack.release import release
 from support import POINTS, cell, solved, submit, told
@@ -117,3 +118,23 @@ def test_the_handouts_own_examples_cause_no_further_runs(course, assignment):
         (result,) = grade(course, assignment)
     assert result.points < POINTS[assignment]
     assert execute.call_count == 2  # the student's, and the model's
+
+
+def test_a_further_run_has_only_the_checks_that_may_gain(small):
+    tiny.hand_in(small, "s1", dubbel=f"{tiny.HALF}\nx = dubbel(2)\nprint(x)\nassert x == 5\n1 / 0")
+    tiny.hand_in(small, "s2", dubbel=tiny.HALF, kwadraat=f"{SQUARE}\nmax = 3")
+    for student, checks in {"s1": [], "s2": ["kwadraat-test"]}.items():
+        with patch.object(Judge, "verdict", autospec=True, side_effect=Judge.verdict) as verdict:
+            assert grade(small, "som", students=[student])[0].points == 16
+        both = ["dubbel-test", "kwadraat-test"]  # for the first run, and for the model's
+        assert [call.args[1] for call in verdict.call_args_list] == both + checks + both
+
+
+def test_a_table_that_a_try_out_fills_below_the_test_still_counts(small):
+    ways = {"vul()": "def vul():\n    TABEL[0] = 2", "vul(TABEL)": "def vul(t):\n    t[0] = 2"}
+    for number, (try_out, helper) in enumerate(ways.items()):
+        code = f"TABEL = {{}}\n{helper}\ndef dubbel(x):\n    return TABEL[0] * x"
+        notebook = solved(small, "som", dubbel=code)
+        notebook.cells.append(new_code_cell(try_out))
+        submit(small, f"s{number}", notebook, "som")
+    assert [result.points for result in grade(small, "som")] == [20, 20]

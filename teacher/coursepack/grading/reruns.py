@@ -30,7 +30,7 @@ def must_agree(names: set[str], first_test: int, cells: list[Cell]) -> bool:
 
     They do if all that they need is defined once, above the test, and nothing changes it.
     """
-    parts = needed(names, [cell.source for cell in cells])
+    parts = needed(names, [piece for cell in cells for piece in _pieces(cell.source)])
     times_set = Counter(name for part in parts for name in part.sets)
     if any(count > 1 for count in times_set.values()) or ANYTHING in times_set:
         return False
@@ -56,9 +56,23 @@ def must_agree(names: set[str], first_test: int, cells: list[Cell]) -> bool:
     return variables.isdisjoint(others)
 
 
+def _pieces(source: str) -> list[str]:
+    """The cell, cut up if it has a try-out, whose variable would pass for a function's own."""
+    code = Code.of(source)
+    if code.error or all(isinstance(node, _FIXED) for node in code.statements):
+        return [source]
+    return [statement.text for statement in statements_in(source)]
+
+
 def _statements(source: str) -> Iterator[tuple[ast.stmt, Statement]]:
     code = Code.of(source)
-    return zip(code.statements, statements_in(code.python), strict=True)
+    pieces = _pieces(source)
+    parts = statements_in(code.python) if pieces == [source] else map(_first, pieces)
+    return zip(code.statements, parts, strict=True)
+
+
+def _first(piece: str) -> Statement:
+    return statements_in(piece)[0]
 
 
 def keeps_state(source: str) -> bool:
