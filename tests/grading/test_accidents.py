@@ -396,7 +396,7 @@ def test_skip_tags_earn_nothing(graded):
     "student, note",
     [
         ("answer-duplicated", "duplicated cells: lcs"),
-        ("test-deleted", "missing cells: lcs-test"),
+        ("test-deleted", "missing cells: rot-rules, lcs-test"),
         ("test-edited", "restored cell lcs-test"),
         ("retyped-at-the-end", "took rot from another cell"),
         ("markdown", "ran the text cell with lcs as code"),
