@@ -13,7 +13,7 @@ import tiny
 from coursepack.course import Course
 from coursepack.grading import grade
 from programs import run
-from support import blank, solved, submit
+from support import blank, in_english, solved, submit
 
 ME = "student-01"
 
@@ -108,3 +108,20 @@ def test_collect_passes_over_the_untouched_handout(small, is_collected_between):
         if is_collected_between:
             shutil.rmtree(inbound / folder.name)
     assert grade(small, "som")[0].points == 20
+
+
+def test_the_english_edition_goes_through_the_exchange(course):
+    def nbgrader(*arguments):
+        return run(course.root, "nbgrader", *arguments)
+
+    nbgrader("release_assignment", "mendeleev")
+    nbgrader("fetch_assignment", "mendeleev")
+    fetched = course.root / "fetched" / "mendeleev"
+    handout = fetched / "mendeleev-en.ipynb"
+    nbformat.write(in_english(course, solved(course, "mendeleev"), "mendeleev", handout), handout)
+    assert "Success" in nbgrader("validate", handout).stdout
+    for step in ("submit", "collect", "autograde", "generate_feedback", "release_feedback"):
+        nbgrader(step, "mendeleev")
+    nbgrader("fetch_feedback", "mendeleev")
+    pages = [path.read_text("utf-8") for path in fetched.glob("feedback/*/*.html")]
+    assert pages and all("60 out of 60 points" in page for page in pages)
