@@ -31,7 +31,8 @@ class Edition:
     def _catalog(self) -> Catalog:
         text = text_of(self.catalog_path.read_bytes()) if self.is_wanted else ""
         try:
-            return read_po(io.StringIO(text), locale="en", charset="utf-8", abort_invalid=True)
+            lines = io.StringIO(text, newline=None)
+            return read_po(lines, locale="en", charset="utf-8", abort_invalid=True)
         except (PoFileError, ValueError) as error:
             self.fault = str(error)
             return Catalog(locale="en")
