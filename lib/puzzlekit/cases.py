@@ -166,9 +166,13 @@ class Case:
         self._error_type = error
         self._error_message = message
         about = {"error": error.__name__}
-        failure = Failure(Kind.WRONG_VALUE, Cause.NOT_RAISED, about, result=tr(texts.NO_ERROR))
+
+        def judge(result: Any, output: str) -> Failure:
+            cause = Cause.ERROR_RETURNED if isinstance(result, error) else Cause.NOT_RAISED
+            return Failure(Kind.WRONG_VALUE, cause, about, result=tr(texts.NO_ERROR))
+
         text = error.__name__ if message is None else f"{error.__name__}: {message}"
-        return self._expect(text, lambda *_: failure, hint, note)
+        return self._expect(text, judge, hint, note)
 
     def succeeds(self, hint: str = "", note: str = "") -> "Case":
         """Expect any result, but no exception."""

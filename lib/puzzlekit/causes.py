@@ -72,6 +72,7 @@ class Cause(StrEnum):
     RETURNED_NOT_PRINTED = auto()
     NO_MORE_INPUT = auto()
     NOT_RAISED = auto()
+    ERROR_RETURNED = auto()
     REFUSED = auto()
     WRONG_MESSAGE = auto()
     # Code that does not run to its end

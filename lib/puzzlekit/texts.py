@@ -160,6 +160,7 @@ MESSAGES = {
     ),
     Cause.NO_MORE_INPUT: "Je code vraagt met `input` om meer invoer dan er in dit geval is.",
     Cause.NOT_RAISED: "Je code gaat gewoon door, maar moet hier een `{error}` geven.",
+    Cause.ERROR_RETURNED: "Je code geeft een `{error}` terug. Gebruik `raise` en geen `return`.",
     Cause.REFUSED: "Je code weigert een geldige aanroep. Kijk de voorwaarden van je `assert`s na.",
     Cause.WRONG_MESSAGE: "Je code geeft een `{error}`, maar met een andere melding.",
     # Code that does not run to its end
@@ -238,6 +239,7 @@ ERRORS = {
     "indices must be": "Tussen de vierkante haken hoort een geheel getal.",
     "invalid literal for int": "`int` krijgt een tekst die geen geheel getal is.",
     r"(min|max)\(\).*empty": "Een lege lijst heeft geen kleinste of grootste element.",
+    "^EOFError": "Bij een controle en bij het nakijken typt niemand iets in voor `input`.",
     "^FileNotFound": "In de map waarin Python werkt, staat geen bestand met die naam.",
 }
 

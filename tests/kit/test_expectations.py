@@ -113,6 +113,7 @@ def test_output_that_contains_or_satisfies(attempt):
         ("raise ValueError", None),
         ("return 1 / 0", Cause.EXCEPTION),
         ("return 1", Cause.NOT_RAISED),
+        ("return ValueError('nee')", Cause.ERROR_RETURNED),
     ],
 )
 def test_an_exception_with_any_message(attempt, body, cause):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from puzzlekit.causes import Cause, Kind
+from puzzlekit.language import ENGLISH, speaking
 from puzzlekit.outcome import Failure, Line, Outcome
 
 from ..master.cells import Exercise, is_test
@@ -61,7 +62,8 @@ def _what_happened(failure: Failure) -> str:
     if failure.result:
         return f"stops with {_one_line(failure.result)}"
     kind = failure.kind.replace("_", " ")
-    return f"({kind}) {failure.message} {failure.line or ''}".strip()
+    with speaking(ENGLISH):  # as all that our commands say
+        return f"({kind}) {failure.message} {failure.line or ''}".strip()
 
 
 def _one_line(text: str) -> str:
