@@ -2,9 +2,14 @@
 
 import html
 import re
+from dataclasses import replace
+from functools import cache
 
 import tiny
+from coursepack.course import Course
+from coursepack.feedback.page import render
 from coursepack.grading import grade
+from coursepack.master.assignment import Assignment
 from coursepack.results import outcomes
 from support import blank, cell, solved, submit
 
@@ -32,15 +37,25 @@ def red_in_the_notebook(course, classes):
 def boxes(course, student):
     """The text of each step's box on the feedback page, by the step's title."""
     page = course.feedback(student, "inventaris").read_text("utf-8")
+    return _boxes_on(page)
+
+
+def _boxes_on(page):
     parts = page.partition("<h3>")[0].split('<div class="puzzlekit')[1:]
     texts = [html.unescape(re.sub("<[^>]*>", "", f"<{part}")) for part in parts]
     return {text[2:].partition(":")[0]: text for text in texts}
 
 
+@cache
+def _assignment(root):
+    return Assignment.load(Course.open(root), "inventaris")
+
+
 def broken_promises(course, result, red, topics):
     """What is wrong with one student's feedback. A step in `topics` has a mistake of its own."""
     steps = outcomes(course, "inventaris", result.student)
-    shown = boxes(course, result.student)
+    # As it is once the teacher has accepted the grade.
+    shown = _boxes_on(render(_assignment(course.root), replace(result, findings=[])))
     charged = {step.title: step for step in steps.values() if step.title in shown and step.kinds}
 
     for step in steps.values():

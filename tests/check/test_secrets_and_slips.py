@@ -121,12 +121,18 @@ def test_release_lists_the_other_files(small, monkeypatch, capsys):
 
 @pytest.mark.parametrize(
     "stand_in, cause",
-    [("len", "TypeError"), ("lambda x: x % 100 * 2", "62, not 1462"), ("dubbel", "not started")],
+    [("len", "TypeError"), ("lambda x: x % 100 * 2", "62, not 1462")],
 )
 def test_a_wrong_stand_in_fails_the_check(small, stand_in, cause):
     tiny.edit(small, around_marker(below=f"test.stand_in({stand_in})"))
     (problem,) = check_master(Assignment.load(small, "som")).problems
     assert "cell dubbel-test: the stand-in fails" in problem and cause in problem
+
+
+def test_the_answer_itself_is_no_stand_in(small):
+    tiny.edit(small, around_marker(below="test.stand_in(dubbel)"))
+    (problem,) = check_master(Assignment.load(small, "som")).problems
+    assert "uses `dubbel` from an answer cell" in problem and "Write a stand-in" in problem
 
 
 def renamed(old, new):

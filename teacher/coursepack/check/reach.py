@@ -28,8 +28,8 @@ def reaching_checks(script: Script, model: NotebookNode) -> Iterator[str]:
             yield (
                 f"cell {part.name}: it uses `{name}` from an answer cell, which a `Test` cell "
                 f"can't see. Use `test.call(...)`, or name `{name}` in the lines of "
-                '`test.run("...")`. Import a module in the test cell itself, and give a plain '
-                "`assert` a cell of its own"
+                '`test.run("...")`. Write a stand-in or an import in the test cell itself, and '
+                "give a plain `assert` a cell of its own"
             )
 
 
