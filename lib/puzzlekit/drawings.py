@@ -3,7 +3,6 @@
 import importlib
 import sys
 from collections.abc import Collection, Iterator
-from concurrent import futures
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 from . import recheck, render, texts
@@ -24,6 +23,8 @@ _UNWRITTEN = (Kind.NOT_STARTED, Kind.MISSING, Kind.MISSPELT)
 @contextmanager
 def drawing(*needs: str) -> Iterator[None]:
     """A block for a figure's code, which says which of `needs` it waits for or can't rely on."""
+    from concurrent import futures  # slow, and a grader draws nothing
+
     cell = sys._getframe(2).f_code  # past contextlib, to the `with`
     output = Capture()
     limit = TimeLimit(FIGURE_SECONDS)

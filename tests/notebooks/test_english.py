@@ -102,7 +102,7 @@ def test_a_mixed_class(course):
         assert "Je schuift voorbij de z." in page(course, student)
     for student in ("english", "one-file", "renamed", "exchange-en"):
         text = page(course, student)
-        assert '<html lang="en">' in text and "You shift past z." in text
+        assert '<html lang="en">' in text and "Your code goes past z." in text
         assert "ground rules for rot" in text and "hidden test: capitals" in text
         assert "Write your code here" in text and "stutter" not in text
         assert not dutch_words(prose_of(text))

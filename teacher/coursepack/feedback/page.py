@@ -211,7 +211,8 @@ def _owners(cells: list[NotebookNode], exercises: list[Exercise]) -> list[str]:
             manual = next(
                 (grade_id(one) for one in cells[number:] if grade_id(one) in names), manual
             )
-        defined = sorted(Code.of(cell.source).started) if is_own_code(cell) else []
+        may_define = grade_id(cell) not in names and is_own_code(cell)
+        defined = sorted(Code.of(cell.source).started) if may_define else []
         below = (tested.get(grade_id(later)) for later in cells[number:])
         choices = chain([grade_id(cell), *defined, manual], below, [exercises[-1].name])
         owners.append(next(name for name in choices if name in names))

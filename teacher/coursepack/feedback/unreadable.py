@@ -19,7 +19,7 @@ def syntax_error_behind(failure: Failure, tested: str, cells: list[NotebookNode]
     names = [failure.about["name"]] if failure.cause in _ABSENT else []
     if method == "__str__":  # Python has its own version of these two
         names += [method, "__init__"]
-    for cell in filter(is_own_code, cells):
+    for cell in filter(is_own_code, cells if names else []):
         code = Code.of(cell.source)
         for name in names:
             was_there = name in code.started or name == grade_id(cell)
