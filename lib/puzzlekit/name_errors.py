@@ -6,6 +6,7 @@ import difflib
 from collections.abc import Iterable
 from types import FrameType
 
+from . import session
 from .causes import Cause, Kind
 from .outcome import Failure, Line
 from .session import namespace
@@ -110,7 +111,8 @@ def _unknown(name: str, is_called: bool, frame: FrameType, line: Line) -> Failur
     if name in _local_names(frame):
         hides_function = is_called and callable(known.get(name))
         return _failure(Cause.LOCAL_NAME, line, name=name) if hides_function else None
-    if meant := lookalike(name, [*_local_names(frame), *reversed(known)]):
+    meant = lookalike(name, [*_local_names(frame), *reversed(known)])
+    if meant and name not in session.exercises:  # or it is the definition that is misspelt
         return _failure(Cause.NAME_MISSPELT, line, name=name, meant=meant)
     if is_called or name[1:].isupper() or frame.f_code.co_name == "<module>":
         return Failure(Kind.BLOCKED, Cause.NAME_FROM_ABOVE, {"name": name})

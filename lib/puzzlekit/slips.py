@@ -67,6 +67,7 @@ def _slip(cause: Cause, function: Function, node: ast.AST, name: str = "") -> Fa
 
 def _printing(failure: Failure, functions: list[Function]) -> Iterator[Failure]:
     """A `print` where the caller needs a `return`."""
+    is_other_error = failure.kind == Kind.EXCEPTION and "None" not in failure.result
     if failure.cause in _ABOUT_OUTPUT:
         return
     for function in functions:
@@ -77,7 +78,11 @@ def _printing(failure: Failure, functions: list[Function]) -> Iterator[Failure]:
         if not isinstance(function.node, ast.FunctionDef):
             continue
         # Python's own words for the error name the type.
-        if is_needed and ("None" in failure.result or not _returns(function.node)):
+        if (
+            is_needed
+            and not is_other_error
+            and ("None" in failure.result or not _returns(function.node))
+        ):
             yield from (_slip(Cause.PRINTED, function, node) for node in answer_prints(function))
         if is_recursive and failure.kind in _CRASH and (node := _base_case_print(function.node)):
             yield _slip(Cause.BASE_CASE_PRINTS, function, node)

@@ -1,6 +1,8 @@
 """The English edition: what is released, and how a mixed class is graded."""
 
+import doctest
 import json
+import re
 import zipfile
 
 import nbformat
@@ -11,9 +13,11 @@ from nbformat.v4 import new_code_cell
 import tiny
 from coursepack.course.errors import CourseError
 from coursepack.grading import grade
+from coursepack.master import solutions
 from coursepack.release import release
 from coursepack.review.command import review
 from programs import run
+from student import WARM_UP
 from support import (
     POINTS,
     blank,
@@ -73,6 +77,19 @@ def test_the_one_file_runs_alone_and_speaks_english(pristine, name, tmp_path):
     assert "all checks passed" in shown(notebook) and "✗" not in shown(notebook)
     assert not dutch_words(shown(notebook))
     assert notebook.cells[-1].source.startswith("## Downloading and handing in")
+
+
+@pytest.mark.parametrize("name", POINTS)
+def test_the_examples_in_the_text_are_true(pristine, name, monkeypatch):
+    monkeypatch.chdir(pristine.release(name))
+    names = dict(vars(solutions(pristine.master(name))))
+    exec(WARM_UP, names)
+    text = "\n".join(one.source for one in nbformat.read(f"{name}-en.ipynb", 4).cells)
+    examples = "\n".join(re.findall(r"```\w+\n(>>> .*?)```", text, re.S))
+    exec("\n".join(re.findall(r"^DNA_\d = \(.*?\)", text, re.S | re.M)), names)
+    test = doctest.DocTestParser().get_doctest(examples, names, name, None, 0)
+    failed, tried = doctest.DocTestRunner().run(test)
+    assert tried > 20 and not failed
 
 
 def test_a_mixed_class(course):

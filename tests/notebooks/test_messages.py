@@ -166,3 +166,19 @@ def test_a_method_that_is_chosen_and_called_later_is_not_blamed(inventaris):
     inventaris.solve("Inventaris", "return self.volledig() and ", chosen)
     shown = inventaris.run("Inventaris-test-zelfbeschrijvend")
     assert "verkeerde uitkomst" in shown and "haakjes" not in shown
+
+
+def test_a_print_is_not_blamed_for_another_error(caesar):
+    caesar.type(
+        "encipher", "def hulp(s):\n    print(s)\ndef encipher(s, n):\n    return s.x + hulp(s)"
+    )
+    shown = caesar.run("encipher-test")
+    assert "AttributeError" in shown and "print in plaats van return" not in shown
+
+
+def test_a_misspelt_definition_is_not_offered_as_the_right_name(kernel, pristine):
+    student = Student(kernel, pristine, "caesar")
+    student.type("new", "def rott(c, n):\n    return c")
+    student.run("rot-test")
+    student.solve("encipher")
+    assert "Bedoel je rott" not in student.run("encipher-test")

@@ -25,7 +25,6 @@ from .cells import grade_id, is_supplied
 Translate = Callable[[str], str]
 
 _PARAGRAPH = re.compile(r"^```.*?^```$|^(?:(?!```)[^\n]*\S[^\n]*(?:\n|\Z))+", re.M | re.S)
-_ONLY_CALLS = re.compile(r"```\w*\n>>>[^#]*")
 KIT_IMPORT = re.compile(r"^from puzzlekit import [\w, ]+$", re.M)
 _SPEAKS_ENGLISH = re.compile(r"^\s*from puzzlekit import [\w, (\n]*\benglish\b", re.M)
 # Where a check takes a text: by the method and the argument's place, or by keyword.
@@ -80,7 +79,7 @@ def shown_by_checks(cell: NotebookNode) -> list[str]:
 
 def _paragraph(text: str, translate: Translate) -> str:
     has_words = re.search(r"[^\W\d]{2}", re.sub(r"</?\w+>|^```\w*", "", text))
-    if not has_words or _ONLY_CALLS.fullmatch(text):
+    if not has_words:
         return text
     return text.replace(text.strip(), translate(text.strip()))
 
