@@ -5,8 +5,8 @@ import re
 import pytest
 
 import catalogs
+from coursepack.handouts import Handouts
 from coursepack.master.assignment import Assignment
-from coursepack.master.handouts import Handouts
 from support import POINTS, ROOT
 
 pytestmark = pytest.mark.quick

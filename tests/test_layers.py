@@ -18,7 +18,7 @@ pytestmark = pytest.mark.quick
 LAYERS = [
     "cli plugin",
     "init new demo accept status puzzle",
-    "release check review",
+    "release handouts check review",
     "lms",
     "grading",
     "feedback results",

@@ -11,9 +11,9 @@ from .course.errors import CourseError
 from .course.files import write_together
 from .course.ignored_settings import warn_of_ignored_settings
 from .course.messages import Summary, counted, log
+from .handouts import Handouts
 from .master.assignment import Assignment
 from .master.edition import SUFFIX, Edition
-from .master.handouts import Handouts
 from .master.leaks import leaks
 from .results.gradebook.definition import save_master
 from .results.sync import sync

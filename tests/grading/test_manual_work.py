@@ -124,7 +124,17 @@ def graded(copy_small):
     below(notebook, "plot", new_markdown_cell("De lijn stijgt."))
     submit(course, ME, notebook, "som")
     assert grade(course, "som")[0].points == 21
+    assert tiny.page(course, ME) is None
+    assert scored(course).points == 21
     return course
+
+
+def scored(course):
+    """The result once the teacher has scored what waits for that, so that it has a page."""
+    for name in grade(course, "som")[0].marks.scores:
+        if name not in ("dubbel-test", "kwadraat-test", "teken-test"):
+            tiny.mark(course, ME, name, score=0)
+    return grade(course, "som")[0]
 
 
 def section(course, name):
@@ -146,10 +156,11 @@ def test_our_cells_show_the_students_plot_but_not_their_source(graded):
 
 def test_text_and_pictures_stay_with_their_task_or_answer(graded):
     for shown in (section(graded, "taak"), str(stored(graded).cells[-5:-1])):
-        assert all(part in shown for part in ("Onder de taak.", "666", "Antwoord: ja<"))
+        assert all(part in shown for part in ("Onder de taak.", "666"))
         assert colours_in(shown) == [(0, 255, 0)] and "niet getoond kan worden: afbeelding" in shown
     for shown in (section(graded, "uitleg"), cell(stored(graded), "uitleg").source):
         assert colours_in(shown) == [(0, 0, 255)] and "&lt;script&gt;" in shown
+    assert "Antwoord: ja<" in section(graded, "uitleg")  # it was typed in that one's question
     assert "De lijn stijgt." in section(graded, "plot")
 
 
@@ -201,7 +212,7 @@ def test_without_bubblewrap_the_kernel_has_the_guard(small, tmp_path):
     below(notebook, "taak", *map(new_code_cell, [reads, ANSWERS["plot"][0]]))
     submit(small, ME, notebook, "som")
     with patch.object(sandbox.rooms, "try_bubblewrap", return_value=([], "this test says so")):
-        (result,) = grade(small, "som")
+        result = scored(small)
     page = tiny.page(small, ME)
     assert "4,5" not in page and "mag je code dit niet" in page and len(pictures_in(page)) == 1
     (concern,) = told(result)[-1:]

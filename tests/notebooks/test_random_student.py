@@ -11,7 +11,7 @@ from collections import Counter
 
 import pytest
 
-from puzzlekit import drawings
+from puzzlekit import texts
 from puzzlekit.outcome import MIME_TYPE, Outcome
 from student import EDITORS, Student, start_kernel, words
 
@@ -210,7 +210,7 @@ def statements(outputs):
         elif "image/png" in data:
             said["picture"] = data["image/png"]
         else:
-            for box in BOX.findall(data["text/html"].replace(f" {drawings.CHECK_INPUT}", "")):
+            for box in BOX.findall(data["text/html"].replace(f" {texts.CHECK_INPUT}", "")):
                 said[words(box.partition("</b>")[0])[2:]] = words(box)
     return said
 

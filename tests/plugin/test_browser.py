@@ -53,7 +53,7 @@ def test_nbgraders_route_from_release_to_feedback(lab, course):
     notebook = course.root / "fetched" / "caesar" / "caesar.ipynb"
     assert nbformat.read(notebook, 4) == blank(course)
     notebook.write_bytes(hand_in(course, "caesar"))
-    fetched.locator(".assignment-notebooks").get_by_text("caesar").click()
+    fetched.locator(".assignment-notebooks").get_by_text("caesar", exact=True).click()
     panel = lab.run_all()
     overview = panel.locator(".jp-OutputArea-output", has_text="Geslaagd:").last
     expect(overview).to_contain_text("make_change")
@@ -129,7 +129,7 @@ def test_the_autograde_button_repairs_a_hand_in_or_says_why_not(teacher_lab, sha
     page = teacher_lab.visit(SUBMISSIONS)
 
     log = press(page, "student-01", "autograde")
-    assert "week 1/mijn versie (2).ipynb" in log and "rot-test was duplicated" in log
+    assert "week 1/mijn versie (2).ipynb" in log and "duplicated cells: rot-test" in log
     scores = page.locator("tbody tr", has_text="student-01").locator("td.score")
     expect(scores).to_have_text(f"{FULL} / {FULL}")
 

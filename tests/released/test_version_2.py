@@ -117,7 +117,7 @@ def test_the_notebooks_that_init_copied_run_after_the_upgrade_step(regraded, pri
     shown = run_copied_notebooks(regraded)
     assert all(shown.values())
     overview = str(shown["klasoverzicht"])
-    assert "5 van de 5 studenten" in overview and "Bij 1 van hen" in overview
+    assert "4 van de 5 studenten" in overview and "Bij 1 van hen" in overview
 
 
 def test_the_conftest_that_init_copied_fails_a_master_that_misses_a_point(course):

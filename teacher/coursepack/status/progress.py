@@ -7,9 +7,9 @@ from enum import Enum
 
 from ..course.errors import CourseError
 from ..course.findings import WayOut, Why
+from ..handouts import Handouts
 from ..lms.export.history import Entry, History
 from ..master.assignment import Assignment
-from ..master.handouts import Handouts
 from ..results import Result, Standing
 from ..results.class_results import class_results, people_of
 from ..students.arrangements import Arrangements
@@ -97,13 +97,12 @@ def status_of(assignment: Assignment, history: History) -> Status:
 def _release(assignment: Assignment) -> str:
     """Whether the release is what `release` would write now."""
     handouts = Handouts(assignment)
+    contents = handouts.contents  # raises for a master that can't be used
     if not handouts.zip.exists():
         return "none"
     old_editions = [path for path in handouts.left_over() if path.suffix in (".zip", ".ipynb")]
     with suppress(OSError):
-        if not old_editions and all(
-            path.read_bytes() == data for path, data in handouts.contents.items()
-        ):
+        if not old_editions and all(path.read_bytes() == data for path, data in contents.items()):
             return "current"
     return "outdated"
 

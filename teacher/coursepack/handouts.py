@@ -8,12 +8,12 @@ from nbformat import NotebookNode
 
 from puzzlekit.language import ENGLISH, speaking
 
-from ..course.files import ENGLISH_TOUR, TOUR, Files, zipped
-from ..submission.parsing import MAX_BYTES
-from . import versions
-from .assignment import Assignment
-from .edition import SUFFIX, Edition
-from .one_file import one_file
+from .course.files import ENGLISH_TOUR, TOUR, Files, zipped
+from .master import versions
+from .master.assignment import Assignment
+from .master.edition import SUFFIX, Edition
+from .master.one_file import one_file
+from .submission.parsing import MAX_BYTES
 
 
 class Handouts:
