@@ -16,6 +16,8 @@ from nbformat.v4 import new_output
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearHiddenTests
 
+from puzzlekit.language import ENGLISH, speaking
+
 from ..course import Course
 from ..course.files import files_in
 from ..course.messages import quiet
@@ -34,7 +36,8 @@ class SafePage(Preprocessor):
             return nb, resources
         teachers = _teachers_cells(course, assignment, name)
         nb.metadata = NotebookNode(language_info=NotebookNode(name="python"))
-        nb.cells = [_inert(cell, number, teachers) for number, cell in enumerate(nb.cells)]
+        with speaking(ENGLISH):  # as nbgrader's pages are
+            nb.cells = [_inert(cell, number, teachers) for number, cell in enumerate(nb.cells)]
         if for_student:
             self._remove_hidden_tests(nb)
         return nb, resources
