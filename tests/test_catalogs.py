@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from babel.messages.mofile import read_mo
 
 import catalogs
 from coursepack.handouts import Handouts
@@ -20,7 +21,9 @@ def entries(path):
 def test_a_packages_catalog(path):
     assert [entry.id for entry in entries(path)] == catalogs.texts_for(path)
     assert catalogs.untranslated(path) == []
-    assert path.with_suffix(".mo").read_bytes() == catalogs.compiled(path)
+    with path.with_suffix(".mo").open("rb") as file:
+        compiled = {entry.id: entry.string for entry in read_mo(file) if entry.id}
+    assert compiled == {entry.id: entry.string for entry in entries(path)}
     for entry in entries(path):
         assert set(re.findall(r"\{\w+\}", entry.id)) == set(re.findall(r"\{\w+\}", entry.string))
 
