@@ -32,7 +32,7 @@ PRINT = "Gebruik return in plaats van print"
 GRID = '        self.rooster = [["#"] * m for _ in range(n)]'
 SLIPS = {
     "caesar": [
-        Slip("encipher", ENCIPHER, BASE.format("print", "print"), "", PRINT, "print(rot"),
+        Slip("encipher", ENCIPHER, BASE.format("print", "print"), "", PRINT, 'print("")'),
         Slip("encipher", ENCIPHER, BASE.format("return", "print"), "", PRINT, "print(rot"),
         Slip("encipher", ENCIPHER, BASE.format("print", "return"), "", PRINT, 'print("")'),
         Slip("gensort", "return []", "print([])", "", PRINT),

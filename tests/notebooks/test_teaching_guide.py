@@ -44,5 +44,5 @@ def test_each_exercise_has_its_mistakes_and_a_question(assignment):
 
 def test_the_hours_are_those_of_the_notebook(assignment):
     readme = (ROOT / "README.md").read_text("utf-8")
-    [(least, most)] = re.findall(rf"^\| \[{assignment}\].*\| (\d) to (\d) \|", readme, re.M)
+    [(least, most)] = re.findall(rf"^\| \*\*{assignment}\*\*.*\| (\d) to (\d) \|", readme, re.M)
     assert f"ongeveer {least} tot {most} uur" in master_of(assignment).cells[0].source
