@@ -58,7 +58,8 @@ def test_nbgraders_route_from_release_to_feedback(lab, course):
     overview = panel.locator(".jp-OutputArea-output", has_text="Geslaagd:").last
     expect(overview).to_contain_text("make_change")
     not_green = panel.locator(".puzzlekit", has_text=re.compile("[✗○]"))
-    expect(not_green.filter(has_not_text="tegenvoorbeeld")).to_have_count(0)  # of Zoek de fout
+    without_points = re.compile("tegenvoorbeeld|grootste_som")
+    expect(not_green.filter(has_not_text=without_points)).to_have_count(0)
     panel.get_by_role("button", name="Validate").click()
     expect(page.locator(".jp-Dialog")).to_contain_text(
         "Success! Your notebook passes all the tests"
