@@ -83,19 +83,31 @@ def make_class(template, folder, assignment, size):
 
 def measure(course, *commands):
     """Clock seconds, and the peak memory in MB of all processes together."""
-    start, peak = time.perf_counter(), 0
+    start, own_start, peak = time.perf_counter(), time.process_time(), 0
     for words in commands:
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         process = psutil.Popen(command(*words.split()), cwd=course.root, **quiet)
         while process.poll() is None:
-            with suppress(psutil.Error, subprocess.TimeoutExpired):
-                # A child that has yet to start its program shares all its parent's memory.
-                children = process.children(recursive=True)
-                family = [process, *(one for one in children if one.cmdline() != process.cmdline())]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, memory_of(process))
+            with suppress(psutil.TimeoutExpired):
                 process.wait(0.25)
         assert not process.returncode, words
-    return time.perf_counter() - start, peak / 1e6
+    seconds = time.perf_counter() - start
+    assert time.process_time() - own_start < 0.1 * seconds, "measuring took from the cores"
+    return seconds, peak / 1e6
+
+
+def memory_of(process):
+    """The bytes that a process and its descendants hold. Any of them may end meanwhile."""
+    total = 0
+    with suppress(psutil.Error):
+        total += process.memory_info().rss
+        own_words = process.cmdline()
+        for child in process.children(recursive=True):
+            with suppress(psutil.Error):
+                # A child that has yet to start its program shares all its parent's memory.
+                total += child.memory_info().rss if child.cmdline() != own_words else 0
+    return total
 
 
 def ours(course, assignment):
