@@ -50,14 +50,14 @@ def compiled(lines: str) -> bytes:
     return marshal.dumps([*steps, (compile(ast.Expression(last.value), "<test>", "eval"), 0)])
 
 
-def attempt(call: Call) -> Attempt:
+def attempt(call: Call, output: Capture) -> Attempt:
     """Run the student's code once, on a copy of the input."""
     is_fixed = _UNCHANGEABLE.issuperset(map(type, call.args))
     args = call.args if is_fixed else copy.deepcopy(call.args)
     scope = copy.deepcopy(call.values) if call.values else {}
     steps = marshal.loads(call.code) if call.code else []
     typing = nullcontext() if call.typed is None else session.replaced(_typist(call.typed))
-    output = Capture(call.output_limit)
+    output.start_over(call.output_limit)
     line = 0
     start = time.process_time()
     try:

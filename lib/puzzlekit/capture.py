@@ -12,12 +12,10 @@ SHOWN_WIDTH = 100
 class _Sink(io.BytesIO):
     """Keeps the first bytes that are written to it."""
 
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self._size = size
+    size = 0
 
     def write(self, chunk: Any) -> int:
-        super().write(chunk[: self._size - self.tell()])
+        super().write(chunk[: self.size - self.tell()])
         return len(chunk)
 
     def readable(self) -> bool:
@@ -36,9 +34,17 @@ class Capture(io.TextIOWrapper):
     LIMIT = 2000
 
     def __init__(self, limit: int = LIMIT) -> None:
-        self._limit = limit
-        self._sink = _Sink(4 * limit)  # a character takes up to four bytes
+        self._sink = _Sink()
         super().__init__(self._sink, encoding="utf-8", errors="backslashreplace", newline="\n")
+        self.start_over(limit)
+
+    def start_over(self, limit: int) -> None:
+        """Forget the text so far. Making a new stream takes longer than most calls do."""
+        self.flush()
+        self._sink.seek(0)
+        self._sink.truncate()
+        self._sink.size = 4 * limit  # a character takes up to four bytes
+        self._limit = limit
 
     def detach(self) -> NoReturn:
         raise io.UnsupportedOperation("detach")  # as in Jupyter; it would take the text with it

@@ -2,8 +2,8 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from . import texts
 from .attempts import Attempt, Call
@@ -20,8 +20,7 @@ Judge = Callable[[Any, str], Failure | None]
 COMPARED_OUTPUT = 100_000  # characters
 
 
-@dataclass
-class _Expectation:
+class _Expectation(NamedTuple):
     text: str
     judge: Judge
     hint: str

@@ -1,20 +1,19 @@
 """`Test`, with which a teacher writes a test cell. It collects the cases that `score` runs."""
 
+import os
 import random
 import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from inspect import isfunction
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 
 from . import recheck, rules, session, student
 from .arguments import argument_text
 from .attempts import Call, compiled
 from .cases import Case
-from .examination import Demand, Examination, Paper, Plan, as_grader_fault
+from .examination import Demand, Examination, Paper, Plan, as_grader_fault, write_files
 from .language import tr
 from .outcome import Group, Outcome
 
@@ -63,7 +62,7 @@ class Test:
         self._paper = Paper(name, self.title, seconds, visible_seconds, [self._visible])
         self._filling = self._visible  # the plan that new cases go to
         self._generators: list[tuple[Plan, Generator]] = []  # of the hidden groups without cases
-        self._folder: TemporaryDirectory[str] | None = None
+        self._folder: Any = None  # a temporary one, once there is a file
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Test has the answers, so a case's input or a stand-in can't use it")
@@ -85,7 +84,7 @@ class Test:
 
     def _add(self, text: str, call: Call) -> Case:
         for path in self._paper.files:  # a student sees only the file's name
-            text = text.replace(repr(path), repr(Path(path).name))
+            text = text.replace(repr(path), repr(os.path.basename(path)))
         case = Case(text, call, is_first=not self._filling.demands)
         self._filling.demands.append(Demand(1, [case]))
         return case
@@ -97,9 +96,11 @@ class Test:
 
     def file(self, name: str, content: str) -> str:
         """The path of a file with this `name` and `content`, which lasts as long as this test."""
+        from tempfile import TemporaryDirectory  # slow to import
+
         self._folder = self._folder or TemporaryDirectory(ignore_cleanup_errors=True)
-        path = student.current.path(Path(self._folder.name, name))
-        Path(path).write_bytes(content.encode())
+        path = student.current.path(os.path.join(self._folder.name, name))
+        write_files({path: content})
         self._paper.files[path] = content
         return path
 

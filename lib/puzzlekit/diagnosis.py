@@ -1,10 +1,10 @@
 """Names the kind of mistake behind a missing function, a wrong result or an exception."""
 
 import ast
+import os
 import traceback
 import zlib
 from dataclasses import replace
-from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -129,10 +129,11 @@ def _printing_str(complaint: str) -> Failure | None:
 
 def changed_file(name: str, checksum: int) -> Failure | None:
     """Why one of the assignment's files can't be relied on, if it can't."""
-    if not Path(name).is_file():
-        return Failure(Kind.BLOCKED, Cause.FILE_MISSING, {"name": name, "folder": str(Path.cwd())})
-    # Without its blank space, which editors differ on.
-    if zlib.crc32(b"".join(Path(name).read_bytes().split())) != checksum:
+    if not os.path.isfile(name):
+        return Failure(Kind.BLOCKED, Cause.FILE_MISSING, {"name": name, "folder": os.getcwd()})
+    with open(name, "rb") as file:
+        content = b"".join(file.read().split())  # without its blank space, which editors differ on
+    if zlib.crc32(content) != checksum:
         return Failure(Kind.BLOCKED, Cause.FILE_CHANGED, {"name": name})
     return None
 

@@ -1,15 +1,16 @@
 """Runs the groups of cases that a `Test` has collected, and finds what to say of a failure."""
 
 import copy
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import rules, session, standins, student, texts
 from .attempts import Attempt, Call, attempt
+from .capture import Capture
 from .cases import Case
 from .causes import RUNAWAY, SETTLED, Cause, Kind
 from .diagnosis import changed_file, runaway, unavailable
@@ -217,6 +218,13 @@ def as_grader_fault(group: Group) -> Iterator[None]:
         group.failure = Failure(Kind.GRADER_FAULT, Cause.GRADER_FAULT, result=repr(error))
 
 
+def write_files(files: dict[str, str]) -> None:
+    for path, content in files.items():
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(content.encode())
+
+
 # These three run beside the student's code.
 
 
@@ -226,9 +234,7 @@ def _obstacles(
     """Get ready for the cases, and say why none should run."""
     if is_exercise:
         session.exercises.add(name)
-    for path, content in files.items():  # earlier code may have written in it
-        Path(path).parent.mkdir(exist_ok=True)
-        Path(path).write_bytes(content.encode())
+    write_files(files)  # earlier code may have written in them
     if failure := unavailable(name):
         yield failure
     elif demanded:
@@ -241,4 +247,4 @@ def _slips(failure: Failure, name: str, stand_ins: list[StandIn]) -> Iterator[Fa
 
 
 def _repeated_work(call: Call) -> Iterator[str]:
-    yield Trace(partial(attempt, call)).repeated_work()
+    yield Trace(partial(attempt, call, Capture())).repeated_work()

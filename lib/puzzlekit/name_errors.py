@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import difflib
 from collections.abc import Iterable
 from types import FrameType
 
@@ -24,6 +23,8 @@ from .syntax import (
 
 def lookalike(name: str, others: Iterable[str]) -> str:
     """The first of the `others` that is a slip of the pen away from `name`."""
+    import difflib  # slow to import
+
     wanted = name.lower().strip("_")
     for other in others:
         written = other.lower().strip("_")

@@ -1,6 +1,5 @@
 """What only a live notebook needs: following its cells as they run, and its stop button."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -107,6 +106,8 @@ def _made(source: str, error: BaseException | None = None) -> dict[str, str]:
 
 def _adopt_earlier_runs(cell: str, source: str) -> None:
     """Know a cell by its text, since its runs before the set-up cell have left no id."""
+    import difflib  # slow to import
+
     for old in _present().values():
         needed = 0.95 if "NotImplementedError" in old.source else 0.8  # skeletons look alike
         likeness = difflib.SequenceMatcher(None, old.source.split(), source.split())

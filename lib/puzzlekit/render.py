@@ -1,6 +1,5 @@
 """Outcomes as HTML. Every text passes through `escape`, so a student's markup stays text."""
 
-import difflib
 import os
 import re
 from dataclasses import asdict, dataclass
@@ -133,6 +132,8 @@ def _differences(expected: str, result: str) -> tuple[str, str]:
     left, right = split(expected), split(result)
     pairs = list(zip(left, right, strict=False))
     if len(left) != len(right):
+        import difflib  # slow to import
+
         changes = difflib.SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
         pairs = [("".join(left[a:b]), "".join(right[c:d])) for _, a, b, c, d in changes]
     return "".join(_marked(*pair) for pair in pairs), "".join(_marked(b, a) for a, b in pairs)

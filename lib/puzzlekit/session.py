@@ -1,8 +1,8 @@
 """What the checks of one running notebook share."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from sys import modules
 from typing import Any, NamedTuple
 
 from .outcome import Outcome
@@ -34,7 +34,7 @@ def tests() -> dict[str, Check]:
 
 def namespace() -> dict[str, Any]:
     """The student's global names."""
-    return vars(sys.modules["__main__"])
+    return vars(modules["__main__"])
 
 
 @contextmanager

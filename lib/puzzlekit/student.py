@@ -6,11 +6,11 @@ In a notebook that code is in this process. A grader sets `current` to one that 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from . import render
 from .attempts import Attempt, Call, attempt
+from .capture import Capture
 from .causes import Kind
 from .diagnosis import runaway
 from .limits import TimeLimit, guards
@@ -37,15 +37,15 @@ class Student:
     ) -> Iterator[Callable[[Call], Attempt]]:
         """Gives a way to make calls for so many `seconds`. Right code gets the `likely` ones."""
         with guards(), in_place(stand_ins), TimeLimit(seconds) as limit:
-            yield partial(_within, limit)
+            yield partial(_within, limit, Capture())
 
-    def path(self, file: Path) -> str:
+    def path(self, file: str) -> str:
         """Where the student's code finds a file of the test's."""
-        return str(file)
+        return file
 
 
-def _within(limit: TimeLimit, call: Call) -> Attempt:
-    made = attempt(call)
+def _within(limit: TimeLimit, output: Capture, call: Call) -> Attempt:
+    made = attempt(call, output)
     if limit.expired and not (made.failure and made.failure.kind == Kind.TIMEOUT):
         return made._replace(failure=runaway(Kind.TIMEOUT))  # the code caught it, and carried on
     return made

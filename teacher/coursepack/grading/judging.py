@@ -8,7 +8,8 @@ from puzzlekit.causes import Kind
 from puzzlekit.outcome import Outcome
 
 from .sandbox import Sandbox
-from .sandbox.inside.protocol import QUESTION, Order, Verdict, pickled
+from .sandbox.inside.orders import QUESTION, Order, Verdict
+from .sandbox.inside.protocol import pickled
 from .sandbox.process import Process, started
 from .script import Script
 

@@ -23,7 +23,8 @@ from .judging import Judge
 from .limits import IMPORT_SECONDS, NOTEBOOK_SECONDS, SCRATCH_BYTES, STATEMENT_SECONDS
 from .reruns import keeps_state
 from .sandbox import Sandbox
-from .sandbox.inside.protocol import Again, Plan, Reply, Request, Role, pickled
+from .sandbox.inside.orders import Again
+from .sandbox.inside.protocol import Plan, Reply, Request, Role, pickled
 from .sandbox.process import Process, started
 from .script import Script
 

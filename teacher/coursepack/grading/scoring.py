@@ -12,7 +12,8 @@ from puzzlekit.outcome import Failure, Group, Outcome
 
 from ..code import Code
 from ..master.cells import grade_id
-from .sandbox.inside.protocol import Reply, Verdict
+from .sandbox.inside.orders import Verdict
+from .sandbox.inside.protocol import Reply
 
 
 def of_check(cell: NotebookNode, verdict: Verdict) -> Outcome:

@@ -20,7 +20,8 @@ from ..master.cells import (
     is_test,
 )
 from .sandbox.inside.notebook_code import compiled_cell
-from .sandbox.inside.protocol import TEST_FILE, Part
+from .sandbox.inside.orders import Part
+from .sandbox.inside.protocol import TEST_FILE
 
 
 @dataclass(eq=False)

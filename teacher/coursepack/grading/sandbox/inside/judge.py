@@ -22,7 +22,8 @@ from .answers import replace_answers
 from .confinement import confine
 from .data import restore_data, set_temporary_folder
 from .notebook_code import add_jupyters_names, compiled_cell, evaluate, remember_source
-from .protocol import Again, Order, Part, Pipes, Verdict, to_json
+from .orders import Again, Order, Part, Verdict
+from .protocol import Pipes, to_json
 from .remote import Gone, RanAhead, Remote
 
 

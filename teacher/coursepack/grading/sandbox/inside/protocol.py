@@ -1,4 +1,4 @@
-"""The messages between the grader, a student's process and the judge.
+"""The messages between the grader and a student's process.
 
 The grader sends a student's process one Plan. The process answers with an empty Reply when it is
 ready, and with one after each Request. During a check it first answers the judge's questions, which
@@ -14,11 +14,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, BinaryIO
 
-from puzzlekit.causes import Kind
-from puzzlekit.outcome import Failure, Outcome
+from puzzlekit.outcome import Failure
 
 TEST_FILE = "<test>"  # the file name in a plain test's code
-QUESTION = b"?"  # how the judge's line starts that gives the size of a question
 # Made once, since a student's code may replace what is in `json`.
 to_json = json.JSONEncoder(default=vars, check_circular=False, separators=(",", ":")).encode
 
@@ -78,53 +76,6 @@ class Reply:
         )
 
 
-@dataclass(frozen=True)
-class Part:
-    """A cell of the master, which the judge runs once."""
-
-    name: str  # the grade_id of a check, and empty for a cell that the checks only use
-    source: str
-    is_shared: bool = False  # whether the student's process runs it too
-    tries_stand_ins: bool = False  # whether they are tested, in the place of their answers
-
-
-@dataclass
-class Order:
-    """Tells the judge to run one check on the student's process."""
-
-    name: str
-    earlier: dict[str, Outcome] | None  # of this student's checks; None if the judge knows them
-    lent: list[str]  # the stand-ins that have entered that process
-    is_batched: bool
-
-
-class Again(StrEnum):
-    """Why a check needs a new process."""
-
-    HAS_STAND_IN = auto()  # this one may have kept the answer
-    RAN_AHEAD = auto()  # it ran away on a case that was only sent along with others
-
-
-@dataclass
-class Verdict:
-    """The judge's last word on a Part or an Order."""
-
-    outcome: Outcome | None = None
-    error: str = ""  # why the cell itself broke
-    line: int = 0  # and where
-    lent: list[str] = field(default_factory=list)
-    again: Again | None = None
-    ended_by: Kind | None = None  # if the student's process is of no further use
-
-    @classmethod
-    def decode(cls, line: bytes) -> "Verdict":
-        data = json.loads(line)
-        data["outcome"] = data["outcome"] and Outcome.from_data(data["outcome"])
-        data["again"] = data["again"] and Again(data["again"])
-        data["ended_by"] = data["ended_by"] and Kind(data["ended_by"])
-        return cls(**data)
-
-
 def checked_failure(data: dict[str, Any]) -> Failure:
     """A failure that the student's process reports. Raises unless all of it can be shown."""
     failure = Failure.from_data(data)
@@ -135,9 +86,11 @@ def checked_failure(data: dict[str, Any]) -> Failure:
     return failure
 
 
-def pickled(message: Plan | Part | Order) -> bytes:
-    # In the sandbox, this module has another name. Protocol 0 has each name on a line.
-    return pickle.dumps(message, 0).replace(f"c{__name__}\n".encode(), b"c_inside.protocol\n")
+def pickled(message: object) -> bytes:
+    # In the sandbox, this package has another name. Protocol 0 has each name on a line.
+    module = type(message).__module__
+    inside = module.replace(__package__, "_inside")
+    return pickle.dumps(message, 0).replace(f"c{module}\n".encode(), f"c{inside}\n".encode())
 
 
 class Pipes:

@@ -8,7 +8,7 @@ import typing
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import cloudpickle
@@ -21,7 +21,8 @@ from puzzlekit.student import Answer, Student
 
 from . import answers
 from .decoding import decoded
-from .protocol import QUESTION, Pipes, checked_failure
+from .orders import QUESTION
+from .protocol import Pipes, checked_failure
 
 GROWTH = 16  # a batch is this many times the last, while all of its calls turn out to be needed
 
@@ -56,7 +57,7 @@ class Remote(Student):
         self.scored.append(check)
         return check
 
-    def path(self, file: Path) -> str:
+    def path(self, file: str) -> str:
         return os.path.relpath(file)  # both processes have the same folders around them
 
     def ask(self, question: Callable[..., Iterable[Answer]], *args: Any) -> list[Answer]:
@@ -143,9 +144,9 @@ def _reader(question: Callable[..., Any]) -> Callable[[Any], Any]:
 
 
 def _attempt(data: Any) -> Attempt:
-    match data:
-        case got, str(printed), float(seconds), bool(changed), failure, str() | None, int(line):
-            failure = checked_failure(failure) if failure else None
-            seconds = max(0.0, seconds)
-            return Attempt(decoded(got), printed, seconds, changed, failure, data[5], line)
-    raise ValueError("this is no attempt")
+    got, printed, seconds, changed, failure, message, line = data
+    kinds = type(printed), type(seconds), type(changed), type(line)
+    if kinds != (str, float, bool, int) or type(message) not in (str, NoneType):
+        raise ValueError("this is no attempt")
+    failure = checked_failure(failure) if failure else None
+    return Attempt(decoded(got), printed, max(0.0, seconds), changed, failure, message, line)
