@@ -44,6 +44,7 @@ class _Command(click.Command):
         # jsonschema does without this optional check of IRIs, which no notebook's schema asks for
         # and which takes as long to import as all the rest of nbgrader.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        gc.set_threshold(50_000)  # we make many objects, and hardly any that only it can free
         atexit.register(gc.freeze)  # Python's last search for garbage is slow, and of no use
         from .course.errors import CourseError, explained
         from .course.messages import say, warnings_shown

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import nbformat
-from nbgrader.utils import is_solution
 
 from .course import Course
 from .course.files import write_whole
@@ -14,7 +13,7 @@ from .grading import grade
 from .grading.summary import summary_of
 from .init import init
 from .master import versions
-from .master.cells import grade_id
+from .master.cells import grade_id, is_solution
 
 _SOLUTION_MARKER = re.compile(r"^ *#+ (BEGIN|END) SOLUTION\n?", re.M)
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_task
 
 from ..code import Code
 from ..code.kit_use import kit_calls
 from ..master.assignment import Assignment
-from ..master.cells import cell_name, grade_id, is_test
+from ..master.cells import cell_name, grade_id, is_grade, is_task, is_test
 
 
 def panel_slips(assignment: Assignment) -> Iterator[str]:

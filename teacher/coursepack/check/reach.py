@@ -4,7 +4,6 @@ import builtins
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
 from puzzlekit.causes import Cause
 from puzzlekit.outcome import Outcome
@@ -13,6 +12,7 @@ from ..code import Code
 from ..code.dependencies import needed
 from ..grading.failures import failures_in
 from ..grading.script import Script
+from ..master.cells import is_solution
 
 
 def reaching_checks(script: Script, model: NotebookNode) -> Iterator[str]:

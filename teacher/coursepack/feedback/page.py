@@ -1,7 +1,6 @@
 """One page per student, made from outcomes and scores: a test's source never reaches it."""
 
 import functools
-import re
 from dataclasses import dataclass, field
 from datetime import UTC
 from itertools import chain
@@ -10,10 +9,6 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from puzzlekit.language import ENGLISH, current, decimal, speaking
 from puzzlekit.outcome import Outcome
@@ -32,15 +27,14 @@ from ..master.cells import (
     is_added,
     is_graded_manually,
     is_own_code,
+    is_solution,
 )
 from ..results import Result
 from ..results.report import graded_cells, outcome_of
 from ..submission.inert import PLAIN_TEXT
+from .highlighting import highlighted, styles
 from .retelling import retold
 from .unreadable import syntax_error_behind
-
-_FORMATTER = HtmlFormatter(nowrap=True)
-_LEXER = PythonLexer(stripnl=False)  # blank lines at the top count in a failure's line number
 
 
 class Part(NamedTuple):
@@ -227,15 +221,7 @@ def _work(cell: NotebookNode, has_kernel_outputs: bool, is_example: bool) -> Wor
     outputs = [output for output in cell.get("outputs", []) if "execution_count" not in output]
     if not has_kernel_outputs:
         outputs = [output for output in outputs if is_listed and output.output_type == "error"]
-    return Work(Markup(text), _highlighted(cell.source) if is_listed else [], outputs)
-
-
-@functools.lru_cache(maxsize=256)  # a class shares its untouched cells
-def _highlighted(source: str) -> list[tuple[Markup, int]]:
-    plain = re.split(r"\r\n?|\n", source.rstrip().expandtabs(4))
-    coloured = highlight("\n".join(plain), _LEXER, _FORMATTER).split("\n")
-    indents = [len(line) - len(line.lstrip(" ")) for line in plain]
-    return list(zip(map(Markup, coloured), indents, strict=False))
+    return Work(Markup(text), highlighted(cell.source) if is_listed else [], outputs)
 
 
 def _has_code(cell: NotebookNode) -> bool:
@@ -249,6 +235,5 @@ def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(loader=loader, autoescape=True)
     environment.filters["points"] = decimal
     environment.filters["prose"] = lambda text: Markup(prose(text))
-    styles = "\n".join(_FORMATTER.get_token_style_defs(".code"))
-    environment.globals.update(code_styles=Markup(styles), dutch=dutch, tr=tr)
+    environment.globals.update(code_styles=styles(), dutch=dutch, tr=tr)
     return environment

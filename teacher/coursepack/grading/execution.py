@@ -14,7 +14,6 @@ from collections.abc import Collection
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
 from puzzlekit.causes import Kind
 from puzzlekit.outcome import Outcome
@@ -22,7 +21,7 @@ from puzzlekit.outcome import Outcome
 from ..code import Code
 from ..code.dependencies import needed
 from ..course import dutch
-from ..master.cells import Exercise, answer_names, grade_id, is_supplied, is_test
+from ..master.cells import Exercise, answer_names, grade_id, is_solution, is_supplied, is_test
 from ..submission.own_code import Found
 from ..submission.parsing import Submission
 from ..submission.rebuild import Rebuilt, rebuild

@@ -3,7 +3,6 @@
 import threading
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade
 
 from puzzlekit.causes import Kind
 from puzzlekit.language import speaking
@@ -13,7 +12,7 @@ from ..course.errors import StudentErrors
 from ..course.files import write_together
 from ..course.findings import Why
 from ..master.assignment import Assignment
-from ..master.cells import grade_id, is_graded_manually
+from ..master.cells import grade_id, is_grade, is_graded_manually
 from ..results.gradebook import AssignmentGradebook
 from ..results.gradebook.manual import marked_work
 from ..results.report import (

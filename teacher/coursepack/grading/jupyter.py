@@ -14,7 +14,6 @@ from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
-from nbgrader.utils import is_solution
 
 from puzzlekit import language
 from puzzlekit.diagnosis import runaway
@@ -24,7 +23,7 @@ from ..course.errors import NotGraded
 from ..course.findings import Why
 from ..course.messages import quiet
 from ..master.assignment import Assignment
-from ..master.cells import grade_id, is_illustration
+from ..master.cells import grade_id, is_illustration, is_solution
 from ..submission import inert
 from .execution import Execution
 from .limits import NOTEBOOK_SECONDS, REPLY_BYTES

@@ -5,7 +5,6 @@ import warnings
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
 from ..code import Code
 from ..code.dependencies import needed
@@ -16,6 +15,7 @@ from ..master.cells import (
     exercises,
     grade_id,
     is_illustration,
+    is_solution,
     is_supplied,
     is_test,
 )

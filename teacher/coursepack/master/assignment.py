@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
 from puzzlekit.language import DUTCH, ENGLISH
 
@@ -16,6 +15,7 @@ from ..course import Course, settings
 from ..course.errors import CourseError
 from ..course.files import Files
 from . import cells, optional_section, versions
+from .cells import is_solution
 from .edition import Edition
 from .passages import speaks_english
 

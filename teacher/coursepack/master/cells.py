@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 _TEST_SUFFIX = re.compile(r"-(rules|test(-.*)?)$")  # as in rot-rules, rot-test or rot-test-digits
 IN_QUESTION = "student-in-question"  # starts the id of what a student typed into a text of ours
@@ -22,8 +22,30 @@ class Exercise:
     points: dict[str, float] = field(default_factory=dict)  # by the grade_id of each graded cell
 
 
+def _label(cell: NotebookNode, name: str) -> Any:
+    """Asked thousands of times for each submission, so without a NotebookNode's slow attributes."""
+    metadata = cell["metadata"]
+    return "nbgrader" in metadata and dict.get(metadata["nbgrader"], name)
+
+
 def grade_id(cell: NotebookNode) -> str:
-    return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
+    return str(_label(cell, "grade_id") or "")
+
+
+def is_solution(cell: NotebookNode) -> bool:
+    return bool(_label(cell, "solution"))
+
+
+def is_grade(cell: NotebookNode) -> bool:
+    return bool(_label(cell, "grade"))
+
+
+def is_task(cell: NotebookNode) -> bool:
+    return bool(_label(cell, "task"))
+
+
+def is_locked(cell: NotebookNode) -> bool:
+    return not is_solution(cell) and bool(is_grade(cell) or _label(cell, "locked"))
 
 
 def cell_name(cell: NotebookNode) -> str:
@@ -40,7 +62,7 @@ def is_test(cell: NotebookNode) -> bool:
 
 
 def is_graded_manually(cell: NotebookNode) -> bool:
-    return bool(is_task(cell) or (is_solution(cell) and is_grade(cell)))
+    return is_task(cell) or (is_solution(cell) and is_grade(cell))
 
 
 def is_illustration(cell: NotebookNode) -> bool:

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
 from ..code import Code
 from ..code.dependencies import needed
 from ..code.kit_use import method_calls
-from .cells import cell_name, is_test
+from .cells import cell_name, is_solution, is_test
 
 _HIDE_IT = "Put it between the lines `### BEGIN HIDDEN TESTS` and `### END HIDDEN TESTS`"
 _TEST_VARIABLE = re.compile(r"\b(\w+) *= *(?:puzzlekit\.)?Test\(")

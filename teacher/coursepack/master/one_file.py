@@ -113,8 +113,9 @@ def _base64(content: bytes) -> str:
 
 def without_payload(source: str, is_code: bool = False) -> str:
     """A cell of a submission without what `one_file` put in, and its text without picture data."""
-    source = UNPACKING_PATTERN.sub("", source)
-    source = GUARD_PATTERN.sub(r"\1", source)
+    if "puzzlekit" in source:
+        source = UNPACKING_PATTERN.sub("", source)
+        source = GUARD_PATTERN.sub(r"\1", source)
     for handing_in in dutch.in_both_languages(dutch.HANDING_IN):
         source = source.replace(handing_in, "")
     return source if is_code else _DATA_URI.sub("…", source)
@@ -122,10 +123,17 @@ def without_payload(source: str, is_code: bool = False) -> str:
 
 def pictures_in(text: str) -> list[str]:
     """The address of each picture in a text cell."""
+    if not _may_have_picture(text):
+        return []
     addresses = [unquote(picture["address"].strip("<>")) for picture in _PICTURE.finditer(text)]
     return list(dict.fromkeys(addresses + _DATA_URI.findall(text)))
 
 
 def in_both_handouts(source: str) -> str:
     """What a cell's text has in common between the zip and the one file."""
-    return _PICTURE.sub(r"\g<opening>", source).strip()
+    return (_PICTURE.sub(r"\g<opening>", source) if _may_have_picture(source) else source).strip()
+
+
+def _may_have_picture(text: str) -> bool:
+    """Far quicker than the patterns, and most cells have none."""
+    return "![" in text or "<img" in text or "data:image/" in text

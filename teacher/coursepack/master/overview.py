@@ -4,9 +4,9 @@ import json
 import re
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade
 
 from ..code.kit_use import KitCall, kit_calls
+from .cells import is_grade
 
 _EMPTY_CALL = re.compile(r"^progress\(\)$", re.M)
 

@@ -39,7 +39,7 @@ class _Change(NamedTuple):
 
 
 def speaks_english(source: str) -> bool:
-    return bool(_SPEAKS_ENGLISH.search(source))
+    return "english" in source and bool(_SPEAKS_ENGLISH.search(source))
 
 
 def in_english(notebook: NotebookNode, translate: Translate) -> NotebookNode:

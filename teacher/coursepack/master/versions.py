@@ -13,7 +13,6 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 from nbgrader.nbgraderformat import MetadataValidator, SchemaTooNewError, SchemaTooOldError
-from nbgrader.utils import is_locked, is_solution
 
 import puzzlekit
 
@@ -23,7 +22,7 @@ from ..course import Course, dutch
 from ..course.errors import CourseError
 from ..course.files import Files, files_in
 from ..course.messages import quiet
-from .cells import PLACE, cell_name, grade_id, is_test
+from .cells import PLACE, cell_name, grade_id, is_locked, is_solution, is_test
 from .overview import fill_overviews
 from .passages import speaks_english
 

@@ -180,7 +180,8 @@ def graded_cells(course: Course, assignment: str, student: str) -> list[Notebook
     except (ValueError, KeyError, TypeError):  # the grade is withheld until it is made again
         return []
     for cell in cells:
-        cell.source = "".join(cell.source)
+        if isinstance(cell["source"], list):  # as Jupyter saves it
+            cell.source = "".join(cell.source)
     return cells
 
 

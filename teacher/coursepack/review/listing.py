@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
 from puzzlekit.syntax import first_line
 
 from ..code import Code
 from ..code.dependencies import needed
 from ..master.assignment import Assignment
+from ..master.cells import is_solution
 from ..submission.parsing import Submission
 from ..submission.rebuild import rebuild
 

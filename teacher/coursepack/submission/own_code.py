@@ -11,12 +11,19 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_locked, is_solution
 
 from ..code import Code
 from ..code.kit_use import kit_calls
 from ..course.findings import Why
-from ..master.cells import answer_names, grade_id, is_illustration, is_supplied, is_test
+from ..master.cells import (
+    answer_names,
+    grade_id,
+    is_illustration,
+    is_locked,
+    is_solution,
+    is_supplied,
+    is_test,
+)
 from ..master.one_file import in_both_handouts
 from .parsing import Cell, Submission
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum, is_locked
+from nbgrader.utils import compute_checksum
 
 from puzzlekit.language import DUTCH
 
 from ..course.errors import NotGraded
 from ..course.files import text_of
 from ..course.findings import Finding, Why
-from ..master.cells import grade_id
+from ..master.cells import grade_id, is_locked
 from ..master.one_file import pictures_in, without_payload
 from . import scripts
 
@@ -138,8 +138,11 @@ def _is_ours(raw_cell: Any) -> bool:
     if not labels:
         return False
     try:
-        cell = NotebookNode(cell_type=raw_cell["cell_type"], source=_clean_text(raw_cell["source"]))
-        cell.metadata = {"nbgrader": labels}
+        cell = NotebookNode(
+            cell_type=raw_cell["cell_type"],
+            source=_clean_text(raw_cell["source"]),
+            metadata=NotebookNode(nbgrader=labels),
+        )
         return bool(is_locked(cell) and compute_checksum(cell) == labels["checksum"])
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
         return False
@@ -157,7 +160,7 @@ def _get(data: Any, *keys: str) -> Any:
 def _clean_text(value: Any) -> str:
     """A JSON string or list of strings as one text, with Unix line ends. Anything else is blank."""
     parts = value if isinstance(value, list) else [value]
-    text = "".join(part for part in parts if isinstance(part, str))
+    text = "".join([part for part in parts if isinstance(part, str)])
     text = text.encode(errors="replace").decode()  # JSON allows half of a surrogate pair
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff")

@@ -9,7 +9,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution, is_task
 
 from ..code import ANYTHING, Code
 from ..course import dutch
@@ -17,9 +16,12 @@ from ..course.findings import Why
 from ..master.cells import (
     IN_QUESTION,
     grade_id,
+    is_grade,
     is_graded_manually,
     is_own_code,
+    is_solution,
     is_supplied,
+    is_task,
     is_test,
 )
 from ..master.one_file import in_both_handouts

@@ -10,14 +10,13 @@ from itertools import takewhile
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from ...code import Code
 from ...code.dependencies import needed
 from ...code.kit_use import has_kit_call
-from ...master.cells import Exercise, grade_id, is_added, is_own_code
+from ...master.cells import Exercise, grade_id, is_added, is_grade, is_own_code, is_solution
 from .schema import GRADES, NOTEBOOKS, SUBMISSIONS, Memos
 
 

@@ -1,5 +1,6 @@
 """The folders that a test works in: the assignment's data files, and a place for temporary ones."""
 
+import functools
 import os
 import sys
 from contextlib import suppress
@@ -11,15 +12,21 @@ def restore_data(folder: str) -> None:
     """Puts the data files there: one exercise's `open(name, "w")` must not cost the next."""
     with suppress(OSError):
         os.chdir(folder)
-    for parent, _, names in os.walk(DATA):
-        for name in names:
-            original = os.path.join(parent, name)
-            with suppress(OSError):
-                _copy(original, os.path.join(folder, os.path.relpath(original, DATA)))
+    for original, path in _copies(folder).items():
+        with suppress(OSError):
+            _copy(original, path)
+
+
+@functools.cache
+def _copies(folder: str) -> dict[str, str]:
+    """By the path of each data file, its path in this folder."""
+    paths = [os.path.join(parent, name) for parent, _, names in os.walk(DATA) for name in names]
+    return {path: os.path.join(folder, os.path.relpath(path, DATA)) for path in paths}
 
 
 def _copy(original: str, path: str) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    if not os.path.exists(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(original, "rb") as source, open(path, "a+b") as file:
         content = source.read()
         file.seek(0)
