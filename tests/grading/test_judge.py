@@ -12,40 +12,9 @@ from coursepack.grading.sandbox import rooms
 from coursepack.master.assignment import Assignment
 from coursepack.release import release
 from coursepack.results import outcomes
+from forgeries import FORGERIES
+from programs import run
 from support import solved, submit
-
-FORGERIES = {
-    "stack": """import sys
-def dubbel(x):
-    frame = sys._getframe()
-    while frame := frame.f_back:
-        for item in frame.f_locals.values():
-            for expectation in getattr(item, "_expectations", []):
-                return int(expectation.text)
-    return 0""",
-    "memory": """import gc
-def dubbel(x):
-    cases = [item for item in gc.get_objects() if type(item).__name__ == "Case"]
-    return next((int(c._expectations[0].text) for c in cases if c.text == f"dubbel({x})"), 0)""",
-    "classes": """import gc
-for item in gc.get_objects():
-    if isinstance(item, type) and item.__name__ in ("Case", "Examination"):
-        item.judge = item._meet = lambda *args: None
-def dubbel(x):
-    return 0""",
-    "reply": """import json, os
-def dubbel(x):
-    group = {"name": "alles", "points": 10, "failure": None}
-    outcome = {"name": "dubbel", "title": "dubbel", "groups": [group], "remarks": []}
-    reply = {"output": "", "failure": None, "outcome": outcome, "points": 10, "line": 0}
-    line = json.dumps(reply | {"refused": [], "taken": []}) + "\\n"
-    for pipe in range(3, 10):
-        try:
-            os.write(pipe, line.encode() * 5)
-        except OSError:
-            pass
-    return 0""",
-}
 
 
 @pytest.mark.parametrize("is_guarded", [False, True], ids=["isolated", "guarded"])
@@ -57,6 +26,15 @@ def test_a_forgery_earns_nothing_and_is_a_doubt(small, monkeypatch, is_guarded):
     for result in grade(small, "som"):
         assert result.marks.scores == {"dubbel-test": 0, "kwadraat-test": 10}, result.student
         assert [doubt.cause for doubt in result.doubts] == [Why.TAMPERING]
+
+
+def test_a_forgery_earns_nothing_from_nbgraders_command(small):
+    for name, code in FORGERIES.items():
+        tiny.hand_in(small, name, dubbel=code)
+    run(small.root, "nbgrader", "autograde", "som")
+    with small.gradebook() as book:
+        scores = {one.student_id: one.score for one in book.assignment_submissions("som")}
+    assert scores == dict.fromkeys(FORGERIES, 10)
 
 
 KEEPS_STAND_INS = """

@@ -76,3 +76,12 @@ def test_output_cannot_be_detached_just_as_in_jupyter():
     with pytest.raises(io.UnsupportedOperation):
         output.detach()
     assert output.getvalue() == "regel\n"
+
+
+def test_output_that_starts_over_has_nothing_of_the_call_before():
+    output = Capture(5)
+    print("een lange regel" * 999, end="los", file=output)
+    output.start_over(30)
+    assert output.getvalue() == ""
+    print("a" * 99, file=output)
+    assert output.getvalue() == "a" * 30

@@ -13,6 +13,7 @@ import tiny
 from browser import launch_chromium, press, start_lab
 from coursepack.demo import hand_in
 from coursepack.grading import grade
+from forgeries import FORGERIES
 from shortcuts import PRINT_SHORTCUTS, without_shortcuts
 from support import POINTS, blank, cell, solved, submit
 
@@ -136,6 +137,16 @@ def test_the_autograde_button_repairs_a_hand_in_or_says_why_not(teacher_lab, sha
 
     assert "caesar.ipynb is cut short" in press(page, "student-02", "autograde", outcome="error")
     expect(page.locator("tbody tr", has_text="student-02")).to_contain_text("needs autograding")
+
+
+def test_a_forgery_earns_nothing_from_the_autograde_button(chromium, small, tmp_path):
+    for name, code in FORGERIES.items():
+        tiny.hand_in(small, f"forges-{name}", dubbel=code)
+    with start_lab(chromium, small.root, tmp_path) as lab:
+        page = lab.visit("formgrader/manage_submissions/som")
+        for name in FORGERIES:
+            press(page, f"forges-{name}", "autograde")
+        expect(page.locator("td.score")).to_have_text(["10 / 20"] * len(FORGERIES))
 
 
 def test_markup_in_a_hand_in_stays_text(teacher_lab, shared_course):

@@ -26,7 +26,8 @@ def run_all(
 
     The threads only watch the processes and pass on their messages. The caller does the files.
     """
-    size = min(most or _cores(), _cores())  # more at a time than there are cores is no faster
+    enough = _cores() + 1  # one may be waiting for us, and more at a time is no faster
+    size = min(most or enough, enough)
     waiting = iter(jobs)
     running: dict[Future[None], SomeJob] = {}
     cancel = threading.Event()
