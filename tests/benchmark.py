@@ -12,6 +12,7 @@ import os
 import random
 import re
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -90,7 +91,7 @@ def measure(course, *commands):
         while process.poll() is None:
             peak = max(peak, memory_of(process))
             with suppress(psutil.TimeoutExpired):
-                process.wait(0.25)
+                process.wait(0.5)
         assert not process.returncode, words
     seconds = time.perf_counter() - start
     assert time.process_time() - own_start < 0.1 * seconds, "measuring took from the cores"
@@ -122,6 +123,31 @@ def plain(course, assignment):
     run(course.root, "nbgrader", "export", f"--assignment=[{assignment!r}]")
     with (course.root / "grades.csv").open() as file:
         return seconds, {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+
+
+def alone(course, assignment):
+    seconds, memory, _ = ours(course, assignment)
+    print(f"coursepack {seconds:.1f} s, {memory:.0f} MB", flush=True)
+    return seconds, memory
+
+
+def compared(course, assignment):
+    """A busy moment weighs more on our short run, so it is timed three times, around theirs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = [shutil.copytree(course.root, Path(scratch, str(number))) for number in range(3)]
+        theirs, *others = map(Course.open, copies)
+        runs = [ours(course, assignment)]
+        baseline, expected = plain(theirs, assignment)
+        runs += [ours(other, assignment) for other in others]
+    times, memories, scores = zip(*runs, strict=True)
+    assert all(own == expected for own in scores), "the scores differ"
+    seconds, memory = statistics.median(times), max(memories)
+    print(
+        f"coursepack {seconds:.1f} s ({min(times):.1f} to {max(times):.1f}), {memory:.0f} MB;",
+        f"nbgrader {baseline:.1f} s, same scores; ratio {baseline / seconds:.1f}",
+        flush=True,
+    )
+    return seconds, memory
 
 
 def steps_of(course, collecting, grading):
@@ -186,19 +212,14 @@ def main():
         print(f"{os.cpu_count()} cores, isolation {isolation}")
         student_side(template)
         steps_by_size = {}
-        classes = [(name, options.others, True) for name in ("inventaris", "mendeleev")]
-        classes += [("caesar", options.size, True), ("caesar", options.large, False)]
-        for name, size, is_compared in [one for one in classes if one[1]]:
+        classes = [(name, options.others, compared) for name in ("inventaris", "mendeleev")]
+        classes += [("caesar", options.size, compared), ("caesar", options.large, alone)]
+        for name, size, time_grading in [one for one in classes if one[1]]:
             course, collecting = make_class(template, folder, name, size)
-            seconds, memory, scores = ours(course, name)
-            line = f"{name}, {size} submissions: coursepack {seconds:.1f} s, {memory:.0f} MB"
+            print(f"{name}, {size} submissions: ", end="", flush=True)
+            grading = time_grading(course, name)
             if name == "caesar":
-                steps_by_size[size] = steps_of(course, collecting, (seconds, memory))
-            if is_compared:
-                baseline, same = plain(make_class(template, folder, name, size)[0], name)
-                assert same == scores, "the scores differ"
-                line += f"; nbgrader {baseline:.1f} s, same scores; ratio {baseline / seconds:.1f}"
-            print(line, flush=True)
+                steps_by_size[size] = steps_of(course, collecting, grading)
         show_growth(steps_by_size)
 
 
